@@ -1,0 +1,44 @@
+# Language standard, output folders, warnings and ccache, for every target of the project.
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_HIP_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+
+# bin/ and lib/ find each other by relative paths, so they work wherever they are copied.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+
+find_program(CK_CCACHE ccache)
+foreach(language CXX CUDA HIP)
+  set(CMAKE_${language}_VISIBILITY_PRESET hidden)
+  if(CK_CCACHE AND NOT DEFINED CMAKE_${language}_COMPILER_LAUNCHER)
+    set(CMAKE_${language}_COMPILER_LAUNCHER ${CK_CCACHE})
+  endif()
+endforeach()
+
+add_compile_options(
+  "$<$<COMPILE_LANGUAGE:CXX,HIP>:-Wall;-Wextra;-Wshadow>"
+  # CMake 3.25 does not know C++20 for CUDA.
+  "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;-Xcompiler=-Wall,-Wextra;--compress-mode=size>")
+if(CK_WERROR)
+  add_compile_options(
+    "$<$<COMPILE_LANGUAGE:CXX,HIP>:-Werror>"
+    "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings;-Xcompiler=-Werror>")
+endif()
+
+# An instance source takes up to 1 GB to compile, so a machine with many cores could run out of memory.
+cmake_host_system_information(RESULT megabytes QUERY TOTAL_PHYSICAL_MEMORY)
+cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+math(EXPR jobs "${megabytes} / 1280 + 1")
+if(jobs GREATER cores)
+  set(jobs ${cores})
+endif()
+set_property(GLOBAL APPEND PROPERTY JOB_POOLS ck_instances=${jobs})

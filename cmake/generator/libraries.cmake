@@ -1,0 +1,52 @@
+# Makes a shared library from the tables of one operator.
+
+include(${CMAKE_CURRENT_LIST_DIR}/sources.cmake)
+
+# Adds ck_<operator>_instances, which exports one function: ck::detail::generated::visit_<operator>.
+function(ck_add_operator_library operator)
+  set(library ck_${operator}_instances)
+  add_library(${library} SHARED)
+  target_link_libraries(${library} PRIVATE ck_headers ck_device_runtime)
+
+  set(all_functions "")
+  set(total 0)
+  file(GLOB tables CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${operator}/*.table)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${tables})
+  foreach(table IN LISTS tables)
+    ck_read_table(${table} ${operator} ids)
+    ck_narrow(ids)
+
+    # Architectures are set on a CMake target, so instances are grouped by the list that they are built for.
+    get_filename_component(table_name ${table} NAME_WE)
+    set(groups "")
+    foreach(id IN LISTS ids)
+      ck_instance_targets(${id} "${CK_TARGETS}" targets)
+      if(targets)
+        string(MAKE_C_IDENTIFIER "${operator}_${table_name}_${targets}" group)
+        list(APPEND groups ${group})
+        list(APPEND ${group}_ids ${id})
+        set(${group}_targets ${targets})
+        math(EXPR total "${total} + 1")
+      endif()
+    endforeach()
+    list(REMOVE_DUPLICATES groups)
+
+    foreach(group IN LISTS groups)
+      ck_write_shards(${group} "${${group}_ids}" "${${group}_targets}")
+      set_source_files_properties(${sources} PROPERTIES LANGUAGE ${CK_KERNEL_LANGUAGE})
+      add_library(ck_${group} OBJECT ${sources})
+      set_target_properties(ck_${group} PROPERTIES JOB_POOL_COMPILE ck_instances)
+      ck_set_architectures(ck_${group} ${${group}_targets})
+      target_link_libraries(ck_${group} PRIVATE ck_headers ck_device_runtime)
+      target_link_libraries(${library} PRIVATE ck_${group})
+      list(APPEND all_functions ${functions})
+    endforeach()
+  endforeach()
+
+  ck_write_visitor(visit_${operator} "${all_functions}" visitor)
+  target_sources(${library} PRIVATE ${visitor})
+  message(STATUS "Instances of ${operator}: ${total}")
+  if(total EQUAL 0)
+    message(WARNING "No ${operator} instance is left. Check DTYPES, CK_INSTANCE_FILTER and GPU_TARGETS.")
+  endif()
+endfunction()

@@ -1,0 +1,69 @@
+// The constant that each compiled kernel contributes to the registry.
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+
+#include "ck/instances/arguments.hpp"
+#include "ck/instances/instance.hpp"
+
+namespace ck::detail {
+
+/// A question put to a kernel family. The problem has the instance's signature and a non-empty output.
+struct Request {
+    const void* kernel;  // InstanceRecord::kernel
+    const ProblemData& problem;
+    const Device& device;
+};
+
+/// What an instance works out once for a problem and reuses in every launch.
+struct LaunchSetup {
+    std::size_t workspace_bytes = 0;
+    double estimated_seconds = 0;  // only good for ranking
+    int workers = 0;               // threads, blocks or clusters
+    struct {
+        int rows = 0, columns = 0;
+    } block{};  // of the output, if the family sizes it at run time
+    Knobs knobs{};
+};
+
+/// The host side of a kernel family. It is not a template, so an instance adds only its kernel to a build.
+struct KernelFamily {
+    const char* name;
+    Support (*support)(const Request&);
+    LaunchSetup (*set_up)(const Request&, const Knobs&);
+    void (*launch)(const Request&, const LaunchSetup&, const Arguments&, hipStream_t);
+};
+
+/// How an instance is known. The generator derives all of it from a table line.
+struct InstanceLabel {
+    const char* id;
+    const char* name;
+    const char* parameters = "";  // name=value, separated by spaces
+    const char* targets = "";     // separated by spaces
+};
+
+struct InstanceRecord {
+    InstanceLabel label;
+    Signature signature;
+    bool epilogue_has_parameters;
+    int demands;  // how much it asks of problem and device; the registry lists the least demanding first
+    KernelFamily family;
+    const void* kernel;  // the family's own description of this kernel
+};
+
+/// `Spec` gives the label, the signature and the epilogue type.
+template <class Spec>
+constexpr InstanceRecord make_record(const KernelFamily& family, const void* kernel, int demands) {
+    return {Spec::label, Spec::signature, !std::is_empty_v<typename Spec::Epilogue>, demands, family, kernel};
+}
+
+/// Receives the records of an operator library, a shard at a time.
+using RecordSink = void (*)(void* context, const InstanceRecord* records, std::size_t count);
+
+template <class... Parts>
+Support refuse(const Parts&... parts) {
+    return Support(text(parts...));
+}
+
+}  // namespace ck::detail

@@ -1,0 +1,19 @@
+// The instances of this build. These functions need no device and are safe to call from many threads.
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "ck/instances/instance.hpp"
+
+namespace ck {
+
+CK_API std::vector<Instance> all_instances();
+
+/// The instances that compute this signature, in a stable order with the most general first. May be empty.
+CK_API std::vector<Instance> find_instances(const Signature& signature);
+
+CK_API std::optional<Instance> find_instance(std::string_view id);
+
+}  // namespace ck

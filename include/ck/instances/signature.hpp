@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "ck/instances/data_type.hpp"
+#include "ck/instances/small_list.hpp"
+
+namespace ck {
+
+enum class Operator : std::uint8_t { gemm };
+
+enum class Layout : std::uint8_t { row, col };
+
+struct Operand {
+    DataType type = DataType::f16;
+    Layout layout = Layout::row;
+
+    friend constexpr bool operator==(Operand left, Operand right) {
+        return left.type == right.type && left.layout == right.layout;
+    }
+};
+
+/// The name of an element-wise functor: its `name` member. The set is open, so users can add their own.
+class FunctorName {
+public:
+    static constexpr std::size_t max_length = 39;
+
+    constexpr FunctorName() : FunctorName("pass_through") {}
+    constexpr FunctorName(const char* name) : FunctorName(std::string_view(name)) {}
+    constexpr FunctorName(std::string_view name) : length_(static_cast<std::uint8_t>(name.size())) {
+        if (name.size() > max_length) detail::reject("functor name '", name, "' is longer than ", max_length);
+        for (std::size_t i = 0; i < name.size(); ++i) letters_[i] = name[i];
+    }
+
+    constexpr std::string_view view() const { return {letters_, length_}; }
+
+    friend constexpr bool operator==(const FunctorName& left, const FunctorName& right) {
+        return left.view() == right.view();
+    }
+    friend constexpr bool operator!=(const FunctorName& left, const FunctorName& right) { return !(left == right); }
+
+private:
+    char letters_[max_length]{};
+    std::uint8_t length_;
+};
+
+inline constexpr std::size_t max_operand_tensors = 2;
+inline constexpr std::size_t max_d_tensors = 4;
+
+/// What an instance fixes at compile time: out = epilogue(a_functor(a) * b_functor(b), ds...).
+struct Signature {
+    Operator op = Operator::gemm;
+    int spatial_rank = 0;
+    SmallList<Operand, max_operand_tensors> a{};  // several tensors are merged by a_functor
+    SmallList<Operand, max_operand_tensors> b{};
+    SmallList<Operand, max_d_tensors> ds{};
+    Operand out{};
+    DataType a_compute = DataType::f16;  // the type in which the operand is multiplied
+    DataType b_compute = DataType::f16;
+    FunctorName a_functor{};
+    FunctorName b_functor{};
+    FunctorName epilogue{};
+
+    friend constexpr bool operator==(const Signature& left, const Signature& right) {
+        return left.op == right.op && left.spatial_rank == right.spatial_rank && left.a == right.a &&
+               left.b == right.b && left.ds == right.ds && left.out == right.out && left.a_compute == right.a_compute &&
+               left.b_compute == right.b_compute && left.a_functor == right.a_functor &&
+               left.b_functor == right.b_functor && left.epilogue == right.epilogue;
+    }
+    friend constexpr bool operator!=(const Signature& left, const Signature& right) { return !(left == right); }
+};
+
+CK_API std::string_view to_string(Operator op);
+CK_API std::string_view to_string(Layout layout);
+
+/// For example `gemm:a=f16.row:b=f16.col:d=f16.row:out=f16.row:epilogue=add`. Fields at their default are left out.
+CK_API std::string to_string(const Signature& signature);
+
+/// The inverse of to_string. Throws an Error that names the field which is wrong.
+CK_API Signature parse_signature(std::string_view text);
+
+}  // namespace ck

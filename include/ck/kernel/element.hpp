@@ -1,0 +1,101 @@
+// Tensor elements as kernels hold them, and their conversion to and from the type in which sums are kept.
+#pragma once
+
+#include "ck/instances/detail/small_float.hpp"
+#include "ck/kernel/common.hpp"
+
+namespace ck::detail {
+
+/// A 16-bit or 8-bit float. It has no arithmetic, so it cannot be mistaken for the integer that holds it.
+template <DataType Type>
+struct Encoded {
+    std::conditional_t<size_of(Type) == 2, std::uint16_t, std::uint8_t> bits;
+};
+
+using F16 = Encoded<DataType::f16>;
+using BF16 = Encoded<DataType::bf16>;
+
+// clang-format off
+template <DataType Type> struct ElementOf { using type = Encoded<Type>; };
+template <> struct ElementOf<DataType::f32> { using type = float; };
+template <> struct ElementOf<DataType::tf32> { using type = float; };
+template <> struct ElementOf<DataType::f64> { using type = double; };
+template <> struct ElementOf<DataType::i8> { using type = std::int8_t; };
+template <> struct ElementOf<DataType::i32> { using type = std::int32_t; };
+// clang-format on
+
+template <DataType Type>
+using element_t = typename ElementOf<Type>::type;
+
+/// The type in which products of `Type` are summed.
+template <DataType Type>
+using sum_t = std::conditional_t<Type == DataType::f64, double,
+                                 std::conditional_t<Type == DataType::i8 || Type == DataType::i32, std::int32_t, float>>;
+
+template <class Arithmetic>
+CK_HOST_DEVICE inline Arithmetic widen(Arithmetic value) {
+    return value;
+}
+
+template <DataType Type>
+CK_HOST_DEVICE inline float widen(Encoded<Type> value) {
+    if constexpr (Type == DataType::bf16) {
+        return bf16_to_float(value.bits);
+#if defined(__CUDA_ARCH__)
+    } else if constexpr (Type == DataType::f16) {
+        float result;
+        asm("cvt.f32.f16 %0, %1;" : "=f"(result) : "h"(value.bits));
+        return result;
+#elif defined(__HIP_DEVICE_COMPILE__)
+    } else if constexpr (Type == DataType::f16) {
+        return bit_cast<_Float16>(value.bits);
+#endif
+    } else {
+        return SmallFloat<Type>::decode(value.bits);
+    }
+}
+
+/// Floats round to nearest even. An integer that does not fit wraps, as a cast does.
+template <DataType Type, class Value>
+CK_HOST_DEVICE inline element_t<Type> narrow(Value value) {
+    using Element = element_t<Type>;
+    if constexpr (std::is_arithmetic_v<Element>) {
+        return static_cast<Element>(value);
+#if defined(__CUDA_ARCH__)
+    } else if constexpr (Type == DataType::f16) {
+        Element result;
+        asm("cvt.rn.f16.f32 %0, %1;" : "=h"(result.bits) : "f"(value));
+        return result;
+    } else if constexpr (Type == DataType::bf16) {
+        Element result;
+        asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(result.bits) : "f"(value));
+        return result;
+#elif defined(__HIP_DEVICE_COMPILE__)
+    } else if constexpr (Type == DataType::f16) {
+        return bit_cast<Element>(static_cast<_Float16>(value));
+#endif
+    } else if constexpr (Type == DataType::bf16) {
+        return {float_to_bf16(value)};
+    } else {
+        return {static_cast<decltype(Element::bits)>(SmallFloat<Type>::encode(value))};
+    }
+}
+
+/// Two 16-bit floats in one word, the first in the low half.
+template <DataType Type>
+CK_HOST_DEVICE inline std::uint32_t narrow_pair(float first, float second) {
+    static_assert(size_of(Type) == 2);
+#if defined(__CUDA_ARCH__)
+    std::uint32_t pair;
+    if constexpr (Type == DataType::f16) {
+        asm("cvt.rn.f16x2.f32 %0, %2, %1;" : "=r"(pair) : "f"(first), "f"(second));
+    } else {
+        asm("cvt.rn.bf16x2.f32 %0, %2, %1;" : "=r"(pair) : "f"(first), "f"(second));
+    }
+    return pair;
+#else
+    return narrow<Type>(first).bits | std::uint32_t{narrow<Type>(second).bits} << 16;
+#endif
+}
+
+}  // namespace ck::detail

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "ck/instances/detail/small_float.hpp"
+#include "ck/utility/data_type.hpp"
+
+namespace ck {
+
+namespace detail {
+
+template <class Scalar>
+inline constexpr bool is_float8 = false;
+template <DataType Encoding>
+inline constexpr bool is_float8<Float8<Encoding>> = true;
+
+/// The value of a scalar in a type that the language can compute with. Halves go by their bits, because nvcc
+/// cannot compile device arithmetic on _Float16.
+template <class Scalar>
+CK_HOST_DEVICE auto arithmetic_value(const Scalar& scalar) {
+    if constexpr (std::is_same_v<Scalar, half_t>) {
+        return SmallFloat<DataType::f16>::decode(bit_cast<std::uint16_t>(scalar));
+    } else if constexpr (std::is_same_v<Scalar, bhalf_t>) {
+        return bf16_to_float(scalar);
+    } else if constexpr (is_float8<Scalar>) {
+        return SmallFloat<data_type_of_v<Scalar>>::decode(scalar.bits);
+    } else {
+        return scalar;
+    }
+}
+
+/// Floating-point results round to nearest even; the others are cast.
+template <class Scalar, class Value>
+CK_HOST_DEVICE void assign_rounded(Scalar& scalar, Value value) {
+    if constexpr (std::is_same_v<Scalar, half_t>) {
+        const auto bits = static_cast<std::uint16_t>(SmallFloat<DataType::f16>::encode(static_cast<float>(value)));
+        __builtin_memcpy(&scalar, &bits, sizeof(bits));
+    } else if constexpr (std::is_same_v<Scalar, bhalf_t>) {
+        scalar = float_to_bf16(static_cast<float>(value));
+    } else if constexpr (is_float8<Scalar>) {
+        scalar.bits = static_cast<std::uint8_t>(SmallFloat<data_type_of_v<Scalar>>::encode(static_cast<float>(value)));
+    } else {
+        scalar = static_cast<Scalar>(value);
+    }
+}
+
+}  // namespace detail
+
+/// Converts by value. To bhalf_t it truncates, as Composable Kernel's does; bf16_convert_rtn rounds.
+template <class To, class From>
+CK_HOST_DEVICE To type_convert(From from) {
+    if constexpr (std::is_same_v<To, From>) {
+        return from;
+    } else if constexpr (std::is_same_v<To, bhalf_t>) {
+        const auto bits = detail::bit_cast<std::uint32_t>(static_cast<float>(detail::arithmetic_value(from)));
+        const bool is_nan = (bits & 0x7fffffffU) > 0x7f800000U;
+        return static_cast<bhalf_t>((is_nan ? bits | 0x400000U : bits) >> 16);
+    } else {
+        To to;
+        detail::assign_rounded(to, detail::arithmetic_value(from));
+        return to;
+    }
+}
+
+template <class To, class From>
+CK_HOST_DEVICE To bf16_convert_rtn(From from) {
+    static_assert(std::is_same_v<To, bhalf_t>);
+    return detail::float_to_bf16(static_cast<float>(detail::arithmetic_value(from)));
+}
+
+}  // namespace ck

@@ -1,0 +1,16 @@
+# Each operator has a folder of tables.
+set(operators gemm)
+
+string(TOLOWER "${CK_OPS}" wanted)
+string(REGEX REPLACE "[, ]+" ";" wanted "${wanted}")
+if(NOT wanted)
+  set(wanted ${operators})
+endif()
+list(REMOVE_DUPLICATES wanted)
+foreach(operator IN LISTS wanted)
+  if(NOT operator IN_LIST operators)
+    message(FATAL_ERROR "CK_OPS has '${operator}', but the operators are: ${operators}")
+  endif()
+  ck_add_operator_library(${operator})
+endforeach()
+set(CK_BUILT_OPERATORS ${wanted} PARENT_SCOPE)

@@ -1,0 +1,24 @@
+list(TRANSFORM CK_BUILT_OPERATORS PREPEND visit_ OUTPUT_VARIABLE table_functions)
+ck_write_visitor(visit_operator_libraries "${table_functions}" visitor)
+
+add_library(ck_instances SHARED
+  gemm_problem.cpp
+  instance.cpp
+  plan.cpp
+  registry.cpp
+  search.cpp
+  signature.cpp
+  typed_gemm.cpp
+  typed_operator.cpp
+  runtime/describe_device_${CK_ACTIVE_BACKEND}.cpp
+  runtime/device.cpp
+  runtime/device_buffer.cpp
+  runtime/launch_timer.cpp
+  ${visitor})
+add_library(composable_kernel::ck_instances ALIAS ck_instances)
+if(NOT CK_BACKEND_HIP)
+  target_sources(ck_instances PRIVATE runtime/hip_on_${CK_ACTIVE_BACKEND}.cpp)
+endif()
+
+list(TRANSFORM CK_BUILT_OPERATORS REPLACE "(.+)" "ck_\\1_instances" OUTPUT_VARIABLE operator_libraries)
+target_link_libraries(ck_instances PUBLIC ck_headers PRIVATE ${operator_libraries} ck_device_runtime)

@@ -1,0 +1,144 @@
+// The one place where a GEMM problem is validated.
+#include <algorithm>
+#include <bit>
+
+#include "ck/instances/detail/gemm_geometry.hpp"
+#include "kernel_signature.hpp"
+
+namespace ck {
+namespace {
+
+using detail::MatrixGeometry;
+using detail::reject;
+
+// Leaves kernels room to round sizes up to whole tiles and to add offsets without overflow.
+constexpr std::int64_t max_bytes = std::int64_t{1} << 60;
+
+enum class Role { factor, addend, output };
+
+struct MatrixDescription {
+    const char* name;
+    const char* ld_name;
+    Role role;
+    Operand operand;
+    std::int64_t rows;
+    std::int64_t columns;
+};
+
+std::int64_t multiply_add(std::int64_t count, std::int64_t step, std::int64_t rest, const char* name) {
+    std::int64_t result = 0;
+    if (__builtin_mul_overflow(count, step, &result) || __builtin_add_overflow(result, rest, &result) ||
+        result > max_bytes) {
+        reject(name, " is too large: its sizes and strides span more than 2^60 bytes");
+    }
+    return result;
+}
+
+std::int64_t elements_spanned(const MatrixGeometry& matrix, std::int64_t batch) {
+    if (matrix.lines == 0 || matrix.line_length == 0 || batch == 0) return 0;
+    const std::int64_t one = multiply_add(matrix.lines - 1, matrix.ld, matrix.line_length, matrix.name);
+    return multiply_add(batch - 1, matrix.batch_stride, one, matrix.name);
+}
+
+// Entries may follow one another, or be interleaved line by line as attention heads are.
+void require_distinct_entries(const MatrixGeometry& out, std::int64_t batch) {
+    const std::int64_t one = elements_spanned(out, 1);
+    if (batch <= 1 || out.batch_stride >= one) return;
+    const std::int64_t line_of_all = multiply_add(batch - 1, out.batch_stride, out.line_length, out.name);
+    if (out.batch_stride >= out.line_length && line_of_all <= out.ld) return;
+    reject("the batch stride of the output is ", out.batch_stride, ", so its entries overlap; use at least ", one);
+}
+
+// Checks `storage`, fills in its packed strides, and returns the matrix as a kernel addresses it.
+MatrixGeometry resolve(const MatrixDescription& description, std::int64_t batch, MatrixStorage& storage) {
+    const bool row_major = description.operand.layout == Layout::row;
+    MatrixGeometry matrix{.name = description.name,
+                          .ld_name = description.ld_name,
+                          .lines = row_major ? description.rows : description.columns,
+                          .line_length = row_major ? description.columns : description.rows,
+                          .element_bytes = size_of(description.operand.type),
+                          .alignment = storage.alignment};
+    matrix.ld = storage.ld.value_or(matrix.line_length);
+    const bool broadcast = description.role == Role::addend && matrix.ld == 0;
+    if (matrix.ld < matrix.line_length && !broadcast) {
+        reject(matrix.ld_name, " is ", matrix.ld, " but each ", row_major ? "row" : "column", " of ", matrix.name,
+               " holds ", matrix.line_length, " elements; use at least that");
+    }
+    const std::int64_t packed_batch_stride = multiply_add(matrix.lines, matrix.ld, 0, matrix.name);
+    multiply_add(matrix.ld, matrix.element_bytes, 0, matrix.name);
+    storage.ld = matrix.ld;
+    storage.batch_stride = storage.batch_stride.value_or(packed_batch_stride);
+    if (*storage.batch_stride < 0) {
+        reject("the batch stride of ", matrix.name, " is ", *storage.batch_stride, " but must not be negative");
+    }
+    matrix.batch_stride = batch > 1 ? *storage.batch_stride : 0;
+    if (storage.alignment < matrix.element_bytes || !std::has_single_bit(static_cast<unsigned>(storage.alignment))) {
+        reject("the alignment of ", matrix.name, " is ", storage.alignment,
+               " but must be a power of two no smaller than one element (", matrix.element_bytes, " bytes)");
+    }
+    if (description.role == Role::output) require_distinct_entries(matrix, batch);
+    return matrix;
+}
+
+detail::TensorExtent extent_of(const MatrixGeometry& matrix, std::int64_t batch) {
+    const std::int64_t bytes = multiply_add(elements_spanned(matrix, batch), matrix.element_bytes, 0, matrix.name);
+    return {.name = matrix.name, .bytes = static_cast<std::size_t>(bytes), .alignment = matrix.alignment};
+}
+
+void validate_sizes(const Signature& signature, const GemmShape& shape) {
+    if (signature.op != Operator::gemm || signature.a.size() != 1 || signature.b.size() != 1) {
+        reject("a GEMM needs a gemm signature with one A and one B, not ", to_string(signature));
+    }
+    for (const auto& [name, size] : {std::pair{"M", shape.m}, {"N", shape.n}, {"K", shape.k}, {"batch", shape.batch}}) {
+        if (size < 0) reject(name, " is ", size, " but must not be negative");
+        if (size > max_bytes) reject(name, " is ", size, " but must not exceed 2^60");
+    }
+    if (!shape.ds.empty() && shape.ds.size() != signature.ds.size()) {
+        reject("the shape describes ", shape.ds.size(), " D tensors but the signature has ", signature.ds.size());
+    }
+}
+
+}  // namespace
+
+Problem make_problem(const Signature& signature, const GemmShape& shape) {
+    validate_sizes(signature, shape);
+    const std::int64_t m = shape.m, n = shape.n, k = shape.k, batch = shape.batch;
+    auto gemm = std::make_shared<detail::GemmGeometry>();
+    gemm->signature = signature;
+    gemm->kernel_signature = detail::kernel_signature(signature);
+    gemm->shape = shape;
+    gemm->m = m;
+    gemm->n = n;
+    gemm->k = k;
+    gemm->batch = batch;
+
+    gemm->a_matrix = resolve({"A", "lda", Role::factor, signature.a[0], m, k}, batch, gemm->shape.a);
+    gemm->b_matrix = resolve({"B", "ldb", Role::factor, signature.b[0], k, n}, batch, gemm->shape.b);
+    gemm->out_matrix = resolve({"the output", "ldc", Role::output, signature.out, m, n}, batch, gemm->shape.out);
+    gemm->a = extent_of(gemm->a_matrix, batch);
+    gemm->b = extent_of(gemm->b_matrix, batch);
+    gemm->out = extent_of(gemm->out_matrix, batch);
+
+    constexpr const char* d_names[max_d_tensors] = {"D0", "D1", "D2", "D3"};
+    constexpr const char* d_ld_names[max_d_tensors] = {"ldd0", "ldd1", "ldd2", "ldd3"};
+    for (std::size_t i = 0; i < signature.ds.size(); ++i) {
+        if (shape.ds.empty()) gemm->shape.ds.push_back({});
+        gemm->d_matrices.push_back(
+            resolve({d_names[i], d_ld_names[i], Role::addend, signature.ds[i], m, n}, batch, gemm->shape.ds[i]));
+        gemm->ds.push_back(extent_of(gemm->d_matrices[i], batch));
+    }
+
+    gemm->exchanges_a_and_b = signature.out.layout == Layout::col;
+    if (gemm->exchanges_a_and_b) {
+        std::swap(gemm->m, gemm->n);
+        std::swap(gemm->a_matrix, gemm->b_matrix);
+    }
+    return Problem(std::move(gemm));
+}
+
+const GemmShape& gemm_shape(const Problem& problem) {
+    if (problem.signature().op != Operator::gemm) reject(to_string(problem.signature()), " is not a GEMM");
+    return static_cast<const detail::GemmGeometry&>(problem.data()).shape;
+}
+
+}  // namespace ck

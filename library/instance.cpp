@@ -1,0 +1,42 @@
+#include "ck/instances/instance.hpp"
+
+#include "ck/instances/detail/instance_record.hpp"
+#include "words.hpp"
+
+namespace ck {
+
+std::string_view Instance::id() const { return record_->label.id; }
+std::string_view Instance::name() const { return record_->label.name; }
+std::string_view Instance::family() const { return record_->family.name; }
+const Signature& Instance::signature() const { return record_->signature; }
+
+std::vector<TuningParameter> Instance::parameters() const {
+    std::vector<TuningParameter> parameters;
+    for (const std::string_view setting : detail::split(record_->label.parameters, ' ')) {
+        const std::size_t equals = setting.find('=');
+        parameters.push_back({std::string(setting.substr(0, equals)), std::string(setting.substr(equals + 1))});
+    }
+    return parameters;
+}
+
+std::vector<std::string> Instance::targets() const {
+    const std::vector<std::string_view> names = detail::split(record_->label.targets, ' ');
+    return {names.begin(), names.end()};
+}
+
+Support Instance::supports(const Problem& problem, const Device& device) const {
+    if (problem.data().kernel_signature != signature()) {
+        return detail::refuse("it computes ", to_string(signature()), ", not ", to_string(problem.signature()),
+                              "; take instances from find_instances");
+    }
+    const std::vector<std::string_view> built_for = detail::split(record_->label.targets, ' ');
+    if (std::ranges::find_first_of(device.targets, built_for) == device.targets.end()) {
+        return detail::refuse("it is built for ", record_->label.targets, " but ", device.name, " is ",
+                              device.targets.empty() ? "unknown" : device.targets.front(),
+                              "; use an instance built for that");
+    }
+    if (problem.empty()) return {};
+    return record_->family.support({record_->kernel, problem.data(), device});
+}
+
+}  // namespace ck

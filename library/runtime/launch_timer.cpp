@@ -1,0 +1,88 @@
+#include "ck/instances/launch_timer.hpp"
+
+#include <chrono>
+#include <type_traits>
+
+#include "ck/instances/detail/text.hpp"
+#include "stopwatch.hpp"
+
+namespace ck {
+
+#if CK_BACKEND_CPU
+
+class LaunchTimer::Burst {
+public:
+    Burst(Launch launch, int launches) : launch_(std::move(launch)), launches_(launches) {}
+
+    double measure() {
+        const auto start = std::chrono::steady_clock::now();
+        for (int i = 0; i < launches_; ++i) launch_(next_index_++, nullptr);
+        return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / launches_;
+    }
+
+private:
+    Launch launch_;
+    int launches_;
+    std::int64_t next_index_ = 0;
+};
+
+#else
+
+class LaunchTimer::Burst {
+public:
+    Burst(const Launch& launch, int launches) : launches_(launches) {
+        hipStream_t stream = nullptr;
+        throw_on_failure(hipStreamCreateWithFlags(&stream, hipStreamNonBlocking), "creating a stream");
+        stream_.reset(stream);
+        hipGraphExec_t executable = nullptr;
+        throw_on_failure(hipGraphInstantiateWithFlags(&executable, capture(launch).get(), 0), "preparing a graph");
+        executable_.reset(executable);
+    }
+
+    double measure() {
+        // The first replay is not timed. It keeps the device busy while the host submits the second.
+        replay();
+        stopwatch_.start(stream_.get());
+        replay();
+        return stopwatch_.stop(stream_.get()) / launches_;
+    }
+
+private:
+    using Graph = detail::RuntimeHandle<hipGraph_t, hipGraphDestroy>;
+
+    Graph capture(const Launch& launch) {
+        throw_on_failure(hipStreamBeginCapture(stream_.get(), hipStreamCaptureModeRelaxed), "starting a capture");
+        hipGraph_t graph = nullptr;
+        try {
+            for (int i = 0; i < launches_; ++i) launch(i, stream_.get());
+        } catch (...) {
+            static_cast<void>(hipStreamEndCapture(stream_.get(), &graph));
+            const Graph discarded(graph);
+            throw;
+        }
+        throw_on_failure(hipStreamEndCapture(stream_.get(), &graph), "capturing launches");
+        return Graph(graph);
+    }
+
+    void replay() { throw_on_failure(hipGraphLaunch(executable_.get(), stream_.get()), "replaying a graph"); }
+
+    int launches_;
+    detail::RuntimeHandle<hipStream_t, hipStreamDestroy> stream_;
+    detail::RuntimeHandle<hipGraphExec_t, hipGraphExecDestroy> executable_;
+    detail::Stopwatch stopwatch_;
+};
+
+#endif
+
+LaunchTimer::LaunchTimer(Launch launch, int launches_per_burst) {
+    if (launches_per_burst < 1) detail::reject("launches_per_burst is ", launches_per_burst, " but must be 1 or more");
+    burst_ = std::make_unique<Burst>(std::move(launch), launches_per_burst);
+}
+
+LaunchTimer::LaunchTimer(LaunchTimer&&) noexcept = default;
+LaunchTimer& LaunchTimer::operator=(LaunchTimer&&) noexcept = default;
+LaunchTimer::~LaunchTimer() = default;
+
+double LaunchTimer::measure() { return burst_->measure(); }
+
+}  // namespace ck

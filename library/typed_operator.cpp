@@ -1,0 +1,85 @@
+#include "ck/instances/detail/typed_operator.hpp"
+
+#include "ck/instances/plan.hpp"
+#include "runtime/stopwatch.hpp"
+
+namespace ck::detail {
+namespace {
+
+/// Memory that is taken and returned in stream order, so that neither waits for the device.
+class StreamOrderedMemory {
+public:
+    StreamOrderedMemory(std::size_t bytes, hipStream_t stream) : stream_(stream) {
+        if (bytes > 0) throw_on_failure(hipMallocAsync(&data_, bytes, stream), "allocating a workspace");
+    }
+    StreamOrderedMemory(const StreamOrderedMemory&) = delete;
+    StreamOrderedMemory& operator=(const StreamOrderedMemory&) = delete;
+    ~StreamOrderedMemory() {
+        if (data_ != nullptr) static_cast<void>(hipFreeAsync(data_, stream_));
+    }
+
+    void* data() const { return data_; }
+
+private:
+    void* data_ = nullptr;
+    hipStream_t stream_;
+};
+
+const TypedArgument& valid_argument(const BaseArgument* argument) {
+    const auto* typed = dynamic_cast<const TypedArgument*>(argument);
+    if (typed == nullptr) reject("the argument was not made by MakeArgumentPointer");
+    if (!typed->problem) reject(typed->invalid_reason);
+    return *typed;
+}
+
+Plan make_plan(Instance instance, const BaseArgument* argument) {
+    return {instance, *valid_argument(argument).problem};  // NOLINT(bugprone-unchecked-optional-access)
+}
+
+class TypedInvoker final : public BaseInvoker {
+public:
+    explicit TypedInvoker(Instance instance) : instance_(instance) {}
+
+    float Run(const BaseArgument* argument, const StreamConfig& config) override {
+        const Plan plan = make_plan(instance_, argument);
+        const bool has_workspace = argument->p_workspace_ != nullptr;
+        const StreamOrderedMemory borrowed(has_workspace ? 0 : plan.workspace_bytes(), config.stream_id_);
+        Arguments arguments = valid_argument(argument).arguments;
+        arguments.workspace = {has_workspace ? argument->p_workspace_ : borrowed.data(), plan.workspace_bytes()};
+
+        const auto launch = [&](int times) {
+            for (int i = 0; i < times; ++i) plan.launch(arguments, config.stream_id_);
+        };
+        if (!config.time_kernel_) {
+            launch(1);
+            return 0;
+        }
+        if (config.nrepeat_ < 1) reject("StreamConfig::nrepeat_ is ", config.nrepeat_, " but must be 1 or more");
+        Stopwatch stopwatch;
+        launch(config.cold_niters_);
+        stopwatch.start(config.stream_id_);
+        launch(config.nrepeat_);
+        return static_cast<float>(stopwatch.stop(config.stream_id_) * 1e3 / config.nrepeat_);
+    }
+
+private:
+    Instance instance_;
+};
+
+}  // namespace
+
+Support typed_support(Instance instance, const BaseArgument* argument) {
+    try {
+        return instance.supports(*valid_argument(argument).problem);  // NOLINT(bugprone-unchecked-optional-access)
+    } catch (const Error& error) {
+        return Support(error.what());
+    }
+}
+
+std::size_t typed_workspace_bytes(Instance instance, const BaseArgument* argument) {
+    return typed_support(instance, argument) ? make_plan(instance, argument).workspace_bytes() : 0;
+}
+
+std::unique_ptr<BaseInvoker> make_typed_invoker(Instance instance) { return std::make_unique<TypedInvoker>(instance); }
+
+}  // namespace ck::detail
