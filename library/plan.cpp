@@ -32,7 +32,8 @@ void check_tensors(const detail::ProblemData& problem, const Arguments& argument
     }
     for (std::size_t i = 0; i < problem.ds.size(); ++i) check_pointer(arguments.ds[i], problem.ds[i]);
     // Ranges may interleave legitimately, as views of one buffer do, so only the same start is a sure overlap.
-    if ((arguments.out == arguments.a && problem.a.bytes > 0) || (arguments.out == arguments.b && problem.b.bytes > 0)) {
+    if ((arguments.out == arguments.a && problem.a.bytes > 0) ||
+        (arguments.out == arguments.b && problem.b.bytes > 0)) {
         reject("the output is at the address of A or B, which are still read while it is written; only a D may be");
     }
 }

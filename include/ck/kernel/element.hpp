@@ -29,8 +29,9 @@ using element_t = typename ElementOf<Type>::type;
 
 /// The type in which products of `Type` are summed.
 template <DataType Type>
-using sum_t = std::conditional_t<Type == DataType::f64, double,
-                                 std::conditional_t<Type == DataType::i8 || Type == DataType::i32, std::int32_t, float>>;
+using sum_t =
+    std::conditional_t<Type == DataType::f64, double,
+                       std::conditional_t<Type == DataType::i8 || Type == DataType::i32, std::int32_t, float>>;
 
 template <class Arithmetic>
 CK_HOST_DEVICE inline Arithmetic widen(Arithmetic value) {

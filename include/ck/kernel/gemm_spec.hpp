@@ -85,12 +85,12 @@ inline OutputRef make_output_ref(const GemmGeometry& gemm, const Arguments& argu
 inline Support require_aligned_lines(const MatrixGeometry& matrix, int bytes) {
     const std::int64_t elements = bytes / matrix.element_bytes;
     if (matrix.alignment < bytes) {
-        return refuse("the pointer to ", matrix.name, " is aligned to ", matrix.alignment, " bytes but this instance needs ",
-                      bytes, "; align it or use an instance with narrower accesses");
+        return refuse("the pointer to ", matrix.name, " is aligned to ", matrix.alignment,
+                      " bytes but this instance needs ", bytes, "; align it or use an instance with narrower accesses");
     }
     if (matrix.lines > 1 && matrix.ld % elements != 0) {
-        return refuse(matrix.ld_name, " is ", matrix.ld, " but this instance needs a multiple of ", elements, "; pad it to ",
-                      round_up(matrix.ld, elements), " or use an instance with narrower accesses");
+        return refuse(matrix.ld_name, " is ", matrix.ld, " but this instance needs a multiple of ", elements,
+                      "; pad it to ", round_up(matrix.ld, elements), " or use an instance with narrower accesses");
     }
     if (matrix.batch_stride % elements != 0) {
         return refuse("the batch stride of ", matrix.name, " is ", matrix.batch_stride,

@@ -138,7 +138,8 @@ struct GemmInstance {
                                        .word_bytes = sizeof(typename Kernel::Word),
                                        .slice_depth = Kernel::slice_depth,
                                        .compute = Kernel::compute};
-    static constexpr InstanceRecord record = make_record<Spec>(gemm_family, &kernel, static_cast<int>(Spec::config.isa));
+    static constexpr InstanceRecord record =
+        make_record<Spec>(gemm_family, &kernel, static_cast<int>(Spec::config.isa));
 };
 
 }  // namespace ck::detail::cpu

@@ -74,8 +74,9 @@ template <class Types, std::size_t... D>
         for (int j = 0; j < tile.columns; j += lanes<Sum>) {
             const int count = tile.columns - j;
             [[maybe_unused]] const Block at{tile.entry, tile.row + i, tile.column + j, 1, count};
-            const Vec<Sum> results = apply_epilogue(epilogue, load<Vec<Sum>>(sums + i * width + j),
-                                                    load_d<typename Types::template D<D>, Sum>(output.ds[D], at, count)...);
+            const Vec<Sum> results =
+                apply_epilogue(epilogue, load<Vec<Sum>>(sums + i * width + j),
+                               load_d<typename Types::template D<D>, Sum>(output.ds[D], at, count)...);
             if (count >= lanes<Sum>) {
                 store_rounded(row + j, results);
             } else {
@@ -161,7 +162,8 @@ struct BlockKernel {
         auto* packed_b = static_cast<Word*>(scratch.b);
         auto* sums = static_cast<Sum*>(scratch.sums);
 
-        if (depth > 0) pack_b({params.b.at<B>(block.entry, k, block.column), params.b.ld, block.columns, depth}, packed_b);
+        if (depth > 0)
+            pack_b({params.b.at<B>(block.entry, k, block.column), params.b.ld, block.columns, depth}, packed_b);
         for (int row = 0; row < block.rows; row += tile.m) {
             const int panel = row / tile.m % a_panels;
             if (panel == 0) pack_a(rows_of_a(params, block, row, a_panels * tile.m, k, depth), packed_a);

@@ -15,7 +15,8 @@
 
 #define CK_PRAGMA(text) _Pragma(#text)
 #ifdef __clang__
-#define CK_BEGIN_TARGET(features) CK_PRAGMA(clang attribute push(__attribute__((target(features))), apply_to = function))
+#define CK_BEGIN_TARGET(features) \
+    CK_PRAGMA(clang attribute push(__attribute__((target(features))), apply_to = function))
 #define CK_END_TARGET CK_PRAGMA(clang attribute pop)
 #else
 #define CK_BEGIN_TARGET(features) CK_PRAGMA(GCC push_options) CK_PRAGMA(GCC target(features))
@@ -88,7 +89,8 @@ inline __m512 widen_f16(Vector<std::uint16_t, 32> bits) {
     return _mm512_maskz_cvtph_ps(0xffff, reinterpret_cast<__m256i>(bits));
 }
 inline Vector<std::uint16_t, 32> narrow_f16(__m512 values) {
-    return reinterpret_cast<Vector<std::uint16_t, 32>>(_mm512_maskz_cvtps_ph(0xffff, values, _MM_FROUND_TO_NEAREST_INT));
+    return reinterpret_cast<Vector<std::uint16_t, 32>>(
+        _mm512_maskz_cvtps_ph(0xffff, values, _MM_FROUND_TO_NEAREST_INT));
 }
 
 }  // namespace ck::detail::cpu::avx512_primitives

@@ -17,7 +17,8 @@ struct Formula {
         // An i32 sum can exceed the 24 bits that float holds exactly.
         using Real =
             std::conditional_t<std::is_same_v<Result, double> || std::is_same_v<Result, std::int32_t>, double, float>;
-        assign_rounded(result, static_cast<const Functor&>(*this).formula(static_cast<Real>(arithmetic_value(inputs))...));
+        assign_rounded(result,
+                       static_cast<const Functor&>(*this).formula(static_cast<Real>(arithmetic_value(inputs))...));
     }
 };
 

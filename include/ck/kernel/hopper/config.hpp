@@ -1,0 +1,64 @@
+// The tuning parameters of the Hopper kernel, and everything that follows from them.
+#pragma once
+
+#include "ck/kernel/hopper/wgmma.hpp"
+
+namespace ck::detail::hopper {
+
+enum class Schedule {
+    /// The consumer warpgroups share one tile along M, and store it before they start the next.
+    cooperative,
+    /// The same, but the finished tile waits in registers and is stored a piece at a time during the next main loop.
+    deferred,
+    /// Two consumer warpgroups each own whole tiles and take turns, so that one stores while the other multiplies.
+    pingpong,
+};
+
+struct Config {
+    Extent tile;
+    /// Blocks of a cluster work on neighbouring tiles and multicast the operand that they share.
+    Extent cluster{1, 1};
+    Schedule schedule = Schedule::cooperative;
+};
+
+/// One step along K fills one row of the 128-byte swizzle.
+inline constexpr int step_bytes = 128;
+inline constexpr int max_shared_bytes = 232448;
+/// Rows of the output that one warp holds for each wgmma.
+inline constexpr int warp_rows = wgmma_rows / warps_per_group;
+
+struct Shape {
+    // nvcc cannot evaluate the initialisers below without a constructor.
+    constexpr Shape(Config tuning, DataType input, DataType output)
+        : config(tuning), element_bytes(size_of(input)), out_bytes(size_of(output)) {}
+
+    Config config;
+    int element_bytes;
+    int out_bytes;
+
+    int depth = step_bytes / element_bytes;
+    bool pingpong = config.schedule == Schedule::pingpong;
+    int groups_per_tile = pingpong || config.tile.m == 64 ? 1 : config.tile.m == 192 ? 3 : 2;
+    int consumer_groups = pingpong ? 2 : groups_per_tile;
+    int threads = group_size * (1 + consumer_groups);
+    /// The wgmmas that one warpgroup stacks along M.
+    int row_steps = config.tile.m / wgmma_rows / groups_per_tile;
+
+    // Each warp stores its rows in pieces, through two buffers of its own.
+    int piece_row_bytes = config.tile.n * out_bytes % 128 == 0 ? 128 : config.tile.n * out_bytes % 64 == 0 ? 64 : 32;
+    int piece_columns = piece_row_bytes / out_bytes;
+    int piece_bytes = warp_rows * piece_row_bytes;
+    int staging_bytes = consumer_groups * warps_per_group * 2 * piece_bytes;
+
+    int a_bytes = config.tile.m * step_bytes;
+    int stage_bytes = a_bytes + config.tile.n * step_bytes;
+    int barrier_bytes = 512;
+    int stages = smaller((max_shared_bytes - staging_bytes - barrier_bytes) / stage_bytes, 16);
+
+    // The layout of shared memory: stages, staging buffers, barriers.
+    int staging_offset = stages * stage_bytes;
+    int barrier_offset = staging_offset + staging_bytes;
+    int shared_bytes = barrier_offset + barrier_bytes;
+};
+
+}  // namespace ck::detail::hopper

@@ -1,0 +1,140 @@
+// Thin wrappers of the sm_90a instructions, other than wgmma, that the Hopper kernel uses.
+#pragma once
+
+#include <cuda.h>
+
+#include "ck/kernel/common.hpp"
+
+namespace ck::detail::hopper {
+
+/// An address in the shared state space.
+using SharedAddress = std::uint32_t;
+
+inline constexpr int warp_size = 32;
+inline constexpr int warps_per_group = 4;
+inline constexpr int group_size = warp_size * warps_per_group;
+
+CK_DEVICE int lane_index() { return static_cast<int>(threadIdx.x) % warp_size; }
+
+/// The shuffle tells the compiler that the value is the same in all lanes, which keeps it in a uniform register.
+CK_DEVICE int warp_index() { return __shfl_sync(~0U, static_cast<int>(threadIdx.x) / warp_size, 0); }
+
+/// True in one lane of a converged warp, and always the same one.
+CK_DEVICE bool elect_one() {
+    std::uint32_t elected;
+    asm volatile("{ .reg .pred p; elect.sync _|p, 0xffffffff; selp.u32 %0, 1, 0, p; }" : "=r"(elected));
+    return elected != 0;
+}
+
+CK_DEVICE int rank_in_cluster() {
+    int rank;
+    asm("mov.u32 %0, %%cluster_ctarank;" : "=r"(rank));
+    return rank;
+}
+
+CK_DEVICE void cluster_sync() {
+    asm volatile("barrier.cluster.arrive.relaxed.aligned; barrier.cluster.wait.aligned;" ::: "memory");
+}
+
+template <int Registers>
+CK_DEVICE void shrink_registers() {
+    asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(Registers));
+}
+
+template <int Registers>
+CK_DEVICE void grow_registers() {
+    asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(Registers));
+}
+
+/// Waits until the previous kernel of the stream has finished and its writes are visible.
+CK_DEVICE void wait_for_previous_kernel() { asm volatile("griddepcontrol.wait;" ::: "memory"); }
+
+/// Lets the next kernel of the stream start its own set-up, on multiprocessors that have room.
+CK_DEVICE void release_next_kernel() { asm volatile("griddepcontrol.launch_dependents;"); }
+
+/// An mbarrier in shared memory.
+struct Barrier {
+    static constexpr int bytes = 8;
+    SharedAddress address;
+
+    CK_DEVICE void initialize(int arrivals) const {
+        asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(address), "r"(arrivals) : "memory");
+    }
+    CK_DEVICE void arrive() const {
+        asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(address) : "memory");
+    }
+    /// Arrives on the barrier at the same place in another block of the cluster.
+    CK_DEVICE void arrive_in(int rank) const {
+        asm volatile(
+            "{ .reg .b32 remote; mapa.shared::cluster.u32 remote, %0, %1;"
+            "mbarrier.arrive.shared::cluster.b64 _, [remote]; }" ::"r"(address),
+            "r"(rank)
+            : "memory");
+    }
+    CK_DEVICE void arrive_expecting(int transfer_bytes) const {
+        asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(address), "r"(transfer_bytes)
+                     : "memory");
+    }
+    /// Waits until the phase with this parity has completed.
+    CK_DEVICE void wait(int parity) const {
+        asm volatile(
+            "{ .reg .pred done; again: mbarrier.try_wait.parity.shared::cta.b64 done, [%0], %1;"
+            "@!done bra again; }" ::"r"(address),
+            "r"(parity)
+            : "memory");
+    }
+};
+
+CK_DEVICE void publish_barriers() { asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory"); }
+
+/// A position in a three-dimensional tensor map, innermost axis first.
+struct Coordinates {
+    int inner, outer, entry;
+};
+
+CK_DEVICE void prefetch(const CUtensorMap& map) { asm volatile("prefetch.tensormap [%0];" ::"l"(&map) : "memory"); }
+
+CK_DEVICE void tma_load(SharedAddress to, const CUtensorMap& map, Coordinates at, Barrier done) {
+    asm volatile(
+        "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
+        " [%0], [%1, {%2, %3, %4}], [%5];" ::"r"(to),
+        "l"(&map), "r"(at.inner), "r"(at.outer), "r"(at.entry), "r"(done.address)
+        : "memory");
+}
+
+/// The data and the byte count land at the same addresses in each block whose bit is set in `receivers`.
+CK_DEVICE void tma_multicast(SharedAddress to, const CUtensorMap& map, Coordinates at, Barrier done,
+                             std::uint16_t receivers) {
+    asm volatile(
+        "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster"
+        " [%0], [%1, {%2, %3, %4}], [%5], %6;" ::"r"(to),
+        "l"(&map), "r"(at.inner), "r"(at.outer), "r"(at.entry), "r"(done.address), "h"(receivers)
+        : "memory");
+}
+
+/// Each store is a group of its own for wait_for_stores.
+CK_DEVICE void tma_store(const CUtensorMap& map, Coordinates at, SharedAddress from) {
+    asm volatile(
+        "cp.async.bulk.tensor.3d.global.shared::cta.bulk_group [%0, {%1, %2, %3}], [%4];"
+        "cp.async.bulk.commit_group;" ::"l"(&map),
+        "r"(at.inner), "r"(at.outer), "r"(at.entry), "r"(from)
+        : "memory");
+}
+
+/// Waits until at most `Pending` of this thread's stores are still reading shared memory.
+template <int Pending>
+CK_DEVICE void wait_for_stores() {
+    asm volatile("cp.async.bulk.wait_group.read %0;" ::"n"(Pending) : "memory");
+}
+
+/// Makes this thread's writes to shared memory visible to TMA and wgmma.
+CK_DEVICE void publish_shared_writes() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
+
+/// Stores four 8 x 8 matrices of 16-bit values. Lane l gives the address of row l % 8 of matrix l / 8.
+CK_DEVICE void store_matrices(SharedAddress row, const std::uint32_t* words) {
+    asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(row), "r"(words[0]),
+                 "r"(words[1]), "r"(words[2]), "r"(words[3])
+                 : "memory");
+}
+
+}  // namespace ck::detail::hopper

@@ -1,0 +1,83 @@
+// TMA descriptors of matrices, and the rules that a matrix must meet to have one.
+#pragma once
+
+#include <cudaTypedefs.h>
+#include <cuda_runtime_api.h>
+
+#include "ck/kernel/gemm_spec.hpp"
+#include "ck/kernel/hopper/operand.hpp"
+
+namespace ck::detail::hopper {
+
+inline constexpr int tma_alignment = 16;
+
+inline void check(cudaError_t status, const char* action) {
+    if (status == cudaSuccess) return;
+    static_cast<void>(cudaGetLastError());
+    throw Error(ErrorCode::runtime, text(action, " failed: ", cudaGetErrorString(status)));
+}
+
+inline Support tma_can_address(const MatrixGeometry& matrix) {
+    // Coordinates are 32-bit, and the last tile may reach past the edge.
+    constexpr std::int64_t max_side = (std::int64_t{1} << 31) - 4096;
+    constexpr std::int64_t max_stride_bytes = (std::int64_t{1} << 40) - 1;
+    if (larger(matrix.lines, matrix.line_length) > max_side) {
+        return refuse("a side of ", matrix.name, " is ", larger(matrix.lines, matrix.line_length),
+                      " but TMA reaches only ", max_side, "; split the problem");
+    }
+    if (larger(matrix.ld, matrix.batch_stride) * matrix.element_bytes > max_stride_bytes) {
+        return refuse("a stride of ", matrix.name, " exceeds TMA's limit of 2^40 bytes; use another kernel family");
+    }
+    return require_aligned_lines(matrix, tma_alignment);
+}
+
+struct TensorMapDriver {
+    PFN_cuTensorMapEncodeTiled_v12000 encode = nullptr;
+    int version = 0;
+
+    // Looked up at run time, so that the library loads on a machine without a driver.
+    TensorMapDriver() {
+        void* function = nullptr;
+        check(cudaGetDriverEntryPointByVersion("cuTensorMapEncodeTiled", &function, 12000, cudaEnableDefault),
+              "finding cuTensorMapEncodeTiled");
+        if (function == nullptr) throw Error(ErrorCode::runtime, "the driver has no cuTensorMapEncodeTiled");
+        encode = reinterpret_cast<PFN_cuTensorMapEncodeTiled_v12000>(function);
+        check(cudaDriverGetVersion(&version), "reading the driver's version");
+    }
+};
+
+/// The batch is an axis of its own, so that a ragged tile gets zeros and not the next entry. The swizzle is as wide as
+/// the box.
+inline CUtensorMap make_tensor_map(const void* data, const MatrixGeometry& matrix, std::int64_t batch, Box box) {
+    static const TensorMapDriver driver;
+    const std::int64_t entries = matrix.batch_stride == 0 ? 1 : batch;
+    // The stride of an axis of length 1 is never used, but must still be valid.
+    const std::int64_t line_bytes = round_up(matrix.ld * matrix.element_bytes, tma_alignment);
+    const std::int64_t entry_bytes = entries == 1 ? line_bytes : matrix.batch_stride * matrix.element_bytes;
+    const cuuint64_t sizes[] = {cuuint64_t(matrix.line_length), cuuint64_t(matrix.lines), cuuint64_t(entries)};
+    const cuuint64_t strides[] = {cuuint64_t(line_bytes), cuuint64_t(entry_bytes)};
+    const cuuint32_t box_sides[] = {cuuint32_t(box.inner), cuuint32_t(box.outer), 1};
+    const cuuint32_t unit_steps[] = {1, 1, 1};
+    const int box_bytes = box.inner * matrix.element_bytes;
+    const auto type = matrix.element_bytes == 1   ? CU_TENSOR_MAP_DATA_TYPE_UINT8
+                      : matrix.element_bytes == 2 ? CU_TENSOR_MAP_DATA_TYPE_UINT16
+                                                  : CU_TENSOR_MAP_DATA_TYPE_UINT32;
+    const auto swizzle = box_bytes == 128  ? CU_TENSOR_MAP_SWIZZLE_128B
+                         : box_bytes == 64 ? CU_TENSOR_MAP_SWIZZLE_64B
+                                           : CU_TENSOR_MAP_SWIZZLE_32B;
+    CUtensorMap map;
+    const CUresult status = driver.encode(&map, type, 3, const_cast<void*>(data), sizes, strides, box_sides, unit_steps,
+                                          CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle, CU_TENSOR_MAP_L2_PROMOTION_L2_256B,
+                                          CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+    if (status != CUDA_SUCCESS) {
+        throw Error(ErrorCode::runtime,
+                    text("describing ", matrix.name, " to TMA failed with driver error ", int{status}));
+    }
+    // Drivers up to 13.1 set a bit that is wrong for tensors under 128 KiB.
+    const std::int64_t span =
+        (entries - 1) * entry_bytes + (matrix.lines - 1) * line_bytes + matrix.line_length * matrix.element_bytes;
+    if (driver.version <= 13010 && span < (128 << 10)) map.opaque[1] &= ~(cuuint64_t{1} << 21);
+    return map;
+}
+
+}  // namespace ck::detail::hopper
