@@ -1,0 +1,41 @@
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(CLI11 REQUIRED)
+
+add_subdirectory(peers)
+
+# Everything but main, so that the tests check instances with the same reference.
+set(device_sources device/tensor_kernels.cpp gemm/gemm_reference.cpp)
+set_source_files_properties(${device_sources} PROPERTIES LANGUAGE ${CK_KERNEL_LANGUAGE})
+add_library(ck_profiler STATIC
+  ${device_sources}
+  bench.cpp
+  epilogue.cpp
+  profile.cpp
+  race.cpp
+  tensor.cpp
+  cli/command_line.cpp
+  cli/commands.cpp
+  cli/workload.cpp
+  gemm/gemm_flags.cpp
+  gemm/gemm_positional.cpp
+  gemm/gemm_task.cpp
+  peers/peers.cpp
+  report/json.cpp
+  report/table.cpp
+  report/tensor_files.cpp
+  report/upstream.cpp)
+target_include_directories(ck_profiler PUBLIC .)
+# Header-only fmt, so that the program runs on a machine with another version or none.
+target_link_libraries(ck_profiler
+  PUBLIC ck_instances fmt::fmt-header-only nlohmann_json::nlohmann_json
+  PRIVATE ck_device_runtime CLI11::CLI11 ${CMAKE_DL_LIBS})
+list(JOIN CK_PEER_MODULES " " peer_names)
+set_source_files_properties(peers/peers.cpp PROPERTIES COMPILE_DEFINITIONS "CK_PEER_MODULES=\"${peer_names}\"")
+
+add_executable(ckProfiler main.cpp)
+target_link_libraries(ckProfiler PRIVATE ck_profiler)
+set_property(TARGET ckProfiler APPEND PROPERTY BUILD_RPATH ${CK_PEER_RUNTIME_PATH})
+foreach(peer IN LISTS CK_PEER_MODULES)
+  add_dependencies(ckProfiler ck_peer_${peer})
+endforeach()

@@ -1,0 +1,41 @@
+// Reading single words of a command line.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <cmath>
+#include <cstdint>
+#include <string>
+
+#include "ck/instances/error.hpp"
+
+namespace ck::profiler {
+
+template <class... Values>
+[[noreturn]] void invalid(fmt::format_string<Values...> format, Values&&... values) {
+    throw Error(ErrorCode::invalid_argument, fmt::format(format, std::forward<Values>(values)...));
+}
+
+/// Strictly decimal, so that 010 is ten and 1e3 is no integer.
+template <class Number>
+Number parse_number(std::string_view word, std::string_view name) {
+    const std::string_view digits = word.starts_with('+') ? word.substr(1) : word;
+    Number value{};
+    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
+    if (error == std::errc::result_out_of_range) invalid("{} is {}, which is too large", name, word);
+    if (error != std::errc{} || end != digits.data() + digits.size() || !std::isfinite(static_cast<double>(value))) {
+        invalid("{} is '{}' but must be {}", name, word,
+                std::is_integral_v<Number> ? "a whole number" : "a finite number");
+    }
+    return value;
+}
+
+inline std::string lower_case(std::string word) {
+    std::ranges::transform(word, word.begin(), [](unsigned char letter) { return std::tolower(letter); });
+    return word;
+}
+
+}  // namespace ck::profiler

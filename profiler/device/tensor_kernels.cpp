@@ -1,0 +1,123 @@
+#include "device/tensor_kernels.hpp"
+
+#include "device/for_each.hpp"
+#include "device/number_format.hpp"
+
+namespace ck::profiler {
+namespace {
+
+/// SplitMix64, so that an element's value depends only on the seed and its number.
+CK_HOST_DEVICE std::uint64_t mix(std::uint64_t state) {
+    state += 0x9e3779b97f4a7c15;
+    state = (state ^ (state >> 30)) * 0xbf58476d1ce4e5b9;
+    state = (state ^ (state >> 27)) * 0x94d049bb133111eb;
+    return state ^ (state >> 31);
+}
+
+struct FillElement {
+    TensorView tensor;
+    Fill fill;
+    std::uint64_t seed;
+
+    CK_HOST_DEVICE void operator()(std::int64_t index) const {
+        const double unit = static_cast<double>(mix(mix(seed) + index) >> 11) * 0x1p-53;
+        double value = 1;
+        if (fill == Fill::small_integers) value = floor(unit * 11) - 5;
+        if (fill == Fill::uniform) value = is_integer(tensor.type) ? floor(unit * 256) - 128 : unit * 2 - 1;
+        write_element(tensor.data, tensor.type, tensor.offset(index), value);
+    }
+};
+
+struct WidenElement {
+    TensorView tensor;
+    double* to;
+
+    CK_HOST_DEVICE void operator()(std::int64_t index) const {
+        to[index] = read_element(tensor.data, tensor.type, tensor.offset(index));
+    }
+};
+
+struct CompareElement {
+    TensorView tensor;
+    const double* expected;
+    Tolerance tolerance;
+    std::int64_t* found;
+
+    CK_HOST_DEVICE bool matches(double got, double want) const {
+        const double slack = tolerance.absolute + tolerance.relative * fabs(want);
+        if (is_integer(tensor.type)) {
+            // Integers drop the fraction, and wrap when they do not fit.
+            const double range = ldexp(1.0, 8 * size_of(tensor.type));
+            const double lowest = trunc(want - slack);
+            return got - floor((got - lowest) / range) * range <= trunc(want + slack);
+        }
+        const FloatFormat format = float_format(stored_as(tensor.type));
+        if (fabs(want) + slack > format.largest && fabs(got) >= format.largest) return (got > 0) == (want > 0);
+        return fabs(got - want) <= slack + spacing(format, fabs(want) + slack) / 2;
+    }
+
+    CK_HOST_DEVICE void operator()(std::int64_t index) const {
+        const double got = read_element(tensor.data, tensor.type, tensor.offset(index));
+        if (!matches(got, expected[index])) write_any(found, index);
+    }
+};
+
+struct PoisonElement {
+    TensorView tensor;
+
+    CK_HOST_DEVICE void operator()(std::int64_t index) const {
+        auto* element = static_cast<std::uint8_t*>(tensor.data) + tensor.offset(index) * size_of(tensor.type);
+        for (int i = 0; i < size_of(tensor.type); ++i) element[i] = poison_byte(tensor.type);
+    }
+};
+
+struct CheckWord {
+    const std::uint8_t* memory;
+    std::int64_t bytes;
+    std::uint8_t poison;
+    std::int64_t* found;
+
+    CK_HOST_DEVICE void operator()(std::int64_t word) const {
+        for (std::int64_t i = word * 8; i < word * 8 + 8 && i < bytes; ++i) {
+            if (memory[i] != poison) write_any(found, i);
+        }
+    }
+};
+
+template <class Body>
+std::optional<std::int64_t> search(std::int64_t count, const Body& body) {
+    throw_on_failure(hipMemset(body.found, 0xff, sizeof(std::int64_t)), "clearing a flag");
+    for_each(count, body);
+    std::int64_t found = 0;
+    throw_on_failure(hipMemcpy(&found, body.found, sizeof(found), hipMemcpyDeviceToHost), "checking a tensor");
+    if (found < 0) return std::nullopt;
+    return found;
+}
+
+}  // namespace
+
+double fill_bound(Fill fill, DataType type) {
+    if (fill == Fill::small_integers) return 5;
+    return fill == Fill::uniform && is_integer(type) ? 128 : 1;
+}
+
+void fill_tensor(const TensorView& tensor, Fill fill, std::uint64_t seed) {
+    for_each(tensor.count, FillElement{tensor, fill, seed});
+}
+
+void widen_tensor(const TensorView& tensor, double* to) { for_each(tensor.count, WidenElement{tensor, to}); }
+
+std::optional<std::int64_t> find_mismatch(const TensorView& tensor, const double* expected, Tolerance tolerance,
+                                          std::int64_t* scratch) {
+    return search(tensor.count, CompareElement{tensor, expected, tolerance, scratch});
+}
+
+void poison_elements(const TensorView& tensor) { for_each(tensor.count, PoisonElement{tensor}); }
+
+std::optional<std::int64_t> find_unpoisoned(const void* memory, std::size_t bytes, std::uint8_t poison,
+                                            std::int64_t* scratch) {
+    const auto size = static_cast<std::int64_t>(bytes);
+    return search((size + 7) / 8, CheckWord{static_cast<const std::uint8_t*>(memory), size, poison, scratch});
+}
+
+}  // namespace ck::profiler

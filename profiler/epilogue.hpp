@@ -1,0 +1,72 @@
+// The epilogues that the profiler knows, with their formulas written apart from the library's functors.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ck/instances/arguments.hpp"
+
+namespace ck::profiler {
+
+enum class Combination : std::uint8_t {
+    sum_only,
+    add_all,            // c + d0 + d1
+    bilinear,           // alpha c + beta d0
+    multiply_all,       // c d0 d1
+    add_then_multiply,  // (c + d0) d1
+    multiply_then_add,  // c d0 + d1
+};
+
+enum class Activation : std::uint8_t { none, relu, fast_gelu, silu };
+
+/// out = activation(combination(c, ds))
+struct Formula {
+    Combination combination = Combination::sum_only;
+    Activation activation = Activation::none;
+    int d_count = 0;
+    float alpha = 1;
+    float beta = 1;
+
+    CK_HOST_DEVICE double operator()(double c, double d0, double d1) const {
+        const double x = combine(c, d0, d1);
+        switch (activation) {
+            case Activation::relu: return x > 0 ? x : 0;
+            case Activation::fast_gelu: return 0.5 * x * (1 + tanh(0.797885 * x + 0.035677 * x * x * x));
+            case Activation::silu: return 0.5 * x * (1 + tanh(0.5 * x));
+            default: return x;
+        }
+    }
+
+    /// `d1` is 0 if there is no such tensor.
+    CK_HOST_DEVICE double combine(double c, double d0, double d1) const {
+        switch (combination) {
+            case Combination::add_all: return c + d0 + d1;
+            case Combination::bilinear: return alpha * c + beta * d0;
+            case Combination::multiply_all: return c * d0 * (d_count > 1 ? d1 : 1);
+            case Combination::add_then_multiply: return (c + d0) * d1;
+            case Combination::multiply_then_add: return c * d0 + d1;
+            default: return c;
+        }
+    }
+};
+
+/// How a D tensor covers the output.
+enum class Spread : std::uint8_t { per_column, per_row, per_element };
+
+struct Epilogue {
+    std::string_view name;
+    const char* functor;  // its name in a signature
+    Combination combination;
+    Activation activation;
+    std::vector<Spread> ds;
+};
+
+/// Throws an Error that lists the names if there is no such epilogue.
+const Epilogue& find_epilogue(const std::string& name);
+
+std::string epilogue_names();
+
+}  // namespace ck::profiler

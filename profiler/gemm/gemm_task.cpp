@@ -1,0 +1,171 @@
+#include "gemm/gemm_task.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "ck/tensor_operation/gpu/element/element_wise_operation.hpp"
+#include "device/number_format.hpp"
+#include "gemm/gemm_reference.hpp"
+#include "peers/peers.hpp"
+
+namespace ck::profiler {
+namespace {
+
+GemmSettings with_d_tensors(GemmSettings settings) {
+    const bool place_ds = settings.shape.ds.empty();
+    const bool type_ds = settings.ds.empty();
+    for (const Spread spread : settings.epilogue->ds) {
+        const Layout layout = spread == Spread::per_element  ? settings.out.layout
+                              : spread == Spread::per_column ? Layout::row
+                                                             : Layout::col;
+        if (type_ds) settings.ds.push_back({stored_as(settings.out.type), layout});
+        if (place_ds) {
+            settings.shape.ds.push_back(spread == Spread::per_element ? MatrixStorage{} : MatrixStorage{.ld = 0});
+        }
+    }
+    return settings;
+}
+
+MatrixView matrix_view(const void* data, Operand operand, const MatrixStorage& storage) {
+    const bool row_major = operand.layout == Layout::row;
+    const std::int64_t ld = storage.ld.value_or(0);
+    return {data, operand.type, storage.batch_stride.value_or(0), row_major ? ld : 1, row_major ? 1 : ld};
+}
+
+TensorSpec matrix_spec(std::string name, Operand operand, const MatrixStorage& storage, std::int64_t batch,
+                       std::int64_t rows, std::int64_t columns) {
+    const MatrixView view = matrix_view(nullptr, operand, storage);
+    TensorSpec spec{
+        std::move(name), operand.type, {rows, columns}, {view.row_stride, view.column_stride}, storage.alignment};
+    if (batch != 1) {
+        spec.lengths.insert(spec.lengths.begin(), batch);
+        spec.strides.insert(spec.strides.begin(), view.entry_stride);
+    }
+    return spec;
+}
+
+std::string_view flag_value(DataType type) {
+    return type == DataType::f8 ? "f8" : type == DataType::bf8 ? "bf8" : to_string(type);
+}
+
+}  // namespace
+
+DataType default_output_type(DataType input) {
+    if (input == DataType::i8) return DataType::i32;
+    return size_of(input) == 1 ? DataType::bf16 : stored_as(input);
+}
+
+GemmTask::GemmTask(GemmSettings settings)
+    : settings_(with_d_tensors(settings)),
+      problem_(make_problem(
+          gemm_signature(settings_.a, settings_.b, settings_.out, settings_.epilogue->functor, settings_.ds),
+          settings_.shape)) {}
+
+std::string GemmTask::line() const {
+    const GemmSettings& s = settings_;
+    std::string text = fmt::format("gemm --dtype {} --layout {:.1}{:.1}{:.1} --m {} --n {} --k {}",
+                                   flag_value(s.a.type), to_string(s.a.layout), to_string(s.b.layout),
+                                   to_string(s.out.layout), s.shape.m, s.shape.n, s.shape.k);
+    const auto add = [&](std::string_view flag, const auto& value) { text += fmt::format(" --{} {}", flag, value); };
+    if (s.shape.batch != 1) add("batch", s.shape.batch);
+    if (s.shape.a.ld) add("lda", *s.shape.a.ld);
+    if (s.shape.b.ld) add("ldb", *s.shape.b.ld);
+    if (s.shape.out.ld) add("ldc", *s.shape.out.ld);
+    if (s.b.type != s.a.type) add("b-dtype", flag_value(s.b.type));
+    if (stored_as(s.out.type) != default_output_type(s.a.type)) add("out-dtype", flag_value(s.out.type));
+    if (s.epilogue->name != "none") add("epilogue", s.epilogue->name);
+    if (s.epilogue->combination == Combination::bilinear) {
+        add("alpha", s.alpha);
+        add("beta", s.beta);
+    }
+    return text;
+}
+
+double GemmTask::flop() const {
+    const GemmShape& s = shape();
+    return 2.0 * double(s.batch) * double(s.m) * double(s.n) * double(s.k);
+}
+
+double GemmTask::bytes() const {
+    const double m = double(shape().m), n = double(shape().n), k = double(shape().k);
+    return double(shape().batch) * (m * k * size_of(settings_.a.type) + k * n * size_of(settings_.b.type) +
+                                    m * n * size_of(settings_.out.type));
+}
+
+std::vector<TensorSpec> GemmTask::inputs() const {
+    const GemmShape& s = shape();
+    std::vector<TensorSpec> tensors{matrix_spec("a", settings_.a, s.a, s.batch, s.m, s.k),
+                                    matrix_spec("b", settings_.b, s.b, s.batch, s.k, s.n)};
+    int unnamed = 0;
+    for (std::size_t i = 0; i < s.ds.size(); ++i) {
+        const Operand d = settings_.ds[i];
+        const bool is_bias = i == 0 && settings_.epilogue->name.starts_with("bias");
+        const std::string name = is_bias ? "bias" : fmt::format("d{}", unnamed++);
+        if (s.ds[i].ld == 0 && s.ds[i].batch_stride == 0) {
+            tensors.push_back({name, d.type, {d.layout == Layout::row ? s.n : s.m}, {1}, s.ds[i].alignment});
+        } else {
+            tensors.push_back(matrix_spec(name, d, s.ds[i], s.batch, s.m, s.n));
+        }
+    }
+    return tensors;
+}
+
+TensorSpec GemmTask::output() const {
+    return matrix_spec("c", problem_.signature().out, shape().out, shape().batch, shape().m, shape().n);
+}
+
+Arguments GemmTask::bind(std::span<const TensorView> inputs, const TensorView& output) const {
+    namespace functors = tensor_operation::element_wise;
+    Arguments arguments{.a = inputs[0].data, .b = inputs[1].data, .out = output.data};
+    for (const TensorView& d : inputs.subspan(2)) arguments.ds.push_back(d.data);
+    const FunctorName& functor = problem_.signature().epilogue;
+    if (functor == functors::Bilinear::name) arguments.epilogue = functors::Bilinear(settings_.alpha, settings_.beta);
+    if (functor == functors::ScaleAddScaleAddRelu::name) arguments.epilogue = functors::ScaleAddScaleAddRelu(1, 1);
+    return arguments;
+}
+
+void GemmTask::compute_reference(std::span<const TensorView> inputs, double* expected) const {
+    const GemmShape& s = shape();
+    ReferenceGemm gemm{.batch = s.batch,
+                       .m = s.m,
+                       .n = s.n,
+                       .k = s.k,
+                       .a = matrix_view(inputs[0].data, settings_.a, s.a),
+                       .b = matrix_view(inputs[1].data, settings_.b, s.b),
+                       .ds = {},
+                       .formula = {settings_.epilogue->combination, settings_.epilogue->activation,
+                                   static_cast<int>(s.ds.size()), settings_.alpha, settings_.beta}};
+    for (std::size_t i = 0; i < s.ds.size(); ++i)
+        gemm.ds[i] = matrix_view(inputs[2 + i].data, settings_.ds[i], s.ds[i]);
+    profiler::compute_reference(gemm, expected);
+}
+
+double GemmTask::reference_scratch_bytes() const {
+    return 8.0 * double(shape().batch) * double(shape().k) * (double(shape().m) + double(shape().n) + 6);
+}
+
+Tolerance GemmTask::tolerance(Fill fill) const {
+    const double k = double(shape().k);
+    const double unit_roundoff = settings_.a.type == DataType::f64 ? 0x1p-53 : 0x1p-24;
+    const double largest_sum = k * fill_bound(fill, settings_.a.type) * fill_bound(fill, settings_.b.type);
+    const bool integer_inputs = is_integer(settings_.a.type) && is_integer(settings_.b.type);
+    const bool exact = integer_inputs || (fill != Fill::uniform && largest_sum * unit_roundoff < 1);
+    // K roundings of partial sums that grow like sqrt(K). Matrix units truncate, so the errors need not cancel.
+    const double sum_error = exact ? 0 : unit_roundoff * largest_sum * (2 + std::sqrt(k) / 4);
+    if (settings_.epilogue->name == "none") return {.absolute = sum_error};
+
+    double d_bound = 1;
+    for (const Operand d : settings_.ds) d_bound = std::max(d_bound, fill_bound(fill, d.type));
+    const Combination combination = settings_.epilogue->combination;
+    const bool multiplies = combination != Combination::sum_only && combination != Combination::add_all;
+    const double gain = combination == Combination::bilinear
+                            ? std::max(std::abs(settings_.alpha), std::abs(settings_.beta))
+                            : std::pow(d_bound, multiplies ? double(settings_.ds.size()) : 0);
+    // Activations have slopes a little over 1, and the formula itself is evaluated in the precision of the sum.
+    return {.absolute = gain * (1.2 * sum_error + 16 * unit_roundoff * d_bound), .relative = 32 * unit_roundoff};
+}
+
+std::vector<Contender> GemmTask::peers(const Arguments& sample) const { return gemm_peers(problem_, sample); }
+
+}  // namespace ck::profiler

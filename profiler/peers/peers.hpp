@@ -1,0 +1,18 @@
+// Vendor libraries to compare with. Each is a module that is loaded on demand: ckProfiler starts quickly, and runs
+// where they are not installed.
+#pragma once
+
+#include <vector>
+
+#include "contender.hpp"
+
+namespace ck::profiler {
+
+/// `sample` gives the epilogue's parameters, and pointers for a library that wants them while it plans.
+std::vector<Contender> gemm_peers(const Problem& problem, const Arguments& sample);
+
+/// What each module defines. It adds nothing if its library cannot compute the problem.
+extern "C" CK_API void ck_add_gemm_peers(const Problem& problem, const Arguments& sample,
+                                         std::vector<Contender>& peers);
+
+}  // namespace ck::profiler

@@ -1,0 +1,175 @@
+#include "profile.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <deque>
+#include <regex>
+
+#include "ck/instances/registry.hpp"
+#include "ck/instances/search.hpp"
+#include "progress.hpp"
+#include "race.hpp"
+#include "report/tensor_files.hpp"
+
+namespace ck::profiler {
+namespace {
+
+class Profile {
+public:
+    Profile(const Task& task, const Options& options, Result& result, std::size_t accepting)
+        : task_(task),
+          options_(options),
+          result_(result),
+          timed_(options.time && !task.problem().empty()),
+          progress_(accepting + 3),
+          bench_((progress_.begin_step("reference"), task),
+                 {.fill = options.fill, .verify = options.verify, .time = timed_}) {}
+
+    void run() {
+        std::vector<Entrant> ours;
+        for (InstanceResult& entry : result_.instances) {
+            if (entry.refusal.empty()) try_instance(entry, ours);
+        }
+        if (ours.empty()) return;
+
+        // Without timing, the best guess stands in for the winner.
+        const Entrant winner = timed_ ? hold_playoff(bench_, ours) : std::ranges::min(ours, {}, &Entrant::seconds);
+        result_.best = {winner.contender->name};
+        result_.default_pick = {std::string(pick_default(task_.problem()).instance().id())};
+        if (timed_) {
+            for (const Entrant& entrant : ours) entry_of(entrant.contender->name).seconds = entrant.seconds;
+            hold_final(winner, ours);
+        }
+        progress_.clear();
+        if (options_.print_tensors || !options_.save.empty()) bench_.run(*winner.contender);
+        if (options_.print_tensors && options_.verify) print_tensors(bench_);
+        if (!options_.save.empty()) save_tensors(bench_, options_.save);
+    }
+
+private:
+    InstanceResult& entry_of(std::string_view id) {
+        return *std::ranges::find(result_.instances, id,
+                                  [](const InstanceResult& entry) { return entry.instance.id(); });
+    }
+
+    /// Runs it once, and returns its fault if verification is on.
+    std::string first_run(const Contender& contender) {
+        if (options_.verify) return bench_.find_fault(contender);
+        bench_.run(contender);
+        return {};
+    }
+
+    double search_time(const Contender& contender, double guess_seconds) const {
+        if (!options_.runs) return time_roughly(bench_, contender, guess_seconds);
+        if (options_.runs->warm_up > 0) bench_.make_timer(contender, options_.runs->warm_up).measure();
+        return bench_.make_timer(contender, options_.runs->measured).measure();
+    }
+
+    void try_instance(InstanceResult& entry, std::vector<Entrant>& correct) {
+        progress_.begin_step(entry.instance.name());
+        const Plan plan(entry.instance, task_.problem());
+        const Contender& contender = contenders_.emplace_back(make_contender(plan));
+        entry.fault = first_run(contender);
+        entry.checked = options_.verify;
+        if (entry.fault.empty()) {
+            const double guess = plan.estimated_seconds();
+            correct.push_back({&contender, timed_ ? search_time(contender, guess) : guess});
+        } else if (result_.status == Status::ok) {
+            result_.status = Status::failed;
+            result_.error = fmt::format("{} is wrong: {}", contender.name, entry.fault);
+        }
+    }
+
+    std::optional<Entrant> fastest_peer(double guess_seconds) {
+        std::vector<Entrant> correct;
+        result_.peer_note = "no vendor library in this build computes this problem";
+        for (Contender& offered : task_.peers(bench_.arguments())) {
+            const Contender& contender = contenders_.emplace_back(std::move(offered));
+            if (const std::string fault = first_run(contender); !fault.empty()) {
+                result_.peer_note = fmt::format("{} is wrong: {}", contender.name, fault);
+            } else {
+                correct.push_back({&contender, search_time(contender, guess_seconds)});
+            }
+        }
+        if (correct.empty()) return std::nullopt;
+        result_.peer_note.clear();
+        return hold_playoff(bench_, correct);
+    }
+
+    void hold_final(const Entrant& winner, const std::vector<Entrant>& ours) {
+        std::vector<Entrant> finalists{winner};
+        // The default is timed only if it was selected and is right.
+        const auto default_pick = std::ranges::find(ours, result_.default_pick->name,
+                                                    [](const Entrant& entrant) { return entrant.contender->name; });
+        const bool default_runs_too = default_pick != ours.end() && default_pick->contender != winner.contender;
+        if (default_runs_too) finalists.push_back(*default_pick);
+        progress_.begin_step("peer");
+        const std::optional<Entrant> peer = options_.peer ? fastest_peer(winner.seconds) : std::nullopt;
+        if (peer) finalists.push_back(*peer);
+
+        progress_.begin_step("final round");
+        const std::vector<double> seconds = time_finalists(bench_, finalists);
+        result_.best->seconds = seconds[0];
+        if (default_pick != ours.end()) result_.default_pick->seconds = seconds[default_runs_too ? 1 : 0];
+        if (peer) result_.peer = {peer->contender->name, seconds.back()};
+    }
+
+    const Task& task_;
+    const Options& options_;
+    Result& result_;
+    bool timed_;
+    Progress progress_;
+    Bench bench_;
+    std::deque<Contender> contenders_;  // entrants point into it
+};
+
+std::string why_unsupported(const Task& task, const Options& options, const Result& result) {
+    const Signature& signature = task.problem().signature();
+    if (find_instances(signature).empty()) return "this build has no instance of " + to_string(signature);
+    if (result.instances.empty()) {
+        return fmt::format("no instance of {} matches '{}'; see ckProfiler list", to_string(signature),
+                           options.instance);
+    }
+    const InstanceResult& first = result.instances.front();
+    return fmt::format("no instance accepts this problem; {} refuses: {}", first.instance.id(), first.refusal);
+}
+
+}  // namespace
+
+std::vector<Instance> select_instances(std::vector<Instance> instances, const std::string& pattern) {
+    if (pattern.empty()) return instances;
+    if (const std::optional<Instance> exact = find_instance(pattern)) {
+        std::erase_if(instances, [&](Instance instance) { return instance != *exact; });
+        return instances;
+    }
+    try {
+        const std::regex expression(pattern, std::regex::icase);
+        std::erase_if(instances, [&](Instance one) { return !std::regex_search(std::string(one.id()), expression); });
+        return instances;
+    } catch (const std::regex_error& error) {
+        throw Error(
+            ErrorCode::invalid_argument,
+            fmt::format("--instance '{}' is neither an id nor a regular expression: {}", pattern, error.what()));
+    }
+}
+
+Result profile(const Task& task, const Options& options) {
+    Result result{.problem = task.line(), .flop = task.flop(), .bytes = task.bytes()};
+    const Device& device = current_device();
+    std::size_t accepting = 0;
+    for (const Instance instance : select_instances(find_instances(task.problem().signature()), options.instance)) {
+        const Support support = instance.supports(task.problem(), device);
+        result.instances.push_back({.instance = instance, .refusal = support.reason()});
+        if (support) ++accepting;
+    }
+    if (accepting == 0) {
+        result.status = Status::unsupported;
+        result.error = why_unsupported(task, options, result);
+        return result;
+    }
+    Profile(task, options, result, accepting).run();
+    return result;
+}
+
+}  // namespace ck::profiler

@@ -1,0 +1,80 @@
+#include "report/json.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace ck::profiler {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int format_version = 1;
+
+Json microseconds(const std::optional<double>& seconds) { return seconds ? Json(*seconds * 1e6) : Json(); }
+Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+Json finalist_json(const char* name_key, const std::optional<Finalist>& finalist) {
+    if (!finalist) return nullptr;
+    return {{name_key, finalist->name}, {"time_us", microseconds(finalist->seconds)}};
+}
+
+Json result_json(const Result& result) {
+    Json instances = Json::array();
+    for (const InstanceResult& entry : result.instances) {
+        instances.push_back({{"id", entry.instance.id()},
+                             {"supported", entry.refusal.empty()},
+                             {"reason", text_or_null(entry.refusal + entry.fault)},
+                             {"time_us", microseconds(entry.seconds)},
+                             {"verified", entry.checked ? Json(entry.fault.empty()) : Json()}});
+    }
+    const std::optional<double> speed_up = result.speed_up();
+    return {{"problem", result.problem},
+            {"status", to_string(result.status)},
+            {"error", text_or_null(result.error)},
+            {"flop", result.flop},
+            {"bytes", result.bytes},
+            {"best", finalist_json("id", result.best)},
+            {"default", finalist_json("id", result.default_pick)},
+            {"peer", finalist_json("name", result.peer)},
+            {"speed_up", speed_up ? Json(*speed_up) : Json()},
+            {"instances", std::move(instances)}};
+}
+
+// An invalid line is quoted as it was written, which need not be UTF-8.
+std::string dump(const Json& json) { return json.dump(1, ' ', false, Json::error_handler_t::replace) + '\n'; }
+
+}  // namespace
+
+std::string_view to_string(Status status) {
+    switch (status) {
+        case Status::ok: return "ok";
+        case Status::unsupported: return "unsupported";
+        case Status::failed: return "failed";
+        default: return "invalid";
+    }
+}
+
+std::string results_json(const Device* device, std::span<const Result> results) {
+    Json list = Json::array();
+    for (const Result& result : results) list.push_back(result_json(result));
+    return dump({{"format", format_version},
+                 {"device", {{"backend", CK_BACKEND_NAME}, {"name", device != nullptr ? Json(device->name) : Json()}}},
+                 {"results", std::move(list)}});
+}
+
+std::string instance_list_json(std::span<const Instance> instances) {
+    Json list = Json::array();
+    for (const Instance instance : instances) {
+        Json parameters = Json::object();
+        for (const TuningParameter& parameter : instance.parameters()) parameters[parameter.name] = parameter.value;
+        list.push_back({{"id", instance.id()},
+                        {"name", instance.name()},
+                        {"op", to_string(instance.signature().op)},
+                        {"signature", to_string(instance.signature())},
+                        {"family", instance.family()},
+                        {"targets", instance.targets()},
+                        {"params", std::move(parameters)}});
+    }
+    return dump({{"format", format_version}, {"instances", std::move(list)}});
+}
+
+}  // namespace ck::profiler

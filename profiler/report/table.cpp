@@ -1,0 +1,100 @@
+#include "report/table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "report/json.hpp"
+
+namespace ck::profiler {
+namespace {
+
+constexpr std::size_t rows_shown = 8;
+
+std::string rates(const Result& result, double seconds) {
+    return fmt::format("{:>11.2f} {:>9.4g} {:>8.1f}", seconds * 1e6, result.flop / seconds / 1e12,
+                       result.bytes / seconds / 1e9);
+}
+
+void print_finalist(const Result& result, std::string_view role, const Finalist& finalist) {
+    fmt::print("  {:<8}{:30}  {}\n", role, finalist.seconds ? rates(result, *finalist.seconds) : "", finalist.name);
+}
+
+void print_ranked_rows(const Result& result) {
+    std::vector<std::pair<double, const InstanceResult*>> ranked;
+    for (const InstanceResult& entry : result.instances) {
+        if (entry.seconds) ranked.emplace_back(*entry.seconds, &entry);
+    }
+    if (ranked.empty()) return;
+    std::ranges::sort(ranked);
+    fmt::print("  {:<8}{:>11} {:>9} {:>8}  {}\n", "rank", "time (us)", "TFLOP/s", "GB/s", "instance");
+    for (std::size_t i = 0; i < std::min(ranked.size(), rows_shown); ++i) {
+        const auto [seconds, entry] = ranked[i];
+        fmt::print("  {:<8}{}  {}{}\n", i + 1, rates(result, seconds), entry->instance.id(),
+                   entry->checked ? "  verified" : "");
+    }
+    if (ranked.size() > rows_shown) fmt::print("  ({} more; --json has them all)\n", ranked.size() - rows_shown);
+    fmt::print("  timed afresh, in alternation:\n");
+}
+
+}  // namespace
+
+void print_ranking(const Result& result, const Options& options) {
+    std::size_t refusing = 0, wrong = 0;
+    for (const InstanceResult& entry : result.instances) {
+        refusing += entry.refusal.empty() ? 0 : 1;
+        wrong += entry.fault.empty() ? 0 : 1;
+    }
+    const std::size_t accepting = result.instances.size() - refusing;
+    fmt::print("{}\n  {} of {} instances accept it", result.problem, accepting, result.instances.size());
+    if (accepting > 0)
+        fmt::print("; {}", options.verify ? fmt::format("{} verified", accepting - wrong) : "not verified");
+    fmt::print("{}\n", refusing > 0 && !options.explain ? " (--explain says why the others refuse)" : "");
+
+    for (const InstanceResult& entry : result.instances) {
+        if (options.explain && !entry.refusal.empty())
+            fmt::print("  {} refuses: {}\n", entry.instance.id(), entry.refusal);
+        if (!entry.fault.empty()) fmt::print("  {} is WRONG: {}\n", entry.instance.id(), entry.fault);
+    }
+    print_ranked_rows(result);
+    if (result.best && result.best->seconds) print_finalist(result, "best", *result.best);
+    if (result.default_pick) print_finalist(result, "default", *result.default_pick);
+    if (result.peer) print_finalist(result, "peer", *result.peer);
+    if (const auto speed_up = result.speed_up()) fmt::print("  speed-up over the peer: {:.3f}\n", *speed_up);
+    if (!result.peer_note.empty()) fmt::print("  no peer: {}\n", result.peer_note);
+    fmt::print("\n");
+}
+
+void print_overview(std::span<const Result> results) {
+    const auto microseconds = [](const std::optional<Finalist>& finalist) {
+        return finalist && finalist->seconds ? fmt::format("{:.2f}", *finalist->seconds * 1e6) : "-";
+    };
+    constexpr std::string_view row = "{:<12}{:>11} {:>11} {:>9}  {}\n";
+    fmt::print(row, "status", "best (us)", "peer (us)", "speed-up", "problem");
+    std::vector<double> speed_ups;
+    for (const Result& result : results) {
+        const std::optional<double> speed_up = result.speed_up();
+        if (speed_up) speed_ups.push_back(*speed_up);
+        fmt::print(row, to_string(result.status), microseconds(result.best), microseconds(result.peer),
+                   speed_up ? fmt::format("{:.3f}", *speed_up) : "-", result.problem);
+    }
+    if (speed_ups.empty()) return;
+    std::ranges::sort(speed_ups);
+    double log_sum = 0;
+    for (const double speed_up : speed_ups) log_sum += std::log(speed_up);
+    const std::size_t count = speed_ups.size();
+    fmt::print("speed-up over {} problems: geometric mean {:.3f}, median {:.3f}, lowest {:.3f}\n", count,
+               std::exp(log_sum / static_cast<double>(count)), (speed_ups[(count - 1) / 2] + speed_ups[count / 2]) / 2,
+               speed_ups.front());
+}
+
+void print_instance_list(std::span<const Instance> instances) {
+    std::size_t width = 0;
+    for (const Instance instance : instances) width = std::max(width, instance.id().size());
+    for (const Instance instance : instances) {
+        fmt::print("{:<{}}  {}\n", instance.id(), width, to_string(instance.signature()));
+    }
+}
+
+}  // namespace ck::profiler

@@ -1,0 +1,62 @@
+#include "report/tensor_files.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+
+#include "ck/utility/data_type.hpp"
+
+namespace ck::profiler {
+namespace {
+
+template <class Element>
+void write_npy(const std::filesystem::path& path, const Tensor& tensor, std::string_view descriptor) {
+    std::string header = fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({},), }}", descriptor,
+                                     fmt::join(tensor.spec().lengths, ", "));
+    // The data starts at a multiple of 64 bytes, after ten bytes of magic, version and length.
+    header.append(63 - (10 + header.size()) % 64, ' ').push_back('\n');
+    const std::vector<double> values = tensor.to_host();
+    const std::vector<Element> elements(values.begin(), values.end());
+
+    std::ofstream file(path, std::ios::binary);
+    file << "\x93NUMPY\x01" << '\0' << static_cast<char>(header.size() % 256) << static_cast<char>(header.size() / 256)
+         << header;
+    file.write(reinterpret_cast<const char*>(elements.data()),
+               static_cast<std::streamsize>(elements.size() * sizeof(Element)));
+    file.close();
+    if (!file) throw std::runtime_error(fmt::format("cannot write {}: {}", path.string(), std::strerror(errno)));
+}
+
+void save(const Tensor& tensor, const std::filesystem::path& folder) {
+    const std::filesystem::path path = folder / (tensor.spec().name + ".npy");
+    switch (tensor.spec().type) {
+        case DataType::f16: return write_npy<half_t>(path, tensor, "<f2");
+        case DataType::f64: return write_npy<double>(path, tensor, "<f8");
+        case DataType::i8: return write_npy<std::int8_t>(path, tensor, "|i1");
+        case DataType::i32: return write_npy<std::int32_t>(path, tensor, "<i4");
+        default: return write_npy<float>(path, tensor, "<f4");
+    }
+}
+
+void print(std::string_view name, const std::vector<double>& values) {
+    fmt::print("{}: {:g}\n", name, fmt::join(values, ","));
+}
+
+}  // namespace
+
+void save_tensors(const Bench& bench, const std::filesystem::path& folder) {
+    std::filesystem::create_directories(folder);
+    for (const Tensor& input : bench.inputs()) save(input, folder);
+    save(bench.output(), folder);
+}
+
+void print_tensors(const Bench& bench) {
+    for (const Tensor& input : bench.inputs()) print(input.spec().name, input.to_host());
+    print(bench.output().spec().name + "_host", bench.expected());
+    print(bench.output().spec().name + "_device", bench.output().to_host());
+}
+
+}  // namespace ck::profiler

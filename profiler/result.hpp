@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ck/instances/instance.hpp"
+
+namespace ck::profiler {
+
+enum class Status : std::uint8_t { ok, unsupported, failed, invalid };
+
+struct InstanceResult {
+    Instance instance;
+    std::string refusal{};  // empty if it accepts the problem
+    std::string fault{};    // what verification found wrong
+    bool checked = false;
+    std::optional<double> seconds{};  // in the search
+};
+
+/// A contender in the final round.
+struct Finalist {
+    std::string name;
+    std::optional<double> seconds{};
+};
+
+struct Result {
+    std::string problem;
+    Status status = Status::ok;
+    std::string error{};  // why the status is not ok
+    double flop = 0;
+    double bytes = 0;
+    std::vector<InstanceResult> instances{};
+    std::optional<Finalist> best{};
+    std::optional<Finalist> default_pick{};
+    std::optional<Finalist> peer{};
+    std::string peer_note{};  // why a peer that was asked for is missing
+
+    /// Peer time over our time.
+    std::optional<double> speed_up() const {
+        if (!best || !best->seconds || !peer || !peer->seconds) return std::nullopt;
+        return *peer->seconds / *best->seconds;
+    }
+};
+
+}  // namespace ck::profiler

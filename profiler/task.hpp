@@ -1,0 +1,36 @@
+#pragma once
+
+#include <span>
+
+#include "contender.hpp"
+#include "tensor.hpp"
+
+namespace ck::profiler {
+
+/// A problem of some operator, with all that the profiler must know about it. The rest of the profiler is written
+/// against this class alone.
+class Task {
+public:
+    virtual ~Task() = default;
+
+    /// The problem as a line of named flags.
+    virtual std::string line() const = 0;
+    virtual const Problem& problem() const = 0;
+    virtual double flop() const = 0;
+    virtual double bytes() const = 0;
+
+    virtual std::vector<TensorSpec> inputs() const = 0;
+    virtual TensorSpec output() const = 0;
+    virtual Arguments bind(std::span<const TensorView> inputs, const TensorView& output) const = 0;
+
+    /// Writes the exact output, in C order, to `expected` in device memory.
+    virtual void compute_reference(std::span<const TensorView> inputs, double* expected) const = 0;
+    /// Device memory that compute_reference takes while it runs.
+    virtual double reference_scratch_bytes() const = 0;
+    virtual Tolerance tolerance(Fill fill) const = 0;
+
+    /// Every algorithm that the vendor libraries of this build offer for the problem.
+    virtual std::vector<Contender> peers(const Arguments& sample) const = 0;
+};
+
+}  // namespace ck::profiler
