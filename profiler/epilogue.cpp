@@ -39,6 +39,12 @@ const Epilogue& find_epilogue(const std::string& name) {
     return *found;
 }
 
+const Epilogue& epilogue_of(const FunctorName& functor) {
+    const auto found = std::ranges::find(epilogues(), functor.view(), &Epilogue::functor);
+    if (found == epilogues().end()) invalid("the profiler has no formula for the functor {}", functor.view());
+    return *found;
+}
+
 std::string epilogue_names() {
     std::string names;
     for (const Epilogue& epilogue : epilogues()) names += fmt::format("{}{}", names.empty() ? "" : " ", epilogue.name);

@@ -58,7 +58,7 @@ enum class Spread : std::uint8_t { per_column, per_row, per_element };
 
 struct Epilogue {
     std::string_view name;
-    const char* functor;  // its name in a signature
+    std::string_view functor;  // its name in a signature
     Combination combination;
     Activation activation;
     std::vector<Spread> ds;
@@ -66,6 +66,9 @@ struct Epilogue {
 
 /// Throws an Error that lists the names if there is no such epilogue.
 const Epilogue& find_epilogue(const std::string& name);
+
+/// An epilogue that uses this functor. Throws an Error if the profiler has no formula for it.
+const Epilogue& epilogue_of(const FunctorName& functor);
 
 std::string epilogue_names();
 

@@ -32,6 +32,7 @@ public:
             if (entry.refusal.empty()) try_instance(entry, ours);
         }
         if (ours.empty()) return;
+        if (timed_) time_each(ours);
 
         // Without timing, the best guess stands in for the winner.
         const Entrant winner = timed_ ? hold_playoff(bench_, ours) : std::ranges::min(ours, {}, &Entrant::seconds);
@@ -66,6 +67,12 @@ private:
         return bench_.make_timer(contender, options_.runs->measured).measure();
     }
 
+    /// Replaces guesses with rough times. The likely winners run back to back, in one state of the device.
+    void time_each(std::vector<Entrant>& entrants) const {
+        std::ranges::stable_sort(entrants, {}, &Entrant::seconds);
+        for (Entrant& entrant : entrants) entrant.seconds = search_time(*entrant.contender, entrant.seconds);
+    }
+
     void try_instance(InstanceResult& entry, std::vector<Entrant>& correct) {
         progress_.begin_step(entry.instance.name());
         const Plan plan(entry.instance, task_.problem());
@@ -73,8 +80,7 @@ private:
         entry.fault = first_run(contender);
         entry.checked = options_.verify;
         if (entry.fault.empty()) {
-            const double guess = plan.estimated_seconds();
-            correct.push_back({&contender, timed_ ? search_time(contender, guess) : guess});
+            correct.push_back({&contender, plan.estimated_seconds()});
         } else if (result_.status == Status::ok) {
             result_.status = Status::failed;
             result_.error = fmt::format("{} is wrong: {}", contender.name, entry.fault);
@@ -89,11 +95,12 @@ private:
             if (const std::string fault = first_run(contender); !fault.empty()) {
                 result_.peer_note = fmt::format("{} is wrong: {}", contender.name, fault);
             } else {
-                correct.push_back({&contender, search_time(contender, guess_seconds)});
+                correct.push_back({&contender, guess_seconds});
             }
         }
         if (correct.empty()) return std::nullopt;
         result_.peer_note.clear();
+        time_each(correct);
         return hold_playoff(bench_, correct);
     }
 

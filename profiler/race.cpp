@@ -12,9 +12,10 @@ constexpr double search_burst_seconds = 1e-3 * burst_scale;
 constexpr double final_burst_seconds = 4e-3 * burst_scale;
 constexpr double max_launches = 2000;
 
-constexpr std::size_t playoff_size = 5;
-constexpr double playoff_margin = CK_BACKEND_CPU ? 1.25 : 1.08;
-constexpr int playoff_rounds = 5;
+constexpr std::size_t heat_size = 6;
+constexpr int max_heats = 3;
+constexpr double heat_margin = CK_BACKEND_CPU ? 1.25 : 1.06;
+constexpr int heat_rounds = 3;
 constexpr int final_rounds = 15;
 // Problems that take seconds are steady enough with three rounds.
 constexpr int min_rounds = 3;
@@ -59,16 +60,24 @@ double time_roughly(const Bench& bench, const Contender& contender, double guess
 
 Entrant hold_playoff(const Bench& bench, std::span<Entrant> entrants) {
     std::ranges::stable_sort(entrants, {}, &Entrant::seconds);
-    std::size_t close = 1;
-    while (close < std::min(entrants.size(), playoff_size) &&
-           entrants[close].seconds < entrants[0].seconds * playoff_margin) {
-        ++close;
+    // A GPU slows as it reaches its power limit, so times from different moments do not compare. The leader meets the
+    // next few in each heat, until nobody left has a rough time near its own.
+    Entrant* leader = entrants.data();
+    std::size_t next = 1;
+    for (int heat = 0; heat < max_heats; ++heat) {
+        std::vector<Entrant*> field{leader};
+        while (next < entrants.size() && field.size() < heat_size &&
+               entrants[next].seconds < leader->seconds * heat_margin) {
+            field.push_back(&entrants[next++]);
+        }
+        if (field.size() == 1) break;
+        std::vector<Entrant> runners;
+        for (const Entrant* entrant : field) runners.push_back(*entrant);
+        const std::vector<double> medians = alternate(bench, runners, heat_rounds);
+        for (std::size_t i = 0; i < field.size(); ++i) field[i]->seconds = medians[i];
+        leader = std::ranges::min(field, {}, &Entrant::seconds);
     }
-    if (close > 1) {
-        const std::vector<double> medians = alternate(bench, entrants.first(close), playoff_rounds);
-        for (std::size_t i = 0; i < close; ++i) entrants[i].seconds = medians[i];
-    }
-    return std::ranges::min(entrants.first(close), {}, &Entrant::seconds);
+    return *leader;
 }
 
 std::vector<double> time_finalists(const Bench& bench, std::span<const Entrant> finalists) {

@@ -1,0 +1,55 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# Only a build that is not narrowed promises an instance for every problem.
+set(complete 0)
+if(CK_INSTANCE_SET STREQUAL "full" AND NOT DTYPES AND NOT CK_INSTANCE_FILTER)
+  set(complete 1)
+endif()
+
+# These run on whichever platform they are linked with.
+add_library(ck_instance_tests OBJECT support/gemm_case.cpp gemm_hard_cases_test.cpp gemm_instances_test.cpp)
+target_include_directories(ck_instance_tests PUBLIC .)
+target_compile_definitions(ck_instance_tests PUBLIC CK_COMPLETE_BUILD=${complete})
+target_link_libraries(ck_instance_tests PUBLIC ck_profiler GTest::gtest_main)
+
+add_executable(ck_tests
+  support/native_platform.cpp
+  command_line_test.cpp
+  conversions_test.cpp
+  gemm_limits_test.cpp
+  plan_test.cpp
+  problem_test.cpp
+  verification_test.cpp)
+target_link_libraries(ck_tests PRIVATE ck_instance_tests)
+add_dependencies(ck_tests ckProfiler)
+gtest_discover_tests(ck_tests DISCOVERY_MODE PRE_TEST)
+
+add_test(NAME Generator.ReadsTablesAndNamesBadLines
+         COMMAND ${CMAKE_COMMAND} -DWORK=${CMAKE_CURRENT_BINARY_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/cmake/generator_test.cmake)
+
+if(complete AND CK_BUILD_EXAMPLES)
+  get_directory_property(examples DIRECTORY ../examples BUILDSYSTEM_TARGETS)
+  foreach(example IN LISTS examples)
+    add_test(NAME Examples.${example} COMMAND ${example})
+  endforeach()
+  if(NOT CK_BACKEND_HIP)
+    set(includes -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_BINARY_DIR}/include -I${PROJECT_SOURCE_DIR}/hip_shim)
+    add_test(NAME Examples.plain_link
+             COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER} "-DFLAGS=${includes}"
+                     -DSOURCE=${PROJECT_SOURCE_DIR}/examples/gemm.cpp -DLIBRARY_FOLDER=${CMAKE_LIBRARY_OUTPUT_DIRECTORY}
+                     -DPROGRAM=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/example_plain_link
+                     -P ${CMAKE_CURRENT_SOURCE_DIR}/cmake/plain_link_test.cmake)
+    list(APPEND examples plain_link)
+  endif()
+  list(TRANSFORM examples PREPEND Examples.)
+  set_tests_properties(${examples} PROPERTIES SKIP_REGULAR_EXPRESSION "no usable GPU")
+endif()
+
+# Valgrind's processor has no AVX-512, so an instruction that leaked into shared code would end the program.
+find_program(CK_VALGRIND valgrind)
+if(CK_BACKEND_CPU AND CK_VALGRIND AND complete)
+  add_test(NAME Portability.RunsWithoutAvx512
+           COMMAND ${CK_VALGRIND} --quiet --error-exitcode=2 $<TARGET_FILE:ckProfiler>
+                   gemm --dtype bf16 --m 45 --n 70 --k 33 --epilogue bias --no-time --explain)
+endif()

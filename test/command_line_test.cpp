@@ -1,0 +1,165 @@
+// ckProfiler as its users meet it: a process, its output and its exit status.
+#include <fmt/format.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+#include <nlohmann/json.hpp>
+#include <regex>
+#include <sstream>
+
+#include "support/platform.hpp"
+
+namespace ck::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Outcome {
+    int status;
+    std::string output, errors;
+};
+
+std::string contents(const fs::path& path) {
+    std::ostringstream text;
+    text << std::ifstream(path).rdbuf();
+    return text.str();
+}
+
+class CommandLine : public testing::Test {
+protected:
+    void SetUp() override { fs::create_directories(folder); }
+    void TearDown() override { fs::remove_all(folder); }
+
+    /// Runs in the test's own folder.
+    Outcome run(const std::string& arguments) const {
+        const fs::path program = fs::read_symlink("/proc/self/exe").parent_path() / "ckProfiler";
+        const std::string command =
+            fmt::format("cd '{}' && '{}' {} >output 2>errors", folder.string(), program.string(), arguments);
+        const int status = std::system(command.c_str());
+        return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, contents(folder / "output"), contents(folder / "errors")};
+    }
+
+    void expect_refusal(const std::string& arguments, std::string_view words) const {
+        const Outcome outcome = run(arguments);
+        EXPECT_EQ(outcome.status, 1) << arguments;
+        EXPECT_NE(outcome.errors.find(words), std::string::npos) << arguments << " gave: " << outcome.errors;
+    }
+
+    const fs::path folder = fs::temp_directory_path() / fmt::format("ck-command-line-{}", getpid());
+};
+
+class Profiling : public CommandLine {
+protected:
+    void SetUp() override {
+        if (!CK_COMPLETE_BUILD) GTEST_SKIP() << "the build is narrowed";
+        if (!has_device()) GTEST_SKIP() << "no " CK_BACKEND_NAME " device";
+        CommandLine::SetUp();
+    }
+};
+
+TEST_F(CommandLine, WithNoArgumentsListsTheOperations) {
+    const Outcome outcome = run("");
+    EXPECT_EQ(outcome.status, 0);
+    EXPECT_NE(outcome.output.find("gemm"), std::string::npos);
+    EXPECT_NE(run("gemm --help").output.find("--lda"), std::string::npos);
+}
+
+TEST_F(CommandLine, ListsInstancesWithoutADevice) {
+    const auto json = nlohmann::json::parse(run("list gemm --json -").output);
+    EXPECT_EQ(json["format"], 1);
+    ASSERT_FALSE(json["instances"].empty());
+    const auto& first = json["instances"][0];
+    EXPECT_EQ(parse_signature(first["signature"].get<std::string>()), all_instances().front().signature());
+    EXPECT_TRUE(first["params"].contains("tile"));
+}
+
+TEST_F(CommandLine, NamesWhatIsWrongWithItsArguments) {
+    expect_refusal("gemv 1 2 3", "cannot find operation: gemv");
+    expect_refusal("gemm --m -4 --n 8 --k 8", "M is -4");
+    expect_refusal("gemm --m 99999999999999999999 --n 8 --k 8", "too large");
+    expect_refusal("gemm --m 4000000000 --n 4000000000 --k 8", "2^60 bytes");
+    expect_refusal("gemm --m 1e3 --n 8 --k 8", "whole number");
+    expect_refusal("gemm --m 8 --n 8", "--k is required");
+    expect_refusal("gemm --m 8 --n 8 --k 8 --lda 7", "lda is 7");
+    expect_refusal("gemm --m 8 --n 8 --k 8 --dtype f17", "unknown type 'f17'");
+    expect_refusal("gemm --m 8 --n 8 --k 8 --layout rx", "--layout is 'rx'");
+    expect_refusal("gemm --m 8 --n 8 --k 8 --fast", "unknown argument '--fast'");
+    expect_refusal("gemm --m 8 --n 8 --k 8 --alpha 2", "need --epilogue bilinear");
+    expect_refusal("gemm 1 1 1 1 0 1 8 8", "12 or 14 arguments");
+    expect_refusal("gemm 9 1 1 1 0 1 8 8 8 -1 -1 -1", "this data_type & layout is not implemented");
+    expect_refusal("gemm 1 1 1 1 0 1 eight 8 8 -1 -1 -1", "M is 'eight'");
+    expect_refusal("run missing.txt", "cannot read missing.txt");
+    expect_refusal("list --json no/such/folder.json", "cannot write");
+    expect_refusal("list --instance '('", "regular expression");
+}
+
+TEST_F(CommandLine, SaysWhenThereIsNoDevice) {
+    if (has_device()) GTEST_SKIP() << "there is a device";
+    expect_refusal("gemm --m 8 --n 8 --k 8", "no usable GPU");
+}
+
+TEST_F(Profiling, RefusesWhatItCannotRun) {
+    expect_refusal("gemm --m 3000000 --n 3000000 --k 8", "GB is free");
+    expect_refusal("gemm --m 8 --n 8 --k 8 --instance nothing_like_it", "matches 'nothing_like_it'");
+    expect_refusal("gemm --m 8 --n 8 --k 8 --dtype f64 --out-dtype i8", "this build has no instance");
+}
+
+TEST_F(Profiling, ReportsVerifiedTimesAsJson) {
+    const Outcome outcome = run("gemm --m 40 --n 48 --k 56 --dtype FP16 --json -");
+    ASSERT_EQ(outcome.status, 0) << outcome.errors;
+    const auto result = nlohmann::json::parse(outcome.output)["results"][0];
+    EXPECT_EQ(result["problem"], "gemm --dtype f16 --layout rcr --m 40 --n 48 --k 56");
+    EXPECT_EQ(result["flop"], 2 * 40 * 48 * 56);
+    EXPECT_GT(result["best"]["time_us"], 0);
+    EXPECT_GT(result["default"]["time_us"], 0);
+    for (const auto& instance : result["instances"]) {
+        EXPECT_TRUE(instance["supported"] ? instance["verified"] == true : instance["reason"].is_string()) << instance;
+    }
+}
+
+TEST_F(Profiling, PrintsComposableKernelsSummaryOnce) {
+    const Outcome outcome = run("gemm 1 1 1 1 0 1 64 72 80 -1 -1 -1");
+    EXPECT_EQ(outcome.status, 0) << outcome.errors;
+    const std::regex summary(
+        "\nBest Perf for datatype = f16 ALayout =  RowMajor BLayout =  ColumnMajor M = 64 N = 72 K = 80 StrideA = 80 "
+        "StrideB = 80 StrideC = 72 : [0-9.e-]+ ms, [0-9.e-]+ TFlops, [0-9.e-]+ GB/s, \\w+\n$");
+    EXPECT_TRUE(std::regex_search(outcome.output, summary)) << outcome.output;
+    EXPECT_EQ(outcome.output.find("Best Perf"), outcome.output.rfind("Best Perf"));
+}
+
+TEST_F(Profiling, ReadsAFileAsPeopleSaveItAndRunsPastABadLine) {
+    std::ofstream(folder / "work.txt") << "\xef\xbb\xbfGEMM --M 8 --n 8\t--k 8  # first\r\n\r\n"
+                                          "gemm --m 8 --n oops --k 8\r\n"
+                                          "../build/bin/ckProfiler gemm 0 0 1 1 0 0 9 9 9 -1 -1 -1";
+    const Outcome outcome = run("run work.txt --no-time --json results.json");
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_EQ(outcome.errors, "work.txt:3: --n is 'oops' but must be a whole number\n");
+    const auto results = nlohmann::json::parse(contents(folder / "results.json"))["results"];
+    ASSERT_EQ(results.size(), 3);
+    EXPECT_EQ(results[0]["status"], "ok");
+    EXPECT_EQ(results[1]["status"], "invalid");
+    EXPECT_EQ(results[2]["problem"], "gemm --dtype f32 --layout rrr --m 9 --n 9 --k 9");
+}
+
+TEST_F(Profiling, SavesTensorsThatMultiplyOut) {
+    ASSERT_EQ(run("gemm --dtype f32 --layout ccr --m 2 --n 3 --k 4 --no-time --save tensors").status, 0);
+    const auto load = [&](const char* name, const char* shape, std::size_t count) {
+        const std::string file = contents(folder / "tensors" / name);
+        EXPECT_TRUE(file.starts_with("\x93NUMPY"));
+        EXPECT_NE(file.find(shape), std::string::npos) << name;
+        std::vector<float> values(count);
+        std::memcpy(values.data(), file.data() + file.size() - count * sizeof(float), count * sizeof(float));
+        return values;
+    };
+    const auto a = load("a.npy", "(2, 4", 8), b = load("b.npy", "(4, 3", 12), c = load("c.npy", "(2, 3", 6);
+    for (std::size_t i = 0; i < c.size(); ++i) {
+        float sum = 0;
+        for (std::size_t k = 0; k < 4; ++k) sum += a[i / 3 * 4 + k] * b[k * 3 + i % 3];
+        EXPECT_NEAR(c[i], sum, 1e-6);
+    }
+}
+
+}  // namespace
+}  // namespace ck::test

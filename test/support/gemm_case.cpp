@@ -1,0 +1,94 @@
+#include "support/gemm_case.hpp"
+
+#include <algorithm>
+
+#include "device/number_format.hpp"
+
+namespace ck::test {
+namespace {
+
+bool computes(const Candidate& candidate, const Problem& problem) {
+    return candidate.instance.signature() == problem.data().kernel_signature;
+}
+
+}  // namespace
+
+GemmSettings plain_gemm(DataType type, const GemmShape& shape) {
+    return {.a = {type, Layout::row}, .b = {type, Layout::col}, .out = {type, Layout::row}, .shape = shape};
+}
+
+GemmSettings settings_for(const Signature& signature, const GemmShape& shape) {
+    GemmSettings settings{.a = {signature.a_compute, signature.a[0].layout},
+                          .b = {signature.b_compute, signature.b[0].layout},
+                          .out = signature.out,
+                          .shape = shape,
+                          .epilogue = &profiler::epilogue_of(signature.epilogue),
+                          .ds = signature.ds,
+                          .alpha = 1.5,
+                          .beta = -0.75};
+    while (settings.shape.ds.size() < signature.ds.size()) settings.shape.ds.push_back({});
+    return settings;
+}
+
+GemmCase::GemmCase(const GemmSettings& settings, Fill fill) : task_(settings), bench_(task_, {.fill = fill}) {}
+
+void GemmCase::assign(std::size_t input, const Pattern& pattern) const {
+    const profiler::Tensor& tensor = bench_.inputs().at(input);
+    const profiler::TensorView view = tensor.view();
+    std::vector<std::byte> bytes(tensor.spec().span_bytes());
+    throw_on_failure(hipMemcpy(bytes.data(), view.data, bytes.size(), hipMemcpyDeviceToHost), "reading an input");
+    const std::int64_t columns = view.lengths[view.rank - 1];
+    const std::int64_t rows = view.rank > 1 ? view.lengths[view.rank - 2] : 1;
+    for (std::int64_t i = 0; i < view.count; ++i) {
+        profiler::write_element(bytes.data(), view.type, view.offset(i), pattern(i / columns % rows, i % columns));
+    }
+    throw_on_failure(hipMemcpy(view.data, bytes.data(), bytes.size(), hipMemcpyHostToDevice), "writing an input");
+}
+
+std::vector<Plan> GemmCase::plans(const Knobs& knobs) const {
+    std::vector<Plan> plans;
+    for (const Candidate& candidate : candidates()) {
+        if (computes(candidate, problem()) && candidate.instance.supports(problem(), *candidate.device)) {
+            plans.emplace_back(candidate.instance, problem(), knobs, *candidate.device);
+        }
+    }
+    return plans;
+}
+
+std::vector<Plan> GemmCase::required_plans(const Knobs& knobs) const {
+    std::vector<Plan> found = plans(knobs);
+    const bool is_built =
+        std::ranges::any_of(candidates(), [&](const Candidate& one) { return computes(one, problem()); });
+    // A narrowed build may lack the signature, or its general instance.
+    if (found.empty() && CK_COMPLETE_BUILD && !is_emulated()) {
+        ADD_FAILURE() << (is_built ? "no instance accepts " : "the build has no instance for ") << task_.line();
+    }
+    return found;
+}
+
+void GemmCase::expect_correct(const Plan& plan) {
+    EXPECT_EQ(bench_.find_fault(profiler::make_contender(plan)), "") << plan.instance().id() << ": " << task_.line();
+}
+
+void GemmCase::expect_correct(const Knobs& knobs) {
+    for (const Plan& plan : required_plans(knobs)) expect_correct(plan);
+}
+
+void GemmCase::expect_values(const Pattern& pattern, const Knobs& knobs) {
+    for (const Plan& plan : required_plans(knobs)) {
+        bench_.run(profiler::make_contender(plan));
+        expect_output(pattern, plan.instance().id());
+    }
+}
+
+void GemmCase::expect_output(const Pattern& pattern, std::string_view producer) const {
+    const GemmShape& shape = gemm_shape(problem());
+    const std::vector<double> output = bench_.output().to_host();
+    for (std::int64_t i = 0; i < std::ssize(output); ++i) {
+        const std::int64_t row = i / shape.n % shape.m, column = i % shape.n;
+        ASSERT_EQ(output[i], pattern(row, column))
+            << producer << " at row " << row << ", column " << column << ": " << task_.line();
+    }
+}
+
+}  // namespace ck::test
