@@ -17,6 +17,7 @@ include(cmake/build_settings.cmake)
 include(cmake/backend.cmake)
 include(cmake/generator/libraries.cmake)
 
+include(cmake/forwarding_headers.cmake)
 configure_file(cmake/config.hpp.in include/ck/config.hpp)
 add_library(ck_headers INTERFACE)
 target_include_directories(ck_headers INTERFACE include ${PROJECT_BINARY_DIR}/include)

@@ -1,7 +1,7 @@
 set(CK_KERNEL_LANGUAGE CXX)
 set(CK_TARGETS portable)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  list(APPEND CK_TARGETS avx2 avx512 avx512bf16)
+  list(APPEND CK_TARGETS avx2 avx512 avx512bf16 avx512vnni)
 endif()
 
 find_package(OpenMP REQUIRED COMPONENTS CXX)

@@ -20,5 +20,10 @@ if(NOT CK_BACKEND_HIP)
   target_sources(ck_instances PRIVATE runtime/hip_on_${CK_ACTIVE_BACKEND}.cpp)
 endif()
 
+# For a program that compiles kernels of its own.
+add_library(ck_kernels INTERFACE)
+add_library(composable_kernel::ck_kernels ALIAS ck_kernels)
+target_link_libraries(ck_kernels INTERFACE ck_instances ck_device_runtime)
+
 list(TRANSFORM CK_BUILT_OPERATORS REPLACE "(.+)" "ck_\\1_instances" OUTPUT_VARIABLE operator_libraries)
 target_link_libraries(ck_instances PUBLIC ck_headers PRIVATE ${operator_libraries} ck_device_runtime)

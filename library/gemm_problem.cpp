@@ -98,9 +98,7 @@ void validate_sizes(const Signature& signature, const GemmShape& shape) {
     }
 }
 
-}  // namespace
-
-Problem make_problem(const Signature& signature, const GemmShape& shape) {
+std::shared_ptr<const detail::ProblemData> make_geometry(const Signature& signature, const GemmShape& shape) {
     validate_sizes(signature, shape);
     const std::int64_t m = shape.m, n = shape.n, k = shape.k, batch = shape.batch;
     auto gemm = std::make_shared<detail::GemmGeometry>();
@@ -133,10 +131,33 @@ Problem make_problem(const Signature& signature, const GemmShape& shape) {
         std::swap(gemm->m, gemm->n);
         std::swap(gemm->a_matrix, gemm->b_matrix);
     }
-    return Problem(std::move(gemm));
+    return gemm;
+}
+
+}  // namespace
+
+Problem make_problem(const Signature& signature, const GemmShape& shape) {
+    return Problem(make_geometry(signature, shape));
+}
+
+Problem make_grouped_problem(const Signature& signature, const std::vector<GemmShape>& groups) {
+    validate_sizes(signature, {});
+    auto grouped = std::make_shared<detail::GemmGeometry>();
+    grouped->signature = signature;
+    grouped->kernel_signature = detail::kernel_signature(signature);
+    for (const GemmShape& shape : groups) {
+        try {
+            grouped->groups.push_back(make_geometry(signature, shape));
+        } catch (const Error& error) {
+            reject("group ", grouped->groups.size(), ": ", error.what());
+        }
+        grouped->out.bytes = std::max(grouped->out.bytes, grouped->groups.back()->out.bytes);
+    }
+    return Problem(std::move(grouped));
 }
 
 const GemmShape& gemm_shape(const Problem& problem) {
+    if (!problem.data().groups.empty()) reject("a grouped problem has no single shape");
     if (problem.signature().op != Operator::gemm) reject(to_string(problem.signature()), " is not a GEMM");
     return static_cast<const detail::GemmGeometry&>(problem.data()).shape;
 }

@@ -23,7 +23,8 @@ void check_pointer(const void* pointer, const detail::TensorExtent& tensor) {
     }
 }
 
-void check_tensors(const detail::ProblemData& problem, const Arguments& arguments) {
+void check_tensors(const detail::ProblemData& problem, const GroupPointers& arguments) {
+    if (problem.out.bytes == 0) return;
     check_pointer(arguments.a, problem.a);
     check_pointer(arguments.b, problem.b);
     check_pointer(arguments.out, problem.out);
@@ -35,6 +36,21 @@ void check_tensors(const detail::ProblemData& problem, const Arguments& argument
     if ((arguments.out == arguments.a && problem.a.bytes > 0) ||
         (arguments.out == arguments.b && problem.b.bytes > 0)) {
         reject("the output is at the address of A or B, which are still read while it is written; only a D may be");
+    }
+}
+
+void check_groups(const detail::ProblemData& problem, const Arguments& arguments) {
+    if (arguments.groups.size() != problem.groups.size()) {
+        reject("the launch has pointers for ", arguments.groups.size(), " groups but the problem has ",
+               problem.groups.size());
+    }
+    if (problem.groups.empty()) check_tensors(problem, {arguments.a, arguments.b, arguments.ds, arguments.out});
+    for (std::size_t i = 0; i < problem.groups.size(); ++i) {
+        try {
+            check_tensors(*problem.groups[i], arguments.groups[i]);
+        } catch (const Error& error) {
+            reject("group ", i, ": ", error.what());
+        }
     }
 }
 
@@ -58,9 +74,17 @@ void check_workspace(const Workspace& workspace, std::size_t needed) {
 
 }  // namespace
 
+void detail::validate(const Knobs& knobs) {
+    if (knobs.tile_band < 0) reject("tile_band is ", knobs.tile_band, " but must be 0 (automatic) or more");
+    const int slices = knobs.split_k.value_or(1), blocks = knobs.stream_k_blocks.value_or(0);
+    if (slices < 1) reject("split_k is ", slices, " but must be 1 or more");
+    if (blocks < Knobs::all_blocks) reject("stream_k_blocks is ", blocks, " but must be -1 (all), 0 (none) or a count");
+    if (slices > 1 && blocks != 0) reject("split_k and stream_k_blocks are both set; use one of them");
+}
+
 Plan::Plan(Instance instance, Problem problem, const Knobs& knobs, const Device& device)
     : instance_(instance), problem_(std::move(problem)), device_(&device) {
-    if (knobs.tile_band < 0) reject("tile_band is ", knobs.tile_band, " but must be 0 (automatic) or more");
+    detail::validate(knobs);
     if (const Support support = instance.supports(problem_, device); !support) {
         throw Error(ErrorCode::unsupported, detail::text(instance.id(), " refuses: ", support.reason()));
     }
@@ -73,15 +97,13 @@ void Plan::launch(const Arguments& arguments, hipStream_t stream) const {
     if (problem_.empty()) return;
     const detail::InstanceRecord& record = instance_.record();
     const detail::ProblemData& problem = problem_.data();
-    check_tensors(problem, arguments);
+    check_groups(problem, arguments);
     check_epilogue(record, arguments.epilogue);
     check_workspace(arguments.workspace, setup_.workspace_bytes);
     if (const int current = current_device().ordinal; current != device_->ordinal) {
         reject("the plan was made for device ", device_->ordinal, " but device ", current, " is current");
     }
-    Arguments kernel_arguments = arguments;
-    if (problem.exchanges_a_and_b) std::swap(kernel_arguments.a, kernel_arguments.b);
-    record.family.launch({record.kernel, problem, *device_}, setup_, kernel_arguments, stream);
+    record.family.launch({record.kernel, problem, *device_}, setup_, arguments, stream);
 }
 
 }  // namespace ck

@@ -1,6 +1,9 @@
 #include "ck/instances/registry.hpp"
 
 #include <algorithm>
+#include <map>
+#include <mutex>
+#include <shared_mutex>
 #include <unordered_map>
 
 #include "kernel_signature.hpp"
@@ -19,46 +22,60 @@ struct SignatureHash {
     }
 };
 
-/// Built on first use and never changed afterwards, so readers need no lock.
+auto order_in_signature(Instance instance) { return std::pair(instance.record().demands, instance.id()); }
+
 struct Registry {
-    std::vector<Instance> all;
+    std::shared_mutex mutex;
     std::unordered_map<Signature, std::vector<Instance>, SignatureHash> by_signature;
-    std::unordered_map<std::string_view, Instance> by_id;
+    std::map<std::string_view, Instance> by_id;
 
     Registry() {
         const auto collect = [](void* context, const detail::InstanceRecord* records, std::size_t count) {
-            for (std::size_t i = 0; i < count; ++i) static_cast<Registry*>(context)->all.emplace_back(records[i]);
+            for (std::size_t i = 0; i < count; ++i) static_cast<Registry*>(context)->add(Instance(records[i]));
         };
         detail::generated::visit_operator_libraries(collect, this);
-        std::ranges::sort(all, {}, &Instance::id);
-        for (const Instance instance : all) {
-            by_signature[instance.signature()].push_back(instance);
-            by_id.emplace(instance.id(), instance);
-        }
-        for (auto& [signature, instances] : by_signature) {
-            std::ranges::stable_sort(instances, {}, [](Instance instance) { return instance.record().demands; });
-        }
+    }
+
+    void add(Instance instance) {
+        const auto [place, is_new] = by_id.emplace(instance.id(), instance);
+        if (place->second != instance) detail::reject("another instance already has the id ", instance.id());
+        if (!is_new) return;
+        std::vector<Instance>& list = by_signature[instance.signature()];
+        list.insert(std::ranges::upper_bound(list, order_in_signature(instance), {}, order_in_signature), instance);
     }
 };
 
-const Registry& registry() {
-    static const Registry built;
+Registry& registry() {
+    static Registry built;
     return built;
 }
 
 }  // namespace
 
-std::vector<Instance> all_instances() { return registry().all; }
+std::vector<Instance> all_instances() {
+    const std::shared_lock lock(registry().mutex);
+    std::vector<Instance> instances;
+    instances.reserve(registry().by_id.size());
+    for (const auto& [id, instance] : registry().by_id) instances.push_back(instance);
+    return instances;
+}
 
 std::vector<Instance> find_instances(const Signature& signature) {
+    const std::shared_lock lock(registry().mutex);
     const auto found = registry().by_signature.find(detail::kernel_signature(signature));
     return found == registry().by_signature.end() ? std::vector<Instance>{} : found->second;
 }
 
 std::optional<Instance> find_instance(std::string_view id) {
+    const std::shared_lock lock(registry().mutex);
     const auto found = registry().by_id.find(id);
     if (found == registry().by_id.end()) return std::nullopt;
     return found->second;
+}
+
+void register_instance(Instance instance) {
+    const std::unique_lock lock(registry().mutex);
+    registry().add(instance);
 }
 
 }  // namespace ck

@@ -14,24 +14,39 @@ void adapt(MatrixStorage& storage, Operand operand, const void* pointer, std::in
     if (lines <= 1 && storage.ld) storage.ld = std::max(*storage.ld, line_length);
 }
 
+void adapt(GemmShape& shape, const Signature& signature, const GroupPointers& tensors) {
+    adapt(shape.a, signature.a[0], tensors.a, shape.m, shape.k);
+    adapt(shape.b, signature.b[0], tensors.b, shape.k, shape.n);
+    adapt(shape.out, signature.out, tensors.out, shape.m, shape.n);
+    for (std::size_t i = 0; i < shape.ds.size(); ++i)
+        adapt(shape.ds[i], signature.ds[i], tensors.ds[i], shape.m, shape.n);
+}
+
+template <class MakeProblem>
+std::unique_ptr<BaseArgument> make_argument(MakeProblem make, const Arguments& arguments, const Knobs& knobs) {
+    try {
+        auto argument = std::make_unique<TypedArgument>();
+        argument->problem = make();
+        argument->arguments = arguments;
+        argument->knobs = knobs;
+        return argument;
+    } catch (const Error& error) {
+        return make_invalid_argument(error.what());
+    }
+}
+
 }  // namespace
 
 std::unique_ptr<BaseArgument> make_gemm_argument(const Signature& signature, GemmShape shape,
-                                                 const Arguments& arguments) {
-    adapt(shape.a, signature.a[0], arguments.a, shape.m, shape.k);
-    adapt(shape.b, signature.b[0], arguments.b, shape.k, shape.n);
-    adapt(shape.out, signature.out, arguments.out, shape.m, shape.n);
-    for (std::size_t i = 0; i < shape.ds.size(); ++i) {
-        adapt(shape.ds[i], signature.ds[i], arguments.ds[i], shape.m, shape.n);
-    }
-    auto argument = std::make_unique<TypedArgument>();
-    argument->arguments = arguments;
-    try {
-        argument->problem = make_problem(signature, shape);
-    } catch (const Error& error) {
-        argument->invalid_reason = error.what();
-    }
-    return argument;
+                                                 const Arguments& arguments, const Knobs& knobs) {
+    adapt(shape, signature, {arguments.a, arguments.b, arguments.ds, arguments.out});
+    return make_argument([&] { return make_problem(signature, shape); }, arguments, knobs);
+}
+
+std::unique_ptr<BaseArgument> make_grouped_gemm_argument(const Signature& signature, std::vector<GemmShape> shapes,
+                                                         const Arguments& arguments) {
+    for (std::size_t i = 0; i < shapes.size(); ++i) adapt(shapes[i], signature, arguments.groups[i]);
+    return make_argument([&] { return make_grouped_problem(signature, shapes); }, arguments, {});
 }
 
 }  // namespace ck::detail

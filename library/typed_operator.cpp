@@ -33,7 +33,8 @@ const TypedArgument& valid_argument(const BaseArgument* argument) {
 }
 
 Plan make_plan(Instance instance, const BaseArgument* argument) {
-    return {instance, *valid_argument(argument).problem};  // NOLINT(bugprone-unchecked-optional-access)
+    const TypedArgument& typed = valid_argument(argument);
+    return {instance, *typed.problem, typed.knobs};  // NOLINT(bugprone-unchecked-optional-access)
 }
 
 class TypedInvoker final : public BaseInvoker {
@@ -68,8 +69,15 @@ private:
 
 }  // namespace
 
+std::unique_ptr<BaseArgument> make_invalid_argument(std::string reason) {
+    auto argument = std::make_unique<TypedArgument>();
+    argument->invalid_reason = std::move(reason);
+    return argument;
+}
+
 Support typed_support(Instance instance, const BaseArgument* argument) {
     try {
+        validate(valid_argument(argument).knobs);
         return instance.supports(*valid_argument(argument).problem);  // NOLINT(bugprone-unchecked-optional-access)
     } catch (const Error& error) {
         return Support(error.what());

@@ -20,6 +20,7 @@ add_library(ck_profiler STATIC
   gemm/gemm_flags.cpp
   gemm/gemm_positional.cpp
   gemm/gemm_task.cpp
+  gemm/grouped_gemm_task.cpp
   peers/peers.cpp
   report/json.cpp
   report/table.cpp

@@ -17,14 +17,15 @@ constexpr double max_sets = 1024;
 /// Enough sets of tensors to exceed twice the cache. Throws if they do not fit in memory.
 int plan_sets(const Task& task, const BenchSettings& settings) {
     std::vector<TensorSpec> tensors = task.inputs();
-    tensors.push_back(task.output());
+    double output_count = 0;
+    for (const TensorSpec& output : task.outputs())
+        output_count += static_cast<double>(tensors.emplace_back(output).count());
     double allocated = 0;
     for (const TensorSpec& tensor : tensors) allocated += static_cast<double>(Tensor::bytes_per_copy(tensor));
     const double cache_bytes = static_cast<double>(current_device().cache_bytes);
     const double sets =
         settings.time ? std::min(std::floor(2 * cache_bytes / std::max(task.bytes(), 1.0)) + 1, max_sets) : 1;
-    const double reference =
-        settings.verify ? 8 * static_cast<double>(task.output().count()) + task.reference_scratch_bytes() : 0;
+    const double reference = settings.verify ? 8 * output_count + task.reference_scratch_bytes() : 0;
 
     std::size_t free_bytes = 0, total_bytes = 0;
     throw_on_failure(hipMemGetInfo(&free_bytes, &total_bytes), "asking for free memory");
@@ -50,12 +51,14 @@ std::vector<TensorView> views_of(const std::vector<Tensor>& tensors, int set) {
 }  // namespace
 
 Bench::Bench(const Task& task, const BenchSettings& settings)
-    : task_(task), settings_(settings), sets_(plan_sets(task, settings)), output_(task.output(), sets_) {
+    : task_(task), settings_(settings), sets_(plan_sets(task, settings)) {
+    std::int64_t output_count = 0;
+    for (const TensorSpec& output : task.outputs()) output_count += outputs_.emplace_back(output, sets_).spec().count();
     for (const TensorSpec& input : task.inputs()) {
-        inputs_.emplace_back(input, sets_).fill(settings.fill, settings.seed * 16 + inputs_.size());
+        inputs_.emplace_back(input, sets_).fill(settings.fill, (settings.seed << 20) + inputs_.size());
     }
     if (settings.verify) {
-        expected_ = DeviceBuffer(output_.spec().count() * sizeof(double));
+        expected_ = DeviceBuffer(output_count * sizeof(double));
         task.compute_reference(views_of(inputs_, 0), static_cast<double*>(expected_.data()));
     }
     throw_on_failure(hipDeviceSynchronize(), "preparing the tensors");
@@ -69,14 +72,14 @@ void Bench::reserve(const Contender& contender) {
 }
 
 Arguments Bench::arguments(int set) const {
-    Arguments arguments = task_.bind(views_of(inputs_, set), output_.view(set));
+    Arguments arguments = task_.bind(views_of(inputs_, set), views_of(outputs_, set));
     arguments.workspace = {workspace_.data(), workspace_.size()};
     return arguments;
 }
 
 void Bench::run(const Contender& contender) {
     reserve(contender);
-    output_.poison();
+    for (const Tensor& output : outputs_) output.poison();
     throw_on_failure(hipMemset(workspace_.data(), workspace_poison, contender.workspace_bytes + workspace_guard_bytes),
                      "poisoning the workspace");
     Arguments exact = arguments();
@@ -88,20 +91,29 @@ void Bench::run(const Contender& contender) {
 std::string Bench::find_fault(const Contender& contender) {
     run(contender);
     auto* flag = static_cast<std::int64_t*>(flag_.data());
-    const auto* expected = static_cast<const double*>(expected_.data());
-    if (const auto index = find_mismatch(output_.view(), expected, task_.tolerance(settings_.fill), flag)) {
-        return describe_mismatch(*index);
-    }
-    if (const auto offset = output_.find_stray_write(flag)) {
-        return fmt::format("it wrote outside the output, {} bytes from its start", *offset);
+    for (std::size_t i = 0; i < outputs_.size(); ++i) {
+        if (const auto index =
+                find_mismatch(outputs_[i].view(), expected_on_device(i), task_.tolerance(settings_.fill, i), flag)) {
+            return describe_mismatch(i, *index);
+        }
+        if (const auto offset = outputs_[i].find_stray_write(flag)) {
+            return fmt::format("it wrote outside the output, {} bytes from the start of {}", *offset,
+                               outputs_[i].spec().name);
+        }
     }
     const std::byte* guard = static_cast<const std::byte*>(workspace_.data()) + contender.workspace_bytes;
     if (find_unpoisoned(guard, workspace_guard_bytes, workspace_poison, flag)) return "it wrote past its workspace";
     return {};
 }
 
-std::string Bench::describe_mismatch(std::int64_t index) const {
-    const TensorView whole = output_.view();
+const double* Bench::expected_on_device(std::size_t output) const {
+    const auto* values = static_cast<const double*>(expected_.data());
+    for (std::size_t earlier = 0; earlier < output; ++earlier) values += outputs_[earlier].spec().count();
+    return values;
+}
+
+std::string Bench::describe_mismatch(std::size_t output, std::int64_t index) const {
+    const TensorView whole = outputs_[output].view();
     const TensorView element{.data = static_cast<std::byte*>(whole.data) + whole.offset(index) * size_of(whole.type),
                              .type = whole.type,
                              .rank = 1,
@@ -112,8 +124,8 @@ std::string Bench::describe_mismatch(std::int64_t index) const {
     std::int64_t rest = index;
     for (int axis = whole.rank - 1; axis >= 0; rest /= whole.lengths[axis--])
         position[axis] = rest % whole.lengths[axis];
-    return fmt::format("{}{} is {} but should be {}", output_.spec().name, position, copy_to_host(wide, 1)[0],
-                       copy_to_host(static_cast<const double*>(expected_.data()) + index, 1)[0]);
+    return fmt::format("{}{} is {} but should be {}", outputs_[output].spec().name, position, copy_to_host(wide, 1)[0],
+                       copy_to_host(expected_on_device(output) + index, 1)[0]);
 }
 
 LaunchTimer Bench::make_timer(const Contender& contender, int launches) const {
@@ -128,8 +140,8 @@ LaunchTimer Bench::make_timer(const Contender& contender, int launches) const {
             launches};
 }
 
-std::vector<double> Bench::expected() const {
-    return copy_to_host(static_cast<const double*>(expected_.data()), output_.spec().count());
+std::vector<double> Bench::expected(std::size_t output) const {
+    return copy_to_host(expected_on_device(output), outputs_[output].spec().count());
 }
 
 }  // namespace ck::profiler

@@ -29,18 +29,19 @@ public:
     LaunchTimer make_timer(const Contender& contender, int launches) const;
 
     const std::vector<Tensor>& inputs() const { return inputs_; }
-    const Tensor& output() const { return output_; }
-    std::vector<double> expected() const;
+    const std::vector<Tensor>& outputs() const { return outputs_; }
+    std::vector<double> expected(std::size_t output) const;
     Arguments arguments(int set = 0) const;
 
 private:
-    std::string describe_mismatch(std::int64_t index) const;
+    const double* expected_on_device(std::size_t output) const;
+    std::string describe_mismatch(std::size_t output, std::int64_t index) const;
 
     const Task& task_;
     BenchSettings settings_;
     int sets_;
     std::vector<Tensor> inputs_;
-    Tensor output_;
+    std::vector<Tensor> outputs_;
     DeviceBuffer expected_;
     DeviceBuffer workspace_;
     DeviceBuffer flag_{sizeof(std::int64_t)};

@@ -12,12 +12,14 @@ struct Contender {
     std::string name;
     std::size_t workspace_bytes = 0;
     std::function<void(const Arguments&, hipStream_t)> launch;
+    std::optional<Knobs> knobs{};  // of one of our plans
 };
 
 inline Contender make_contender(const Plan& plan) {
     return {.name = std::string(plan.instance().id()),
             .workspace_bytes = plan.workspace_bytes(),
-            .launch = [plan](const Arguments& arguments, hipStream_t stream) { plan.launch(arguments, stream); }};
+            .launch = [plan](const Arguments& arguments, hipStream_t stream) { plan.launch(arguments, stream); },
+            .knobs = plan.knobs()};
 }
 
 }  // namespace ck::profiler

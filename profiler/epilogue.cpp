@@ -26,7 +26,8 @@ const std::vector<Epilogue>& epilogues() {
         {"add_add_fastgelu", "add_add_fast_gelu", add_all, fast_gelu, {per_element, per_element}},
         {"add_multiply", "add_multiply", add_then_multiply, none, {per_element, per_element}},
         {"multiply_add", "multiply_add", multiply_then_add, none, {per_element, per_element}},
-        {"multiply_multiply", "multiply_multiply", multiply_all, none, {per_column, per_row}},
+        {"multiply_multiply", "multiply_multiply", multiply_all, none, {per_column, per_row}, DataType::f32},
+        {"alpha", "scale", bilinear, none, {}},
     };
     return table;
 }

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "ck/instances/arguments.hpp"
+#include "ck/instances/gemm.hpp"
 
 namespace ck::profiler {
 
@@ -62,7 +62,12 @@ struct Epilogue {
     Combination combination;
     Activation activation;
     std::vector<Spread> ds;
+    std::optional<DataType> d_type{};  // if not the output's
 };
+
+inline MatrixStorage default_storage(Spread spread) {
+    return spread == Spread::per_element ? MatrixStorage{} : MatrixStorage{.ld = 0};
+}
 
 /// Throws an Error that lists the names if there is no such epilogue.
 const Epilogue& find_epilogue(const std::string& name);

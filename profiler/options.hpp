@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "ck/instances/instance.hpp"
 #include "device/tensor_kernels.hpp"
 
 namespace ck::profiler {
@@ -25,6 +26,10 @@ struct Options {
     std::filesystem::path save{};
     Fill fill = Fill::uniform;
     std::optional<FixedRuns> runs{};
+    /// Each instance runs with each of these. If there are none, with its own choice and the likely others.
+    std::vector<Knobs> knobs{};
+    /// It is an error if no instance can split K although `knobs` ask for it.
+    bool insists_on_split = false;
 };
 
 }  // namespace ck::profiler

@@ -10,6 +10,7 @@
 #include "ck/instances/search.hpp"
 #include "progress.hpp"
 #include "race.hpp"
+#include "report/table.hpp"
 #include "report/tensor_files.hpp"
 
 namespace ck::profiler {
@@ -17,31 +18,31 @@ namespace {
 
 class Profile {
 public:
-    Profile(const Task& task, const Options& options, Result& result, std::size_t accepting)
+    Profile(const Task& task, const Options& options, Result& result, std::vector<Plan> plans)
         : task_(task),
           options_(options),
           result_(result),
+          plans_(std::move(plans)),
           timed_(options.time && !task.problem().empty()),
-          progress_(accepting + 3),
+          progress_(plans_.size() + 3),
           bench_((progress_.begin_step("reference"), task),
                  {.fill = options.fill, .verify = options.verify, .time = timed_}) {}
 
     void run() {
         std::vector<Entrant> ours;
-        for (InstanceResult& entry : result_.instances) {
-            if (entry.refusal.empty()) try_instance(entry, ours);
-        }
+        for (const Plan& plan : plans_) try_plan(plan, ours);
+        // An instance that is wrong with any knobs may not win with others.
+        std::erase_if(ours, [&](const Entrant& entrant) { return !entry_of(entrant.contender->name).fault.empty(); });
         if (ours.empty()) return;
         if (timed_) time_each(ours);
 
         // Without timing, the best guess stands in for the winner.
         const Entrant winner = timed_ ? hold_playoff(bench_, ours) : std::ranges::min(ours, {}, &Entrant::seconds);
-        result_.best = {winner.contender->name};
-        result_.default_pick = {std::string(pick_default(task_.problem()).instance().id())};
-        if (timed_) {
-            for (const Entrant& entrant : ours) entry_of(entrant.contender->name).seconds = entrant.seconds;
-            hold_final(winner, ours);
-        }
+        const Plan default_pick = pick_default(task_.problem());
+        result_.best = {.name = winner.contender->name, .knobs = winner.contender->knobs};
+        result_.default_pick = {.name = std::string(default_pick.instance().id()), .knobs = default_pick.knobs()};
+        record_best_knobs(ours);
+        if (timed_) hold_final(winner, ours);
         progress_.clear();
         if (options_.print_tensors || !options_.save.empty()) bench_.run(*winner.contender);
         if (options_.print_tensors && options_.verify) print_tensors(bench_);
@@ -52,6 +53,15 @@ private:
     InstanceResult& entry_of(std::string_view id) {
         return *std::ranges::find(result_.instances, id,
                                   [](const InstanceResult& entry) { return entry.instance.id(); });
+    }
+
+    void record_best_knobs(std::vector<Entrant> entrants) {
+        std::ranges::stable_sort(entrants, std::greater{}, &Entrant::seconds);
+        for (const Entrant& entrant : entrants) {
+            InstanceResult& entry = entry_of(entrant.contender->name);
+            entry.knobs = entrant.contender->knobs;
+            if (timed_) entry.seconds = entrant.seconds;
+        }
     }
 
     /// Runs it once, and returns its fault if verification is on.
@@ -73,15 +83,15 @@ private:
         for (Entrant& entrant : entrants) entrant.seconds = search_time(*entrant.contender, entrant.seconds);
     }
 
-    void try_instance(InstanceResult& entry, std::vector<Entrant>& correct) {
-        progress_.begin_step(entry.instance.name());
-        const Plan plan(entry.instance, task_.problem());
+    void try_plan(const Plan& plan, std::vector<Entrant>& correct) {
+        progress_.begin_step(plan.instance().name());
         const Contender& contender = contenders_.emplace_back(make_contender(plan));
-        entry.fault = first_run(contender);
+        InstanceResult& entry = entry_of(contender.name);
+        const std::string fault = first_run(contender);
         entry.checked = options_.verify;
-        if (entry.fault.empty()) {
-            correct.push_back({&contender, plan.estimated_seconds()});
-        } else if (result_.status == Status::ok) {
+        if (fault.empty()) return correct.push_back({&contender, plan.estimated_seconds()});
+        entry.fault = fault + describe_split(plan.knobs());
+        if (result_.status == Status::ok) {
             result_.status = Status::failed;
             result_.error = fmt::format("{} is wrong: {}", contender.name, entry.fault);
         }
@@ -107,8 +117,10 @@ private:
     void hold_final(const Entrant& winner, const std::vector<Entrant>& ours) {
         std::vector<Entrant> finalists{winner};
         // The default is timed only if it was selected and is right.
-        const auto default_pick = std::ranges::find(ours, result_.default_pick->name,
-                                                    [](const Entrant& entrant) { return entrant.contender->name; });
+        const auto default_pick = std::ranges::find_if(ours, [&](const Entrant& entrant) {
+            return entrant.contender->name == result_.default_pick->name &&
+                   entrant.contender->knobs == result_.default_pick->knobs;
+        });
         const bool default_runs_too = default_pick != ours.end() && default_pick->contender != winner.contender;
         if (default_runs_too) finalists.push_back(*default_pick);
         progress_.begin_step("peer");
@@ -125,11 +137,24 @@ private:
     const Task& task_;
     const Options& options_;
     Result& result_;
+    std::vector<Plan> plans_;
     bool timed_;
     Progress progress_;
     Bench bench_;
     std::deque<Contender> contenders_;  // entrants point into it
 };
+
+/// Knobs that settle to the same values give one plan.
+void add_plans(Instance instance, const Problem& problem, const std::vector<Knobs>& requests,
+               std::vector<Plan>& plans) {
+    std::vector<Knobs> settled;
+    for (const Knobs& knobs : requests.empty() ? std::vector{Knobs{}} : requests) {
+        const Plan plan(instance, problem, knobs);
+        if (std::ranges::count(settled, plan.knobs()) > 0) continue;
+        settled.push_back(plan.knobs());
+        plans.push_back(plan);
+    }
+}
 
 std::string why_unsupported(const Task& task, const Options& options, const Result& result) {
     const Signature& signature = task.problem().signature();
@@ -164,18 +189,25 @@ std::vector<Instance> select_instances(std::vector<Instance> instances, const st
 Result profile(const Task& task, const Options& options) {
     Result result{.problem = task.line(), .flop = task.flop(), .bytes = task.bytes()};
     const Device& device = current_device();
-    std::size_t accepting = 0;
+    std::vector<Plan> plans;
     for (const Instance instance : select_instances(find_instances(task.problem().signature()), options.instance)) {
-        const Support support = instance.supports(task.problem(), device);
-        result.instances.push_back({.instance = instance, .refusal = support.reason()});
-        if (support) ++accepting;
+        InstanceResult& entry = result.instances.emplace_back(
+            InstanceResult{.instance = instance, .refusal = instance.supports(task.problem(), device).reason()});
+        if (!entry.refusal.empty()) continue;
+        add_plans(instance, task.problem(), options.knobs, plans);
+        if (options.insists_on_split && splits_k(options.knobs[0]) && !splits_k(plans.back().knobs())) {
+            plans.pop_back();
+            entry.refusal =
+                "it cannot split K as asked: K is too short, the last wave is full, or the problem is grouped";
+        }
     }
-    if (accepting == 0) {
+    if (plans.empty()) {
         result.status = Status::unsupported;
         result.error = why_unsupported(task, options, result);
         return result;
     }
-    Profile(task, options, result, accepting).run();
+    Profile(task, options, result, options.knobs.empty() ? with_other_splits(std::move(plans)) : std::move(plans))
+        .run();
     return result;
 }
 

@@ -16,14 +16,20 @@ struct InstanceResult {
     std::string refusal{};  // empty if it accepts the problem
     std::string fault{};    // what verification found wrong
     bool checked = false;
-    std::optional<double> seconds{};  // in the search
+    std::optional<double> seconds{};  // in the search, with the best of its knobs
+    std::optional<Knobs> knobs{};
 };
 
 /// A contender in the final round.
 struct Finalist {
     std::string name;
     std::optional<double> seconds{};
+    std::optional<Knobs> knobs{};  // of one of our plans
 };
+
+inline bool splits_k(const Knobs& knobs) {
+    return knobs.split_k.value_or(1) > 1 || knobs.stream_k_blocks.value_or(0) != 0;
+}
 
 struct Result {
     std::string problem;

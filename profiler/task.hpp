@@ -20,14 +20,14 @@ public:
     virtual double bytes() const = 0;
 
     virtual std::vector<TensorSpec> inputs() const = 0;
-    virtual TensorSpec output() const = 0;
-    virtual Arguments bind(std::span<const TensorView> inputs, const TensorView& output) const = 0;
+    virtual std::vector<TensorSpec> outputs() const = 0;
+    virtual Arguments bind(std::span<const TensorView> inputs, std::span<const TensorView> outputs) const = 0;
 
-    /// Writes the exact output, in C order, to `expected` in device memory.
+    /// Writes the exact outputs, one after another and each in C order, to `expected` in device memory.
     virtual void compute_reference(std::span<const TensorView> inputs, double* expected) const = 0;
     /// Device memory that compute_reference takes while it runs.
     virtual double reference_scratch_bytes() const = 0;
-    virtual Tolerance tolerance(Fill fill) const = 0;
+    virtual Tolerance tolerance(Fill fill, std::size_t output) const = 0;
 
     /// Every algorithm that the vendor libraries of this build offer for the problem.
     virtual std::vector<Contender> peers(const Arguments& sample) const = 0;

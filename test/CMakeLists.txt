@@ -8,7 +8,12 @@ if(CK_INSTANCE_SET STREQUAL "full" AND NOT DTYPES AND NOT CK_INSTANCE_FILTER)
 endif()
 
 # These run on whichever platform they are linked with.
-add_library(ck_instance_tests OBJECT support/gemm_case.cpp gemm_hard_cases_test.cpp gemm_instances_test.cpp)
+add_library(ck_instance_tests OBJECT
+  support/gemm_case.cpp
+  gemm_grouped_test.cpp
+  gemm_hard_cases_test.cpp
+  gemm_instances_test.cpp
+  gemm_split_test.cpp)
 target_include_directories(ck_instance_tests PUBLIC .)
 target_compile_definitions(ck_instance_tests PUBLIC CK_COMPLETE_BUILD=${complete})
 target_link_libraries(ck_instance_tests PUBLIC ck_profiler GTest::gtest_main)
@@ -18,12 +23,32 @@ add_executable(ck_tests
   command_line_test.cpp
   conversions_test.cpp
   gemm_limits_test.cpp
+  pipeline_selector_test.cpp
   plan_test.cpp
   problem_test.cpp
-  verification_test.cpp)
+  verification_test.cpp
+  work_split_test.cpp)
 target_link_libraries(ck_tests PRIVATE ck_instance_tests)
 add_dependencies(ck_tests ckProfiler)
-gtest_discover_tests(ck_tests DISCOVERY_MODE PRE_TEST)
+gtest_discover_tests(ck_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+
+# Clients of the typed interface build as C++17, with nothing but the library.
+add_executable(ck_typed_tests typed_gemm_test.cpp)
+set_target_properties(ck_typed_tests PROPERTIES CXX_STANDARD 17)
+target_compile_definitions(ck_typed_tests PRIVATE CK_COMPLETE_BUILD=${complete})
+target_link_libraries(ck_typed_tests PRIVATE ck_instances GTest::gtest_main)
+gtest_discover_tests(ck_typed_tests DISCOVERY_MODE PRE_TEST)
+
+if(CK_BACKEND_CPU)
+  add_subdirectory(emulator)
+elseif(CK_BACKEND_HIP)
+  add_subdirectory(amd)
+endif()
+
+add_test(NAME PipelineSelector.RejectsCombinationsThatDoNotExist
+         COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER} -DWORK=${CMAKE_CURRENT_BINARY_DIR}
+                 "-DFLAGS=-I${PROJECT_SOURCE_DIR}/include;-I${PROJECT_BINARY_DIR}/include"
+                 -P ${CMAKE_CURRENT_SOURCE_DIR}/cmake/pipeline_errors_test.cmake)
 
 add_test(NAME Generator.ReadsTablesAndNamesBadLines
          COMMAND ${CMAKE_COMMAND} -DWORK=${CMAKE_CURRENT_BINARY_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/cmake/generator_test.cmake)

@@ -86,10 +86,14 @@ TEST_F(CommandLine, NamesWhatIsWrongWithItsArguments) {
     expect_refusal("gemm --m 8 --n 8 --k 8 --dtype f17", "unknown type 'f17'");
     expect_refusal("gemm --m 8 --n 8 --k 8 --layout rx", "--layout is 'rx'");
     expect_refusal("gemm --m 8 --n 8 --k 8 --fast", "unknown argument '--fast'");
-    expect_refusal("gemm --m 8 --n 8 --k 8 --alpha 2", "need --epilogue bilinear");
+    expect_refusal("gemm --m 8 --n 8 --k 8 --alpha 2", "needs --epilogue bilinear");
     expect_refusal("gemm 1 1 1 1 0 1 8 8", "12 or 14 arguments");
     expect_refusal("gemm 9 1 1 1 0 1 8 8 8 -1 -1 -1", "this data_type & layout is not implemented");
     expect_refusal("gemm 1 1 1 1 0 1 eight 8 8 -1 -1 -1", "M is 'eight'");
+    expect_refusal("gemm_add 0 1 1 1 0 1 8 8 8 -1 -1 -1 -1", "this data_type & layout is not implemented");
+    expect_refusal("grouped_gemm 1 0 1 1 0 1 8,8 8 8,8 8,8 8,8 8,8", "N has 1 values but M has 2");
+    expect_refusal("grouped_gemm --m 8,8 --n 8,8,8 --k 8", "--n has 3 values but there are 2 groups");
+    expect_refusal("grouped_gemm --m 8,-1 --n 8 --k 8", "group 1: M is -1");
     expect_refusal("run missing.txt", "cannot read missing.txt");
     expect_refusal("list --json no/such/folder.json", "cannot write");
     expect_refusal("list --instance '('", "regular expression");
@@ -101,6 +105,8 @@ TEST_F(CommandLine, SaysWhenThereIsNoDevice) {
 }
 
 TEST_F(Profiling, RefusesWhatItCannotRun) {
+    expect_refusal("gemm --m 8 --n 8 --k 8 --split-k 4", "cannot split K");
+    expect_refusal("gemm --m 8 --n 8 --k 8 --split-k 0", "split_k is 0");
     expect_refusal("gemm --m 3000000 --n 3000000 --k 8", "GB is free");
     expect_refusal("gemm --m 8 --n 8 --k 8 --instance nothing_like_it", "matches 'nothing_like_it'");
     expect_refusal("gemm --m 8 --n 8 --k 8 --dtype f64 --out-dtype i8", "this build has no instance");
@@ -127,6 +133,50 @@ TEST_F(Profiling, PrintsComposableKernelsSummaryOnce) {
         "StrideB = 80 StrideC = 72 : [0-9.e-]+ ms, [0-9.e-]+ TFlops, [0-9.e-]+ GB/s, \\w+\n$");
     EXPECT_TRUE(std::regex_search(outcome.output, summary)) << outcome.output;
     EXPECT_EQ(outcome.output.find("Best Perf"), outcome.output.rfind("Best Perf"));
+}
+
+TEST_F(Profiling, RunsEveryPositionalGemmLine) {
+    const std::pair<const char*, const char*> lines[] = {
+        {"gemm 3 3 1 1 0 1 40 48 56 -1 -1 -1 1 2",
+         "datatype = int8 ALayout =  ColumnMajor BLayout =  ColumnMajor M = 40 "},
+        {"gemm_splitk 6 0 1 2 0 1 32 32 2048 -1 -1 -1 2", " StrideC = 32 KBatch = 2 : "},
+        {"gemm_universal 7 1 1 1 0 1 32 32 2048 -1 -1 -1 -1 1 2 0", "datatype = bf16 "},
+        {"gemm_streamk 1 0 1 1 0 1 40 48 56 0 0 0 -1 ignored", " StrideA = 56 StrideB = 48 StrideC = 48 : "},
+        {"batched_gemm 2 2 1 1 0 1 40 48 56 -1 -1 -1 -1 0 -1 3", "\nBest Perf: "},
+        {"grouped_gemm 5 0 1 1 0 1 40,0,7 48,8,9 56,8,24 -1,8,24 48,8,16 48,8,-1 2 1 2", ", KBatch = 1\n"},
+        {"grouped_gemm_fastgelu 1 0 1 1 0 1 40,8 48,8 56,8 56,8 48,8 48,8", "\nBest Perf: "},
+        {"gemm_bilinear 3 1 1 1 0 1 40 48 56 -1 -1 0 -1 2 -1", "\nBest Perf: "},
+        {"gemm_add 0 0 1 1 0 1 40 48 56 -1 -1 -1 -1", "\nBest Perf: "},
+        {"gemm_add_relu 1 0 1 1 0 1 40 48 56 -1 -1 -1 -1", "\nBest Perf: "},
+        {"gemm_add_silu 0 0 1 2 0 1 40 48 56 -1 -1 -1 -1", "\nBest Perf: "},
+        {"gemm_fastgelu 1 1 1 2 0 1 40 48 56 -1 -1 -1", "\nBest Perf: "},
+        {"gemm_add_fastgelu 5 0 1 1 0 1 40 48 56 -1 -1 0 -1", "\nBest Perf: "},
+        {"gemm_add_add_fastgelu 1 2 1 2 0 1 40 48 56 -1 -1 0 -1 -1", "\nBest Perf: "},
+        {"gemm_add_multiply 1 3 1 1 0 1 40 48 56 -1 -1 0 -1 -1", "\nBest Perf: "},
+        {"gemm_multiply_add 1 1 1 1 0 1 40 48 56 -1 -1 -1 -1 -1", "\nBest Perf: "},
+        {"gemm_multiply_multiply 7 1 1 1 0 1 40 48 64 -1 -1 0 -1 -1", " StrideE = 48 KBatch = 1 : "},
+    };
+    for (const auto& [line, words] : lines) {
+        const Outcome outcome = run(line);
+        EXPECT_EQ(outcome.status, 0) << line << ": " << outcome.errors;
+        EXPECT_NE(outcome.output.find(words), std::string::npos) << outcome.output;
+        EXPECT_EQ(outcome.output.find("Best Perf"), outcome.output.rfind("Best Perf"));
+    }
+}
+
+TEST_F(Profiling, NamesEachProblemByALineThatRunsIt) {
+    for (const char* line :
+         {"gemm_multiply_add 1 1 1 1 0 0 40 48 56 64 -1 0 50 -1", "gemm_splitk 6 0 1 1 0 0 8 8 8 -1 -1 -1 1",
+          "batched_gemm 2 2 1 1 0 0 40 48 56 -1 -1 -1 -1 0 -1 3",
+          "grouped_gemm 1 0 1 1 0 0 8,8 48,8 56,56 -1,64 48,8 48,8"}) {
+        std::ofstream(folder / "line.txt") << line;
+        const auto result = nlohmann::json::parse(run("run line.txt --json -").output)["results"][0];
+        const auto again = nlohmann::json::parse(
+            run(result["problem"].get<std::string>() + " --no-time --json -").output)["results"][0];
+        EXPECT_EQ(again["status"], "ok");
+        EXPECT_EQ(again["problem"], result["problem"]);
+        EXPECT_EQ(again["flop"], result["flop"]);
+    }
 }
 
 TEST_F(Profiling, ReadsAFileAsPeopleSaveItAndRunsPastABadLine) {

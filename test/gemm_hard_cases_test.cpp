@@ -1,5 +1,6 @@
 // Inputs of the kinds that make GEMM kernels go wrong, each on every instance that accepts it.
 #include "ck/tensor_operation/gpu/element/element_wise_operation.hpp"
+#include "device/number_format.hpp"
 #include "support/gemm_case.hpp"
 
 namespace ck::test {
@@ -26,7 +27,8 @@ TEST_F(GemmHardCases, KIsNoMultipleOfTheTile) {
 TEST_F(GemmHardCases, VeryShortKLoops) {
     // One to six steps of every K tile from 16 to 128.
     for (const std::int64_t k : {16, 32, 48, 64, 80, 96, 128, 160, 192, 256, 320, 384, 512, 640, 768}) {
-        GemmCase(plain_gemm(f16, {.m = 64, .n = 64, .k = k}), Fill::small_integers).expect_correct();
+        GemmCase gemm(plain_gemm(f16, {.m = 64, .n = 64, .k = k}), Fill::small_integers);
+        for (const int slices : {1, 2, 3}) gemm.expect_correct({.split_k = slices});
     }
 }
 
@@ -37,7 +39,8 @@ TEST_F(GemmHardCases, OddAndSkinnySizesInEveryLayout) {
                 const auto operand = [&](int bit) {
                     return Operand{type, (layouts & bit) != 0 ? Layout::col : Layout::row};
                 };
-                GemmCase({.a = operand(1), .b = operand(2), .out = operand(4), .shape = shape}).expect_correct();
+                GemmCase gemm({.a = operand(1), .b = operand(2), .out = operand(4), .shape = shape});
+                for (const int slices : {1, 8}) gemm.expect_correct({.split_k = slices});
             }
         }
     }
@@ -45,7 +48,7 @@ TEST_F(GemmHardCases, OddAndSkinnySizesInEveryLayout) {
 
 TEST_F(GemmHardCases, PaddedLeadingDimensions) {
     GemmShape shape{.m = 70, .n = 50, .k = 96, .a = {.ld = 98}, .b = {.ld = 104}, .out = {.ld = 57}};
-    GemmCase(plain_gemm(f16, shape)).expect_correct();
+    for (const int slices : {1, 4}) GemmCase(plain_gemm(f16, shape)).expect_correct({.split_k = slices});
     shape.a.ld = 95;
     EXPECT_THROW(GemmCase(plain_gemm(f16, shape)), Error);
 }
@@ -116,6 +119,34 @@ TEST_F(GemmHardCases, OutputsRoundToNearestEven) {
         GemmCase gemm(plain_gemm(bf16, {.m = 16, .n = 16, .k = 2, .a = {.ld = ld}, .b = {.ld = ld}}), Fill::ones);
         gemm.assign(0, [](std::int64_t row, std::int64_t k) { return k == 0 ? 256 : row % 2 == 0 ? 3 : 1; });
         gemm.expect_values([](std::int64_t row, std::int64_t) { return row % 2 == 0 ? 260 : 256; });
+    }
+}
+
+TEST_F(GemmHardCases, Int8ExtremesAreExactInI32AndWrapInI8) {
+    for (const auto& [value, sum] : {std::pair{127, 1032256}, {-128, 1048576}}) {
+        for (const DataType out : {i32, i8}) {
+            GemmSettings settings = plain_gemm(i8, {.m = 16, .n = 16, .k = 64});
+            settings.out.type = out;
+            GemmCase gemm(settings);
+            gemm.assign(0, all(value));
+            gemm.assign(1, all(value));
+            gemm.expect_values(all(out == i32 ? sum : sum % 256));
+        }
+    }
+}
+
+TEST_F(GemmHardCases, EveryFiniteFp8ValueIsReadExactly) {
+    for (const DataType type : {f8, bf8}) {
+        GemmSettings settings = plain_gemm(type, {.m = 256, .n = 16, .k = 16});
+        settings.out.type = bf16;
+        const auto value = [&](std::int64_t row, std::int64_t) {
+            const double decoded = profiler::read_element(&row, type, 0);  // its low byte
+            return std::isfinite(decoded) ? decoded : 0;
+        };
+        GemmCase gemm(settings);
+        gemm.assign(0, value);
+        gemm.assign(1, [](std::int64_t k, std::int64_t column) { return k == column; });
+        gemm.expect_values(value);
     }
 }
 

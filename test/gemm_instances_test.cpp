@@ -68,12 +68,37 @@ TEST_P(GemmInstances, EveryOneIsRightOnRaggedSizes) {
     const GemmShape many_tiles = is_emulated()    ? GemmShape{.m = 131, .n = 139, .k = 75}
                                  : CK_BACKEND_CPU ? GemmShape{.m = 131, .n = 339, .k = 1075, .batch = 2}
                                                   : GemmShape{.m = 1301, .n = 1739, .k = 331, .batch = 5};
+    const GemmShape whole_vectors{
+        .m = many_tiles.m / 16 * 16 + 16, .n = many_tiles.n / 16 * 16 + 16, .k = many_tiles.k / 16 * 16 + 16};
     for (const auto& [name, signature] : signatures) {
         check(padded_problem(signature, many_tiles, Alignment::sixteen_bytes));
+        check(padded_problem(signature, whole_vectors, Alignment::sixteen_bytes), {.split_k = 1});
+        check(with_vector_ds(padded_problem(signature, {.m = 48, .n = 80, .k = is_emulated() ? 304 : 1104},
+                                            Alignment::sixteen_bytes)),
+              {.split_k = 3});
         check(with_vector_ds(
             padded_problem(signature, {.m = 7, .n = 83, .k = 41, .batch = 2}, Alignment::sixteen_bytes)));
         check(padded_problem(signature, {.m = 33, .n = 35, .k = 37, .batch = 2}, Alignment::one_element));
     }
+    EXPECT_EQ(never_run, std::set<std::string_view>{});
+}
+
+TEST_P(GemmInstances, AreRightForKLoopsOfOneToSixSteps) {
+    for (const Candidate& candidate : candidates()) {
+        const Instance instance = candidate.instance;
+        if (group_of(instance) != GetParam() || instance.family() != "tiled") continue;
+        const std::string tile = instance.parameters().at(1).value;
+        const int depth = std::stoi(tile.substr(tile.rfind('x') + 1));
+        for (int steps = 1; steps <= 6; ++steps) {
+            // In turn full, and short by as much as the widest vector allows.
+            const GemmShape shape{.m = 16, .n = 48, .k = steps * depth - (depth > 16 ? steps % 2 * 16 : 0)};
+            GemmCase gemm(settings_for(instance.signature(), shape));
+            if (!instance.supports(gemm.problem(), *candidate.device)) continue;
+            gemm.expect_correct(Plan(instance, gemm.problem(), {.split_k = 1}, *candidate.device));
+            never_run.erase(instance.id());
+        }
+    }
+    if (!GetParam().starts_with("tiled")) GTEST_SKIP() << "GemmHardCases.VeryShortKLoops covers this family";
     EXPECT_EQ(never_run, std::set<std::string_view>{});
 }
 
@@ -84,11 +109,15 @@ TEST_P(GemmInstances, AreRightOnSeededRandomProblems) {
     const auto size = [&] { return up_to(up_to(is_emulated() ? 150 : 700)); };
     for (const auto& [name, signature] : signatures) {
         for (int round = 0; round < (is_emulated() ? 1 : 3); ++round) {
-            const GemmShape shape{.m = size(), .n = size(), .k = size(), .batch = up_to(up_to(3))};
+            const std::int64_t unit = up_to(2) == 1 ? 1 : 16;
+            const auto side = [&] { return (size() + unit - 1) / unit * unit; };
+            const GemmShape shape{.m = side(), .n = side(), .k = side(), .batch = up_to(up_to(3))};
+            Knobs knobs{.tile_band = static_cast<int>(up_to(4)) - 1};
+            if (up_to(2) == 1) (up_to(2) == 1 ? knobs.split_k : knobs.stream_k_blocks) = up_to(9);
             GemmSettings settings =
                 padded_problem(signature, shape, up_to(3) == 1 ? Alignment::one_element : Alignment::sixteen_bytes);
             if (up_to(4) == 1) settings.shape.b.batch_stride = 0;
-            check(up_to(2) == 1 ? with_vector_ds(settings) : settings, {.tile_band = static_cast<int>(up_to(4)) - 1});
+            check(up_to(2) == 1 ? with_vector_ds(settings) : settings, knobs);
         }
     }
 }

@@ -35,8 +35,10 @@ TEST_F(GemmLimits, AnOutputOfMoreThan2To31Elements) {
 }
 
 TEST_F(GemmLimits, RowsMoreThan2To31ElementsApart) {
-    expect_correct_if_it_fits(plain_gemm(f16, {.m = 3, .n = 16, .k = 16, .a = {.ld = 1100000000}}));
-    expect_correct_if_it_fits(plain_gemm(f16, {.m = 3, .n = 16, .k = 16, .out = {.ld = 1100000000}}));
+    for (const DataType type : {i8, f16}) {
+        expect_correct_if_it_fits(plain_gemm(type, {.m = 3, .n = 16, .k = 16, .a = {.ld = 1100000000}}));
+    }
+    expect_correct_if_it_fits(plain_gemm(i8, {.m = 3, .n = 16, .k = 16, .out = {.ld = 1100000000}}));
 }
 
 }  // namespace

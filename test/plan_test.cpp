@@ -45,7 +45,7 @@ TEST_F(Launch, NamesTheArgumentThatIsWrong) {
 TEST_F(Launch, TheSearchLeavesTheCallersOutputAlone) {
     GemmCase gemm(bilinear(), Fill::ones);
     Arguments arguments = gemm.bench().arguments();
-    gemm.bench().output().fill(Fill::ones, 0);
+    gemm.bench().outputs()[0].fill(Fill::ones, 0);
     arguments.ds[0] = arguments.out;
     const TimedPlan fastest = find_fastest(gemm.problem(), arguments);
     EXPECT_GT(fastest.seconds, 0);

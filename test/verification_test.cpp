@@ -44,7 +44,7 @@ TEST_F(Verification, CatchesAnElementWithALostMantissaByte) {
 TEST_F(Verification, CatchesAWriteBetweenRowsOrBeforeTheOutput) {
     for (const std::int64_t offset : {4 * side, std::int64_t{-1}}) {
         EXPECT_EQ(fault_after([&](const Arguments& arguments) { zero_byte(arguments.out, offset); }),
-                  "it wrote outside the output, " + std::to_string(offset) + " bytes from its start");
+                  "it wrote outside the output, " + std::to_string(offset) + " bytes from the start of c");
     }
 }
 

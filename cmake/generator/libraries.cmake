@@ -14,6 +14,7 @@ function(ck_add_operator_library operator)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${tables})
   foreach(table IN LISTS tables)
     ck_read_table(${table} ${operator} ids)
+    set_property(GLOBAL PROPERTY ck.ids.${table} ${ids})
     ck_narrow(ids)
 
     # Architectures are set on a CMake target, so instances are grouped by the list that they are built for.

@@ -25,6 +25,7 @@ std::vector<std::string> instruction_sets() {
     const bool avx512 = avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
                         __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
     if (avx512 && __builtin_cpu_supports("avx512bf16")) targets.emplace_back("avx512bf16");
+    if (avx512 && __builtin_cpu_supports("avx512vnni")) targets.emplace_back("avx512vnni");
     if (avx512) targets.emplace_back("avx512");
     if (avx2) targets.emplace_back("avx2");
 #endif

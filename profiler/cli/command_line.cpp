@@ -31,6 +31,16 @@ void add_profiling_options(CLI::App& command, Options& options, std::string& jso
     command.add_flag_callback("--no-time", [&] { options.time = false; }, "Do not time");
     command.add_flag_callback(
         "--peer", [&] { options.peer = true; }, "Also time the vendor library, and print the speed-up");
+    const auto add_split_option = [&](const char* flag, std::optional<int> Knobs::* knob, const char* help) {
+        const auto store = [&options, flag, knob](const std::string& value) {
+            options.knobs.resize(1);
+            options.knobs[0].*knob = parse_number<int>(value, flag);
+            options.insists_on_split = true;
+        };
+        command.add_option_function<std::string>(flag, store, help)->type_name("N");
+    };
+    add_split_option("--split-k", &Knobs::split_k, "Cut K into N slices [the likely counts are tried]");
+    add_split_option("--stream-k", &Knobs::stream_k_blocks, "Share the last wave among N blocks; -1 is all, 0 none");
     add_json_option(command, json_path);
     command
         .add_option_function<std::string>(
@@ -52,7 +62,7 @@ void add_problem_flags(CLI::App& parser, const NamedCommand& command, FlagValues
 std::string positional_help() {
     std::string text = "Composable Kernel's positional lines:\n";
     for (const PositionalCommand& command : positional_commands()) {
-        text += fmt::format("  {:<28}{}\n", command.name, command.help);
+        text += fmt::format("  {:<24}{}\n", command.name, command.help);
     }
     return text;
 }

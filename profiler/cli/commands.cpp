@@ -5,7 +5,7 @@
 namespace ck::profiler {
 
 const std::vector<NamedCommand>& named_commands() {
-    static const std::vector<NamedCommand> commands{gemm_command()};
+    static const std::vector<NamedCommand> commands{gemm_command(), grouped_gemm_command()};
     return commands;
 }
 

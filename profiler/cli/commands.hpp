@@ -37,7 +37,7 @@ struct NamedCommand {
 
 struct PositionalCommand {
     const char* name;
-    const char* help;
+    std::string help;
     /// Gets the words after the name.
     std::function<Job(std::span<const std::string>, Options)> parse;
 };

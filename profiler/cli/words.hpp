@@ -9,6 +9,7 @@
 #include <cmath>
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "ck/instances/error.hpp"
 
@@ -31,6 +32,17 @@ Number parse_number(std::string_view word, std::string_view name) {
                 std::is_integral_v<Number> ? "a whole number" : "a finite number");
     }
     return value;
+}
+
+/// Numbers with commas between them.
+template <class Number>
+std::vector<Number> parse_list(std::string_view word, std::string_view name) {
+    std::vector<Number> values;
+    for (std::size_t start = 0, end = 0; end != std::string_view::npos; start = end + 1) {
+        end = word.find(',', start);
+        values.push_back(parse_number<Number>(word.substr(start, end - start), name));
+    }
+    return values;
 }
 
 inline std::string lower_case(std::string word) {

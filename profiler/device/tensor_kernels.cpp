@@ -78,6 +78,10 @@ struct CheckWord {
     std::int64_t* found;
 
     CK_HOST_DEVICE void operator()(std::int64_t word) const {
+        // Gigabytes may lie between the rows of a tensor, so whole words are compared where they can be.
+        const std::uint8_t* first = memory + word * 8;
+        const bool is_whole = word * 8 + 8 <= bytes && reinterpret_cast<std::uintptr_t>(first) % 8 == 0;
+        if (is_whole && *reinterpret_cast<const std::uint64_t*>(first) == poison * 0x0101010101010101U) return;
         for (std::int64_t i = word * 8; i < word * 8 + 8 && i < bytes; ++i) {
             if (memory[i] != poison) write_any(found, i);
         }

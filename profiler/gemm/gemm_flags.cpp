@@ -1,74 +1,187 @@
-// ckProfiler gemm --m ... --n ... --k ...
+// ckProfiler gemm --m ... --n ... --k ..., and grouped_gemm: from flags to settings and back.
+#include <fmt/ranges.h>
+
 #include "cli/words.hpp"
 #include "gemm/gemm_commands.hpp"
-#include "gemm/gemm_task.hpp"
+#include "gemm/grouped_gemm_task.hpp"
 
 namespace ck::profiler {
 namespace {
 
-std::string text_or(const FlagValues& values, std::string_view flag, const std::string& otherwise) {
-    const auto found = values.find(flag);
-    return found == values.end() ? otherwise : found->second;
+using Size = std::optional<std::int64_t>;
+
+/// A flag whose value may differ between groups.
+struct SizeFlag {
+    const char* name;
+    const char* help;
+    Size (*get)(const GemmShape&);
+    void (*set)(GemmShape&, std::int64_t);
+};
+
+template <std::int64_t GemmShape::* Member>
+constexpr SizeFlag extent_flag(const char* name, const char* help) {
+    return {name, help, [](const GemmShape& shape) { return Size(shape.*Member); },
+            [](GemmShape& shape, std::int64_t value) { shape.*Member = value; }};
 }
 
-template <class Number>
-std::optional<Number> number(const FlagValues& values, std::string_view flag) {
-    const auto found = values.find(flag);
-    if (found == values.end()) return std::nullopt;
-    return parse_number<Number>(found->second, fmt::format("--{}", flag));
+template <MatrixStorage GemmShape::* Matrix, Size MatrixStorage::* Stride>
+constexpr SizeFlag stride_flag(const char* name, const char* help) {
+    return {name, help, [](const GemmShape& shape) { return shape.*Matrix.*Stride; },
+            [](GemmShape& shape, std::int64_t value) { shape.*Matrix.*Stride = value; }};
 }
 
-std::unique_ptr<Task> make_gemm_task(const FlagValues& values) {
-    const std::string layout = lower_case(text_or(values, "layout", "rcr"));
+template <std::size_t Index>
+constexpr SizeFlag d_flag(const char* name, const char* help) {
+    return {name, help, [](const GemmShape& shape) { return Index < shape.ds.size() ? shape.ds[Index].ld : Size{}; },
+            [](GemmShape& shape, std::int64_t value) {
+                if (Index >= shape.ds.size()) invalid("--ldd{} needs an --epilogue with that D", Index);
+                shape.ds[Index].ld = value;
+            }};
+}
+
+constexpr std::size_t required_sizes = 3;
+constexpr SizeFlag size_flags[] = {
+    extent_flag<&GemmShape::m>("m", "Rows of A and C"),
+    extent_flag<&GemmShape::n>("n", "Columns of B and C"),
+    extent_flag<&GemmShape::k>("k", "Columns of A, rows of B"),
+    extent_flag<&GemmShape::batch>("batch", "Independent products [1]"),
+    stride_flag<&GemmShape::a, &MatrixStorage::ld>("lda", "Leading dimension of A [packed]"),
+    stride_flag<&GemmShape::b, &MatrixStorage::ld>("ldb", "Leading dimension of B [packed]"),
+    stride_flag<&GemmShape::out, &MatrixStorage::ld>("ldc", "Leading dimension of C [packed]"),
+    d_flag<0>("ldd0", "Leading dimension of the first D; 0 repeats one vector [as the epilogue implies]"),
+    d_flag<1>("ldd1", "The same for the second D"),
+    stride_flag<&GemmShape::a, &MatrixStorage::batch_stride>("stride-a",
+                                                             "From one batch entry of A to the next [packed]"),
+    stride_flag<&GemmShape::b, &MatrixStorage::batch_stride>("stride-b", "The same for B"),
+    stride_flag<&GemmShape::out, &MatrixStorage::batch_stride>("stride-c", "The same for C"),
+};
+
+GemmShape default_shape(const Epilogue& epilogue) {
+    GemmShape shape;
+    for (const Spread spread : epilogue.ds) shape.ds.push_back(default_storage(spread));
+    return shape;
+}
+
+template <class Parse>
+auto read_flag(const FlagValues& values, std::string_view flag, Parse parse) {
+    const auto found = values.find(flag);
+    return found == values.end() ? std::nullopt : std::optional(parse(found->second));
+}
+
+/// Everything but the sizes.
+GemmSettings read_common_flags(const FlagValues& values) {
+    const auto type = [&](std::string_view flag) { return read_flag(values, flag, parse_data_type); };
+    const auto factor = [&](std::string_view flag) {
+        return read_flag(values, flag,
+                         [&](std::string_view word) { return parse_number<float>(word, fmt::format("--{}", flag)); });
+    };
+    const std::string layout = read_flag(values, "layout", lower_case).value_or("rcr");
     if (layout.size() != 3 || layout.find_first_not_of("rc") != std::string::npos) {
         invalid("--layout is '{}' but must be three letters, r or c, for A, B and C", layout);
     }
-    const auto operand = [&](int position, std::string_view flag, DataType otherwise) {
-        return Operand{parse_data_type(text_or(values, flag, std::string(to_string(otherwise)))),
-                       layout[position] == 'r' ? Layout::row : Layout::col};
-    };
-    const auto size = [&](std::string_view flag) { return number<std::int64_t>(values, flag); };
-    const Operand a = operand(0, "dtype", DataType::f16);
-    const GemmSettings settings{.a = a,
-                                .b = operand(1, "b-dtype", a.type),
-                                .out = operand(2, "out-dtype", default_output_type(a.type)),
-                                .shape = {.m = size("m").value_or(0),
-                                          .n = size("n").value_or(0),
-                                          .k = size("k").value_or(0),
-                                          .batch = size("batch").value_or(1),
-                                          .a = {.ld = size("lda")},
-                                          .b = {.ld = size("ldb")},
-                                          .out = {.ld = size("ldc")}},
-                                .epilogue = &find_epilogue(text_or(values, "epilogue", "none")),
-                                .alpha = number<float>(values, "alpha").value_or(1),
-                                .beta = number<float>(values, "beta").value_or(1)};
-    if ((values.contains("alpha") || values.contains("beta")) &&
-        settings.epilogue->combination != Combination::bilinear) {
-        invalid("--alpha and --beta need --epilogue bilinear");
+    const auto order = [&](int position) { return layout[position] == 'r' ? Layout::row : Layout::col; };
+    const DataType a_type = type("dtype").value_or(DataType::f16), b_type = type("b-dtype").value_or(a_type);
+    const Epilogue& epilogue = find_epilogue(read_flag(values, "epilogue", lower_case).value_or("none"));
+    if (factor("beta") && epilogue.name != "bilinear") invalid("--beta needs --epilogue bilinear");
+    if (factor("alpha") && epilogue.combination != Combination::bilinear)
+        invalid("--alpha needs --epilogue bilinear or alpha");
+    if (type("d-dtype") && epilogue.ds.empty()) invalid("--d-dtype needs an --epilogue with a D");
+    return {.a = {a_type, order(0)},
+            .b = {b_type, order(1)},
+            .out = {type("out-dtype").value_or(default_output_type(a_type, b_type)), order(2)},
+            .shape = default_shape(epilogue),
+            .epilogue = &epilogue,
+            .d_type = type("d-dtype"),
+            .compute = type("compute-dtype"),
+            .alpha = factor("alpha").value_or(1),
+            .beta = factor("beta").value_or(1)};
+}
+
+std::unique_ptr<Task> make_gemm_task(const FlagValues& values) {
+    GemmSettings settings = read_common_flags(values);
+    for (const SizeFlag& flag : size_flags) {
+        if (const auto found = values.find(flag.name); found != values.end()) {
+            flag.set(settings.shape, parse_number<std::int64_t>(found->second, fmt::format("--{}", flag.name)));
+        }
     }
     return std::make_unique<GemmTask>(settings);
 }
 
+std::unique_ptr<Task> make_grouped_task(const FlagValues& values) {
+    std::vector<GemmSettings> groups{read_common_flags(values)};
+    for (const SizeFlag& flag : size_flags) {
+        const auto found = values.find(flag.name);
+        if (found == values.end()) continue;
+        const auto sizes = parse_list<std::int64_t>(found->second, fmt::format("--{}", flag.name));
+        if (groups.size() == 1) groups.resize(sizes.size(), GemmSettings(groups[0]));
+        if (sizes.size() != 1 && sizes.size() != groups.size()) {
+            invalid("--{} has {} values but there are {} groups", flag.name, sizes.size(), groups.size());
+        }
+        for (std::size_t i = 0; i < groups.size(); ++i) flag.set(groups[i].shape, sizes[i % sizes.size()]);
+    }
+    return std::make_unique<GroupedGemmTask>(groups);
+}
+
+std::vector<Flag> gemm_flags(const char* size_name) {
+    std::vector<Flag> flags{
+        {"dtype", "TYPE", "f16 bf16 f32 tf32 f64 i8 f8 bf8 [f16]"},
+        {"b-dtype", "TYPE", "The type of B, if it is not that of A"},
+        {"out-dtype", "TYPE", "The type of C [i32 for i8, bf16 for fp8, else that of the wider input]"},
+        {"d-dtype", "TYPE", "The type of the Ds [that of C; f32 for multiply_multiply]"},
+        {"compute-dtype", "TYPE", "Round A and B to this narrower type first"},
+        {"layout", "XXX", "r (row-major) or c for each of A, B and C [rcr]"},
+        {"epilogue", "NAME", epilogue_names() + " [none]"},
+        {"alpha", "X", "bilinear gives alpha * A * B + beta * D, and alpha the first term [1]"},
+        {"beta", "X", "[1]"}};
+    for (std::size_t i = 0; i < std::size(size_flags); ++i) {
+        const bool required = i < required_sizes;
+        flags.insert(required ? flags.begin() + std::ptrdiff_t(i) : flags.end(),
+                     {size_flags[i].name, size_name, size_flags[i].help, required});
+    }
+    return flags;
+}
+
+std::string_view flag_value(DataType type) {
+    return type == DataType::f8 ? "f8" : type == DataType::bf8 ? "bf8" : to_string(type);
+}
+
 }  // namespace
 
+std::string gemm_flags_of(std::span<const GemmSettings> groups) {
+    const GemmSettings& first = groups[0];
+    std::string text = fmt::format("--dtype {} --layout {:.1}{:.1}{:.1}", flag_value(first.a.type),
+                                   to_string(first.a.layout), to_string(first.b.layout), to_string(first.out.layout));
+    const auto add = [&](std::string_view flag, const auto& value) { text += fmt::format(" --{} {}", flag, value); };
+    for (const SizeFlag& flag : size_flags) {
+        bool is_needed = &flag < size_flags + required_sizes;
+        std::vector<std::int64_t> sizes;
+        for (const GemmSettings& group : groups) {
+            is_needed |= flag.get(group.shape) != flag.get(default_shape(*first.epilogue));
+            sizes.push_back(flag.get(gemm_shape(make_problem(gemm_signature(group.a, group.b, group.out, {}, group.ds),
+                                                             group.shape)))
+                                .value_or(0));
+        }
+        if (&flag != size_flags && std::ranges::count(sizes, sizes[0]) == std::ssize(sizes)) sizes.resize(1);
+        if (is_needed) add(flag.name, fmt::to_string(fmt::join(sizes, ",")));
+    }
+    if (first.b.type != first.a.type) add("b-dtype", flag_value(first.b.type));
+    if (stored_as(first.out.type) != default_output_type(first.a.type, first.b.type))
+        add("out-dtype", flag_value(first.out.type));
+    if (first.d_type) add("d-dtype", flag_value(*first.d_type));
+    if (first.compute) add("compute-dtype", flag_value(*first.compute));
+    if (first.epilogue->name != "none") add("epilogue", first.epilogue->name);
+    if (first.epilogue->combination == Combination::bilinear) add("alpha", first.alpha);
+    if (first.epilogue->name == "bilinear") add("beta", first.beta);
+    return text;
+}
+
 NamedCommand gemm_command() {
-    return {"gemm",
-            "Profile C = A * B, where A is M x K and B is K x N",
-            {{"m", "N", "Rows of A and C", true},
-             {"n", "N", "Columns of B and C", true},
-             {"k", "N", "Columns of A, rows of B", true},
-             {"dtype", "TYPE", "f16 bf16 f32 tf32 f64 i8 f8 bf8 [f16]"},
-             {"b-dtype", "TYPE", "The type of B, if it is not that of A"},
-             {"out-dtype", "TYPE", "The type of C [i32 for i8, bf16 for fp8, else that of A]"},
-             {"layout", "XXX", "r (row-major) or c for each of A, B and C [rcr]"},
-             {"batch", "N", "Independent products [1]"},
-             {"lda", "N", "Leading dimension of A [packed]"},
-             {"ldb", "N", "Leading dimension of B [packed]"},
-             {"ldc", "N", "Leading dimension of C [packed]"},
-             {"epilogue", "NAME", epilogue_names() + " [none]"},
-             {"alpha", "X", "bilinear gives alpha * A * B + beta * D [1]"},
-             {"beta", "X", "[1]"}},
-            make_gemm_task};
+    return {"gemm", "Profile C = A * B, where A is M x K and B is K x N", gemm_flags("N"), make_gemm_task};
+}
+
+NamedCommand grouped_gemm_command() {
+    return {"grouped_gemm", "Profile products of different sizes in one launch. Give one value, or one for each group",
+            gemm_flags("N,..."), make_grouped_task};
 }
 
 }  // namespace ck::profiler

@@ -14,8 +14,12 @@ constexpr int side = 4;
 CK_HOST_DEVICE std::int64_t squares(std::int64_t length) { return (length + side - 1) / side; }
 
 CK_HOST_DEVICE double element(const MatrixView& matrix, std::int64_t entry, std::int64_t row, std::int64_t column) {
-    return read_element(matrix.data, matrix.type,
-                        entry * matrix.entry_stride + row * matrix.row_stride + column * matrix.column_stride);
+    const double value =
+        read_element(matrix.data, matrix.type,
+                     entry * matrix.entry_stride + row * matrix.row_stride + column * matrix.column_stride);
+    if (matrix.rounded_to == DataType::f64) return value;
+    const double step = spacing(float_format(matrix.rounded_to), fabs(value));
+    return rint(value / step) * step;
 }
 
 /// Writes strips[entry][row / side][k][row % side], with zeros past the last row.

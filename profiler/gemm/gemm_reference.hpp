@@ -10,6 +10,7 @@ struct MatrixView {
     const void* data = nullptr;
     DataType type = DataType::f32;
     std::int64_t entry_stride = 0, row_stride = 0, column_stride = 0;
+    DataType rounded_to = DataType::f64;
 };
 
 struct ReferenceGemm {

@@ -13,18 +13,23 @@ namespace ck::profiler {
 namespace {
 
 GemmSettings with_d_tensors(GemmSettings settings) {
-    const bool place_ds = settings.shape.ds.empty();
-    const bool type_ds = settings.ds.empty();
-    for (const Spread spread : settings.epilogue->ds) {
+    const DataType type = settings.d_type.value_or(settings.epilogue->d_type.value_or(stored_as(settings.out.type)));
+    for (std::size_t i = 0; i < settings.epilogue->ds.size(); ++i) {
+        const Spread spread = settings.epilogue->ds[i];
         const Layout layout = spread == Spread::per_element  ? settings.out.layout
                               : spread == Spread::per_column ? Layout::row
                                                              : Layout::col;
-        if (type_ds) settings.ds.push_back({stored_as(settings.out.type), layout});
-        if (place_ds) {
-            settings.shape.ds.push_back(spread == Spread::per_element ? MatrixStorage{} : MatrixStorage{.ld = 0});
-        }
+        if (i == settings.ds.size()) settings.ds.push_back({type, layout});
+        if (i == settings.shape.ds.size()) settings.shape.ds.push_back(default_storage(spread));
     }
     return settings;
+}
+
+Signature signature_of(const GemmSettings& settings) {
+    Signature signature = gemm_signature(settings.a, settings.b, settings.out, settings.epilogue->functor, settings.ds);
+    signature.a_compute = settings.compute.value_or(signature.a_compute);
+    signature.b_compute = settings.compute.value_or(signature.b_compute);
+    return signature;
 }
 
 MatrixView matrix_view(const void* data, Operand operand, const MatrixStorage& storage) {
@@ -45,42 +50,18 @@ TensorSpec matrix_spec(std::string name, Operand operand, const MatrixStorage& s
     return spec;
 }
 
-std::string_view flag_value(DataType type) {
-    return type == DataType::f8 ? "f8" : type == DataType::bf8 ? "bf8" : to_string(type);
-}
-
 }  // namespace
 
-DataType default_output_type(DataType input) {
+DataType default_output_type(DataType a, DataType b) {
+    const DataType input = size_of(a) >= size_of(b) ? a : b;
     if (input == DataType::i8) return DataType::i32;
     return size_of(input) == 1 ? DataType::bf16 : stored_as(input);
 }
 
 GemmTask::GemmTask(GemmSettings settings)
-    : settings_(with_d_tensors(settings)),
-      problem_(make_problem(
-          gemm_signature(settings_.a, settings_.b, settings_.out, settings_.epilogue->functor, settings_.ds),
-          settings_.shape)) {}
+    : settings_(with_d_tensors(settings)), problem_(make_problem(signature_of(settings_), settings_.shape)) {}
 
-std::string GemmTask::line() const {
-    const GemmSettings& s = settings_;
-    std::string text = fmt::format("gemm --dtype {} --layout {:.1}{:.1}{:.1} --m {} --n {} --k {}",
-                                   flag_value(s.a.type), to_string(s.a.layout), to_string(s.b.layout),
-                                   to_string(s.out.layout), s.shape.m, s.shape.n, s.shape.k);
-    const auto add = [&](std::string_view flag, const auto& value) { text += fmt::format(" --{} {}", flag, value); };
-    if (s.shape.batch != 1) add("batch", s.shape.batch);
-    if (s.shape.a.ld) add("lda", *s.shape.a.ld);
-    if (s.shape.b.ld) add("ldb", *s.shape.b.ld);
-    if (s.shape.out.ld) add("ldc", *s.shape.out.ld);
-    if (s.b.type != s.a.type) add("b-dtype", flag_value(s.b.type));
-    if (stored_as(s.out.type) != default_output_type(s.a.type)) add("out-dtype", flag_value(s.out.type));
-    if (s.epilogue->name != "none") add("epilogue", s.epilogue->name);
-    if (s.epilogue->combination == Combination::bilinear) {
-        add("alpha", s.alpha);
-        add("beta", s.beta);
-    }
-    return text;
-}
+std::string GemmTask::line() const { return "gemm " + gemm_flags_of({&settings_, 1}); }
 
 double GemmTask::flop() const {
     const GemmShape& s = shape();
@@ -111,16 +92,17 @@ std::vector<TensorSpec> GemmTask::inputs() const {
     return tensors;
 }
 
-TensorSpec GemmTask::output() const {
-    return matrix_spec("c", problem_.signature().out, shape().out, shape().batch, shape().m, shape().n);
+std::vector<TensorSpec> GemmTask::outputs() const {
+    return {matrix_spec("c", problem_.signature().out, shape().out, shape().batch, shape().m, shape().n)};
 }
 
-Arguments GemmTask::bind(std::span<const TensorView> inputs, const TensorView& output) const {
+Arguments GemmTask::bind(std::span<const TensorView> inputs, std::span<const TensorView> outputs) const {
     namespace functors = tensor_operation::element_wise;
-    Arguments arguments{.a = inputs[0].data, .b = inputs[1].data, .out = output.data};
+    Arguments arguments{.a = inputs[0].data, .b = inputs[1].data, .out = outputs[0].data};
     for (const TensorView& d : inputs.subspan(2)) arguments.ds.push_back(d.data);
     const FunctorName& functor = problem_.signature().epilogue;
     if (functor == functors::Bilinear::name) arguments.epilogue = functors::Bilinear(settings_.alpha, settings_.beta);
+    if (functor == functors::Scale::name) arguments.epilogue = functors::Scale(settings_.alpha);
     if (functor == functors::ScaleAddScaleAddRelu::name) arguments.epilogue = functors::ScaleAddScaleAddRelu(1, 1);
     return arguments;
 }
@@ -136,8 +118,9 @@ void GemmTask::compute_reference(std::span<const TensorView> inputs, double* exp
                        .ds = {},
                        .formula = {settings_.epilogue->combination, settings_.epilogue->activation,
                                    static_cast<int>(s.ds.size()), settings_.alpha, settings_.beta}};
-    for (std::size_t i = 0; i < s.ds.size(); ++i)
+    for (std::size_t i = 0; i < std::min(s.ds.size(), std::size(gemm.ds)); ++i)
         gemm.ds[i] = matrix_view(inputs[2 + i].data, settings_.ds[i], s.ds[i]);
+    gemm.a.rounded_to = gemm.b.rounded_to = settings_.compute.value_or(DataType::f64);
     profiler::compute_reference(gemm, expected);
 }
 
@@ -145,14 +128,19 @@ double GemmTask::reference_scratch_bytes() const {
     return 8.0 * double(shape().batch) * double(shape().k) * (double(shape().m) + double(shape().n) + 6);
 }
 
-Tolerance GemmTask::tolerance(Fill fill) const {
+Tolerance GemmTask::tolerance(Fill fill, std::size_t) const {
     const double k = double(shape().k);
     const double unit_roundoff = settings_.a.type == DataType::f64 ? 0x1p-53 : 0x1p-24;
     const double largest_sum = k * fill_bound(fill, settings_.a.type) * fill_bound(fill, settings_.b.type);
     const bool integer_inputs = is_integer(settings_.a.type) && is_integer(settings_.b.type);
     const bool exact = integer_inputs || (fill != Fill::uniform && largest_sum * unit_roundoff < 1);
     // K roundings of partial sums that grow like sqrt(K). Matrix units truncate, so the errors need not cancel.
-    const double sum_error = exact ? 0 : unit_roundoff * largest_sum * (2 + std::sqrt(k) / 4);
+    double sum_error = exact ? 0 : unit_roundoff * largest_sum * (2 + std::sqrt(k) / 4);
+    // NVIDIA's fp8 instruction keeps about 14 bits while it adds each run of 128 products.
+    const Signature& signature = problem_.signature();
+    if (CK_BACKEND_CUDA && !exact && size_of(signature.a_compute) == 1 && size_of(signature.b_compute) == 1) {
+        sum_error += 0x1p-9 * std::sqrt(k);
+    }
     if (settings_.epilogue->name == "none") return {.absolute = sum_error};
 
     double d_bound = 1;
@@ -166,6 +154,8 @@ Tolerance GemmTask::tolerance(Fill fill) const {
     return {.absolute = gain * (1.2 * sum_error + 16 * unit_roundoff * d_bound), .relative = 32 * unit_roundoff};
 }
 
-std::vector<Contender> GemmTask::peers(const Arguments& sample) const { return gemm_peers(problem_, sample); }
+std::vector<Contender> GemmTask::peers(const Arguments& sample) const {
+    return settings_.compute ? std::vector<Contender>{} : gemm_peers(problem_, sample);
+}
 
 }  // namespace ck::profiler

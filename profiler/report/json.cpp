@@ -12,19 +12,27 @@ constexpr int format_version = 1;
 Json microseconds(const std::optional<double>& seconds) { return seconds ? Json(*seconds * 1e6) : Json(); }
 Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
+Json with_knobs(Json entry, const std::optional<Knobs>& knobs) {
+    if (!knobs) return entry;
+    entry["split_k"] = knobs->split_k.value_or(1);
+    entry["stream_k_blocks"] = knobs->stream_k_blocks.value_or(0);
+    return entry;
+}
+
 Json finalist_json(const char* name_key, const std::optional<Finalist>& finalist) {
     if (!finalist) return nullptr;
-    return {{name_key, finalist->name}, {"time_us", microseconds(finalist->seconds)}};
+    return with_knobs({{name_key, finalist->name}, {"time_us", microseconds(finalist->seconds)}}, finalist->knobs);
 }
 
 Json result_json(const Result& result) {
     Json instances = Json::array();
     for (const InstanceResult& entry : result.instances) {
-        instances.push_back({{"id", entry.instance.id()},
-                             {"supported", entry.refusal.empty()},
-                             {"reason", text_or_null(entry.refusal + entry.fault)},
-                             {"time_us", microseconds(entry.seconds)},
-                             {"verified", entry.checked ? Json(entry.fault.empty()) : Json()}});
+        instances.push_back(with_knobs({{"id", entry.instance.id()},
+                                        {"supported", entry.refusal.empty()},
+                                        {"reason", text_or_null(entry.refusal + entry.fault)},
+                                        {"time_us", microseconds(entry.seconds)},
+                                        {"verified", entry.checked ? Json(entry.fault.empty()) : Json()}},
+                                       entry.knobs));
     }
     const std::optional<double> speed_up = result.speed_up();
     return {{"problem", result.problem},

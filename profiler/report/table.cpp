@@ -18,7 +18,8 @@ std::string rates(const Result& result, double seconds) {
 }
 
 void print_finalist(const Result& result, std::string_view role, const Finalist& finalist) {
-    fmt::print("  {:<8}{:30}  {}\n", role, finalist.seconds ? rates(result, *finalist.seconds) : "", finalist.name);
+    fmt::print("  {:<8}{:30}  {}{}\n", role, finalist.seconds ? rates(result, *finalist.seconds) : "", finalist.name,
+               describe_split(finalist.knobs));
 }
 
 void print_ranked_rows(const Result& result) {
@@ -31,14 +32,21 @@ void print_ranked_rows(const Result& result) {
     fmt::print("  {:<8}{:>11} {:>9} {:>8}  {}\n", "rank", "time (us)", "TFLOP/s", "GB/s", "instance");
     for (std::size_t i = 0; i < std::min(ranked.size(), rows_shown); ++i) {
         const auto [seconds, entry] = ranked[i];
-        fmt::print("  {:<8}{}  {}{}\n", i + 1, rates(result, seconds), entry->instance.id(),
-                   entry->checked ? "  verified" : "");
+        fmt::print("  {:<8}{}  {}{}{}\n", i + 1, rates(result, seconds), entry->instance.id(),
+                   describe_split(entry->knobs), entry->checked ? "  verified" : "");
     }
     if (ranked.size() > rows_shown) fmt::print("  ({} more; --json has them all)\n", ranked.size() - rows_shown);
     fmt::print("  timed afresh, in alternation:\n");
 }
 
 }  // namespace
+
+std::string describe_split(const std::optional<Knobs>& knobs) {
+    if (!knobs || !splits_k(*knobs)) return {};
+    const int slices = knobs->split_k.value_or(1);
+    return slices > 1 ? fmt::format(" (split-K {})", slices)
+                      : fmt::format(" (stream-K {})", knobs->stream_k_blocks.value_or(0));
+}
 
 void print_ranking(const Result& result, const Options& options) {
     std::size_t refusing = 0, wrong = 0;

@@ -8,6 +8,9 @@
 
 namespace ck::profiler {
 
+/// For example " (split-K 4)". Empty if K is not split.
+std::string describe_split(const std::optional<Knobs>& knobs);
+
 /// A short ranking, the winner, the default pick and the peer.
 void print_ranking(const Result& result, const Options& options);
 

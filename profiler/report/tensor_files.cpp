@@ -50,13 +50,15 @@ void print(std::string_view name, const std::vector<double>& values) {
 void save_tensors(const Bench& bench, const std::filesystem::path& folder) {
     std::filesystem::create_directories(folder);
     for (const Tensor& input : bench.inputs()) save(input, folder);
-    save(bench.output(), folder);
+    for (const Tensor& output : bench.outputs()) save(output, folder);
 }
 
 void print_tensors(const Bench& bench) {
     for (const Tensor& input : bench.inputs()) print(input.spec().name, input.to_host());
-    print(bench.output().spec().name + "_host", bench.expected());
-    print(bench.output().spec().name + "_device", bench.output().to_host());
+    for (std::size_t i = 0; i < bench.outputs().size(); ++i) {
+        print(bench.outputs()[i].spec().name + "_host", bench.expected(i));
+        print(bench.outputs()[i].spec().name + "_device", bench.outputs()[i].to_host());
+    }
 }
 
 }  // namespace ck::profiler

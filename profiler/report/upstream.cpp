@@ -16,6 +16,8 @@ std::string measurement(const Result& result, const std::optional<double>& secon
                        rate(result.bytes / 1e6), instance.name());
 }
 
+int slices(const std::optional<Knobs>& knobs) { return knobs ? knobs->split_k.value_or(1) : 1; }
+
 void describe(const TensorSpec& tensor) {
     fmt::print("{}: dim {}, lengths {{{}}}, strides {{{}}}\n", tensor.name, tensor.lengths.size(),
                fmt::join(tensor.lengths, ", "), fmt::join(tensor.strides, ", "));
@@ -25,7 +27,7 @@ void describe(const TensorSpec& tensor) {
 
 void print_upstream(const Task& task, const Result& result, const UpstreamSummary& summary) {
     for (const TensorSpec& input : task.inputs()) describe(input);
-    describe(task.output());
+    for (const TensorSpec& output : task.outputs()) describe(output);
     fmt::print("found {} instances\n", result.instances.size());
     for (const InstanceResult& entry : result.instances) {
         if (!entry.refusal.empty()) {
@@ -33,12 +35,16 @@ void print_upstream(const Task& task, const Result& result, const UpstreamSummar
         } else if (!entry.fault.empty()) {
             fmt::print("{} is WRONG: {}\n", entry.instance.name(), entry.fault);
         } else {
-            fmt::print("Perf: {}\n", measurement(result, entry.seconds, entry.instance, 10));
+            fmt::print("Perf: {}{}\n", measurement(result, entry.seconds, entry.instance, summary.time_width),
+                       summary.lists_splits ? fmt::format(", KBatch {}", slices(entry.knobs)) : "");
         }
     }
+    if (!result.best || (summary.needs_timing && !result.best->seconds)) return;
     for (const InstanceResult& entry : result.instances) {
-        if (result.best && entry.instance.id() == result.best->name) {
-            fmt::print("{}{}\n", summary.prefix, measurement(result, result.best->seconds, entry.instance, 1));
+        if (entry.instance.id() == result.best->name) {
+            fmt::print(fmt::runtime(summary.format + "\n"),
+                       fmt::arg("measurement", measurement(result, result.best->seconds, entry.instance, 1)),
+                       fmt::arg("split", slices(result.best->knobs)));
         }
     }
 }

@@ -6,9 +6,12 @@
 
 namespace ck::profiler {
 
-/// The summary line is `prefix`, then the winner's time, rates and name.
 struct UpstreamSummary {
-    std::string prefix;
+    /// The summary line as a format: {measurement} is the winner's time, rates and name, and {split} its slices of K.
+    std::string format;
+    bool lists_splits = false;  // on each instance's line
+    bool needs_timing = false;
+    int time_width = 10;
 };
 
 void print_upstream(const Task& task, const Result& result, const UpstreamSummary& summary);

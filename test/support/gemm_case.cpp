@@ -5,25 +5,20 @@
 #include "device/number_format.hpp"
 
 namespace ck::test {
-namespace {
-
-bool computes(const Candidate& candidate, const Problem& problem) {
-    return candidate.instance.signature() == problem.data().kernel_signature;
-}
-
-}  // namespace
 
 GemmSettings plain_gemm(DataType type, const GemmShape& shape) {
     return {.a = {type, Layout::row}, .b = {type, Layout::col}, .out = {type, Layout::row}, .shape = shape};
 }
 
 GemmSettings settings_for(const Signature& signature, const GemmShape& shape) {
-    GemmSettings settings{.a = {signature.a_compute, signature.a[0].layout},
-                          .b = {signature.b_compute, signature.b[0].layout},
+    const bool rounds = stored_as(signature.a_compute) != signature.a[0].type;
+    GemmSettings settings{.a = {rounds ? signature.a[0].type : signature.a_compute, signature.a[0].layout},
+                          .b = {rounds ? signature.b[0].type : signature.b_compute, signature.b[0].layout},
                           .out = signature.out,
                           .shape = shape,
                           .epilogue = &profiler::epilogue_of(signature.epilogue),
                           .ds = signature.ds,
+                          .compute = rounds ? std::optional(signature.a_compute) : std::nullopt,
                           .alpha = 1.5,
                           .beta = -0.75};
     while (settings.shape.ds.size() < signature.ds.size()) settings.shape.ds.push_back({});
@@ -45,25 +40,20 @@ void GemmCase::assign(std::size_t input, const Pattern& pattern) const {
     throw_on_failure(hipMemcpy(view.data, bytes.data(), bytes.size(), hipMemcpyHostToDevice), "writing an input");
 }
 
-std::vector<Plan> GemmCase::plans(const Knobs& knobs) const {
+std::vector<Plan> accepting_plans(const Problem& problem, const Knobs& knobs) {
     std::vector<Plan> plans;
-    for (const Candidate& candidate : candidates()) {
-        if (computes(candidate, problem()) && candidate.instance.supports(problem(), *candidate.device)) {
-            plans.emplace_back(candidate.instance, problem(), knobs, *candidate.device);
+    for (const auto& [instance, device] : candidates()) {
+        if (instance.signature() == problem.data().kernel_signature && instance.supports(problem, *device)) {
+            plans.emplace_back(instance, problem, knobs, *device);
         }
     }
     return plans;
 }
 
-std::vector<Plan> GemmCase::required_plans(const Knobs& knobs) const {
-    std::vector<Plan> found = plans(knobs);
-    const bool is_built =
-        std::ranges::any_of(candidates(), [&](const Candidate& one) { return computes(one, problem()); });
-    // A narrowed build may lack the signature, or its general instance.
-    if (found.empty() && CK_COMPLETE_BUILD && !is_emulated()) {
-        ADD_FAILURE() << (is_built ? "no instance accepts " : "the build has no instance for ") << task_.line();
-    }
-    return found;
+std::vector<Plan> required_plans(const profiler::Task& task, const Knobs& knobs) {
+    std::vector<Plan> plans = accepting_plans(task.problem(), knobs);
+    if (plans.empty() && CK_COMPLETE_BUILD && !is_emulated()) ADD_FAILURE() << "no instance accepts " << task.line();
+    return plans;
 }
 
 void GemmCase::expect_correct(const Plan& plan) {
@@ -83,7 +73,7 @@ void GemmCase::expect_values(const Pattern& pattern, const Knobs& knobs) {
 
 void GemmCase::expect_output(const Pattern& pattern, std::string_view producer) const {
     const GemmShape& shape = gemm_shape(problem());
-    const std::vector<double> output = bench_.output().to_host();
+    const std::vector<double> output = bench_.outputs()[0].to_host();
     for (std::int64_t i = 0; i < std::ssize(output); ++i) {
         const std::int64_t row = i / shape.n % shape.m, column = i % shape.n;
         ASSERT_EQ(output[i], pattern(row, column))

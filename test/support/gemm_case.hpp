@@ -24,6 +24,11 @@ GemmSettings plain_gemm(DataType type, const GemmShape& shape);
 /// The settings under which the profiler runs this signature.
 GemmSettings settings_for(const Signature& signature, const GemmShape& shape);
 
+/// A plan for each instance under test that accepts the problem.
+std::vector<Plan> accepting_plans(const Problem& problem, const Knobs& knobs = {});
+/// The same, but it fails the test if there is none although the build is complete.
+std::vector<Plan> required_plans(const profiler::Task& task, const Knobs& knobs = {});
+
 /// One problem with its tensors, each surrounded by poison, to be run on every instance that accepts it.
 class GemmCase {
 public:
@@ -32,10 +37,8 @@ public:
     /// Input 0 is A, 1 is B, and the Ds follow. After this, only expect_values is meaningful.
     void assign(std::size_t input, const Pattern& pattern) const;
 
-    /// A plan for each instance that accepts the problem.
-    std::vector<Plan> plans(const Knobs& knobs = {}) const;
-    /// The same, but it fails the test if the build has this signature and yet there is none.
-    std::vector<Plan> required_plans(const Knobs& knobs = {}) const;
+    std::vector<Plan> plans(const Knobs& knobs = {}) const { return accepting_plans(problem(), knobs); }
+    std::vector<Plan> required_plans(const Knobs& knobs = {}) const { return test::required_plans(task_, knobs); }
 
     /// Compares with the reference, and looks for stray writes.
     void expect_correct(const Plan& plan);

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstring>
 #include <type_traits>
+#include <vector>
 
 #include "ck/instances/signature.hpp"
 
@@ -17,7 +18,7 @@ struct FunctorBytes {
     template <class Functor>
     CK_HOST_DEVICE Functor as() const {
         Functor functor{};
-        if constexpr (!std::is_empty_v<Functor>) memcpy(static_cast<void*>(&functor), bytes, sizeof(Functor));
+        if constexpr (!std::is_empty_v<Functor>) __builtin_memcpy(static_cast<void*>(&functor), bytes, sizeof(Functor));
         return functor;
     }
 };
@@ -51,6 +52,14 @@ struct Workspace {
     std::size_t bytes = 0;
 };
 
+/// The tensors of one group of a grouped problem.
+struct GroupPointers {
+    const void* a = nullptr;
+    const void* b = nullptr;
+    SmallList<const void*, max_d_tensors> ds{};
+    void* out = nullptr;
+};
+
 /// What may change from one launch of a plan to the next. All pointers are to device memory.
 struct Arguments {
     const void* a = nullptr;
@@ -59,6 +68,8 @@ struct Arguments {
     void* out = nullptr;
     FunctorValue epilogue{};
     Workspace workspace{};
+    /// For a grouped problem, one for each group in place of a, b, ds and out.
+    std::vector<GroupPointers> groups{};
 };
 
 }  // namespace ck

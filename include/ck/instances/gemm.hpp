@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "ck/instances/problem.hpp"
 
@@ -46,7 +47,11 @@ constexpr Signature gemm_signature(Operand a, Operand b, Operand out, FunctorNam
 /// Throws ErrorCode::invalid_argument, naming the field, if the shape has no meaning or overflows 64 bits.
 CK_API Problem make_problem(const Signature& signature, const GemmShape& shape);
 
-/// The shape of a GEMM problem with every stride filled in.
+/// Products of different shapes that run as one kernel, on the same instances as a single product. A group may be
+/// empty. Launch it with Arguments::groups.
+CK_API Problem make_grouped_problem(const Signature& signature, const std::vector<GemmShape>& groups);
+
+/// The shape of a GEMM problem that is not grouped, with every stride filled in.
 CK_API const GemmShape& gemm_shape(const Problem& problem);
 
 /// The value of MatrixStorage::alignment that describes this pointer.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -27,10 +28,23 @@ private:
     std::string reason_;
 };
 
-/// Run-time choices that change only the speed.
+/// Run-time choices that change only the speed and the order in which sums are added. With given knobs, every launch
+/// gives the same bits. If neither way of splitting K is set, the library chooses.
 struct Knobs {
+    static constexpr int all_blocks = -1;
+
     /// Output tiles are visited in bands of this many tile rows, so that neighbours share the cache. 0: automatic.
     int tile_band = 0;
+    /// Every tile is cut into this many slices of K, 1 or more. A short K gives fewer.
+    std::optional<int> split_k{};
+    /// The tiles of the last, partial wave are shared evenly among this many blocks. 0: none. `all_blocks`: as many as
+    /// run at once.
+    std::optional<int> stream_k_blocks{};
+
+    friend bool operator==(const Knobs& left, const Knobs& right) {
+        return left.tile_band == right.tile_band && left.split_k == right.split_k &&
+               left.stream_k_blocks == right.stream_k_blocks;
+    }
 };
 
 struct TuningParameter {

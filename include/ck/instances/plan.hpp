@@ -16,7 +16,7 @@ public:
 
     Instance instance() const { return instance_; }
     const Problem& problem() const { return problem_; }
-    /// The values in use, with automatic choices filled in. A knob that the kernel does not have is 0.
+    /// The values really in use, with automatic choices filled in.
     const Knobs& knobs() const { return setup_.knobs; }
     /// Launches that may run at the same time each need their own workspace.
     std::size_t workspace_bytes() const { return setup_.workspace_bytes; }

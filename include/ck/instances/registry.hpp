@@ -16,4 +16,8 @@ CK_API std::vector<Instance> find_instances(const Signature& signature);
 
 CK_API std::optional<Instance> find_instance(std::string_view id);
 
+/// Adds an instance that the program compiled itself: see ck/custom_gemm.hpp. Adding it again does nothing. Throws
+/// an Error if another instance has its id.
+CK_API void register_instance(Instance instance);
+
 }  // namespace ck

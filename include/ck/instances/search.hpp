@@ -13,6 +13,9 @@ CK_API std::vector<Plan> supported_plans(const Problem& problem);
 /// The most promising plan, chosen without launching anything. Throws ErrorCode::unsupported if there is none.
 CK_API Plan pick_default(const Problem& problem);
 
+/// `plans`, which all solve one problem, and with them the other splits of K that come near enough to be worth timing.
+CK_API std::vector<Plan> with_other_splits(std::vector<Plan> plans);
+
 struct TimedPlan {
     Plan plan;
     double seconds;  // for one launch

@@ -9,9 +9,13 @@
 #if defined(__CUDACC__) || defined(__HIP__)
 #define CK_DEVICE __device__ __attribute__((always_inline)) inline
 #define CK_UNROLL _Pragma("unroll")
+#define CK_NO_UNROLL _Pragma("unroll 1")
+#define CK_INLINE_LAMBDA __attribute__((always_inline))
 #else
 #define CK_DEVICE inline
 #define CK_UNROLL
+#define CK_NO_UNROLL
+#define CK_INLINE_LAMBDA
 #endif
 
 namespace ck::detail {

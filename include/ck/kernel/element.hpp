@@ -33,6 +33,16 @@ using sum_t =
     std::conditional_t<Type == DataType::f64, double,
                        std::conditional_t<Type == DataType::i8 || Type == DataType::i32, std::int32_t, float>>;
 
+/// Integer sums wrap, as they do in the matrix units.
+template <class Sum>
+CK_HOST_DEVICE inline Sum add_sums(Sum left, Sum right) {
+    if constexpr (std::is_integral_v<Sum>) {
+        return static_cast<Sum>(static_cast<std::uint32_t>(left) + static_cast<std::uint32_t>(right));
+    } else {
+        return left + right;
+    }
+}
+
 template <class Arithmetic>
 CK_HOST_DEVICE inline Arithmetic widen(Arithmetic value) {
     return value;
@@ -50,6 +60,12 @@ CK_HOST_DEVICE inline float widen(Encoded<Type> value) {
 #elif defined(__HIP_DEVICE_COMPILE__)
     } else if constexpr (Type == DataType::f16) {
         return bit_cast<_Float16>(value.bits);
+#endif
+#if __CUDA_ARCH__ >= 890
+    } else if constexpr (Type == DataType::f8_ocp) {
+        std::uint32_t pair;
+        asm("cvt.rn.f16x2.e4m3x2 %0, %1;" : "=r"(pair) : "h"(std::uint16_t{value.bits}));
+        return widen(F16{static_cast<std::uint16_t>(pair)});
 #endif
     } else {
         return SmallFloat<Type>::decode(value.bits);

@@ -24,8 +24,11 @@ struct LaunchSetup {
     struct {
         int rows = 0, columns = 0;
     } block{};  // of the output, if the family sizes it at run time
-    Knobs knobs{};
+    Knobs knobs{0, 1, 0};
 };
+
+/// Throws an Error that names a knob whose value has no meaning.
+CK_API void validate(const Knobs& knobs);
 
 /// The host side of a kernel family. It is not a template, so an instance adds only its kernel to a build.
 struct KernelFamily {

@@ -24,27 +24,70 @@ std::optional<SmallList<Operand, max_d_tensors>> matrix_operands(Tuple<Tags...>*
     return SmallList<Operand, max_d_tensors>{*matrix_operand<Tags, Scalars>()...};
 }
 
-/// Nothing if a type, layout or functor is one that no instance can have.
-template <class ALayout, class BLayout, class DsLayout, class OutLayout, class A, class B, class Ds, class Out,
-          class AOp, class BOp, class Epilogue>
-std::optional<Signature> typed_gemm_signature() {
-    if constexpr (has_name<AOp> && has_name<BOp> && has_name<Epilogue>) {
-        const auto a = matrix_operand<ALayout, A>();
-        const auto b = matrix_operand<BLayout, B>();
-        const auto out = matrix_operand<OutLayout, Out>();
-        const auto ds = matrix_operands(static_cast<DsLayout*>(nullptr), static_cast<Ds*>(nullptr));
-        if (a && b && out && ds) {
-            Signature signature = gemm_signature(*a, *b, *out, Epilogue::name, *ds);
-            signature.a_functor = AOp::name;
-            signature.b_functor = BOp::name;
-            return signature;
-        }
-    }
-    return std::nullopt;
-}
-
 /// Takes alignments from the pointers. It does not throw for an invalid shape: the argument is then unsupported.
 CK_API std::unique_ptr<BaseArgument> make_gemm_argument(const Signature& signature, GemmShape shape,
-                                                        const Arguments& arguments);
+                                                        const Arguments& arguments, const Knobs& knobs);
+CK_API std::unique_ptr<BaseArgument> make_grouped_gemm_argument(const Signature& signature,
+                                                                std::vector<GemmShape> shapes,
+                                                                const Arguments& arguments);
+
+template <std::size_t Count>
+SmallList<MatrixStorage, max_d_tensors> d_storage(const std::array<index_t, Count>& strides) {
+    SmallList<MatrixStorage, max_d_tensors> storage;
+    for (const index_t stride : strides) storage.push_back({stride});
+    return storage;
+}
+
+template <std::size_t Count>
+SmallList<const void*, max_d_tensors> d_pointers(const std::array<const void*, Count>& ds) {
+    SmallList<const void*, max_d_tensors> pointers;
+    for (const void* d : ds) pointers.push_back(d);
+    return pointers;
+}
+
+template <class DeviceOp>
+class GemmAdapter : public TypedOperator<DeviceOp> {
+public:
+    using Types = typename DeviceOp::Types;
+    explicit GemmAdapter(Instance instance) : TypedOperator<DeviceOp>(instance) {}
+
+    /// Nothing if a type, layout or functor is one that no instance can have.
+    static std::optional<Signature> signature() {
+        if constexpr (has_name<typename Types::AOp> && has_name<typename Types::BOp> &&
+                      has_name<typename Types::Epilogue>) {
+            const auto a = matrix_operand<typename Types::ALayout, typename Types::A>();
+            const auto b = matrix_operand<typename Types::BLayout, typename Types::B>();
+            const auto out = matrix_operand<typename Types::OutLayout, typename Types::Out>();
+            const auto ds = matrix_operands(static_cast<typename Types::DsLayout*>(nullptr),
+                                            static_cast<typename Types::Ds*>(nullptr));
+            if (a && b && out && ds) {
+                Signature result = gemm_signature(*a, *b, *out, Types::Epilogue::name, *ds);
+                result.a_compute = compute_type(a->type);
+                result.b_compute = compute_type(b->type);
+                result.a_functor = Types::AOp::name;
+                result.b_functor = Types::BOp::name;
+                return result;
+            }
+        }
+        return std::nullopt;
+    }
+
+protected:
+    static std::unique_ptr<BaseArgument> argument(const GemmShape& shape, const GroupPointers& tensors,
+                                                  const typename Types::Epilogue& epilogue, const Knobs& knobs = {}) {
+        return make_gemm_argument(signature().value(), shape,
+                                  {tensors.a, tensors.b, tensors.ds, tensors.out, functor_value(epilogue)}, knobs);
+    }
+
+private:
+    /// A wider compute type changes no value, so it is the same signature.
+    static constexpr DataType compute_type(DataType stored) {
+        if constexpr (has_data_type<typename Types::Compute>) {
+            if (size_of(data_type_of_v<typename Types::Compute>) <= size_of(stored))
+                return data_type_of_v<typename Types::Compute>;
+        }
+        return stored;
+    }
+};
 
 }  // namespace ck::detail

@@ -18,7 +18,10 @@ struct CK_API TypedArgument : BaseArgument {
     std::optional<Problem> problem;
     std::string invalid_reason;
     Arguments arguments;
+    Knobs knobs;
 };
+
+CK_API std::unique_ptr<BaseArgument> make_invalid_argument(std::string reason);
 
 CK_API Support typed_support(Instance instance, const BaseArgument* argument);
 CK_API std::size_t typed_workspace_bytes(Instance instance, const BaseArgument* argument);

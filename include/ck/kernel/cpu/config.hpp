@@ -11,19 +11,19 @@ enum class Isa {
     avx2,
     avx512,
     avx512bf16,  // multiplies pairs of bf16 without widening them
+    avx512vnni,  // multiplies fours of int8 likewise
+};
+
+enum class Method {
+    packed,  // packs B, and adds outer products
+    dots,    // reads a K-major B where it lies, and takes dot products. For few rows, where packing would dominate
 };
 
 struct Config {
     Isa isa;
     /// m x n sums stay in registers while k packed words of each row and column go by.
     Tile tile;
-};
-
-/// What the threads of one launch share.
-struct Params {
-    MatrixRef a, b;
-    OutputRef output;
-    std::int64_t k;
+    Method method = Method::packed;
 };
 
 /// A rectangle of the output, which one thread computes alone.
@@ -38,6 +38,33 @@ struct Scratch {
     void* b;
     void* sums;
 };
+
+/// The values of K that a thread adds up for a block.
+struct Span {
+    std::int64_t first, end;
+    bool writes_output;  // if not, the sums stay in Scratch::sums
+};
+
+struct CompiledGemm {
+    Config config;
+    int vector_bytes;
+    int word_bytes;
+    int slice_depth;
+    void (*compute)(const BoundGemm&, const Block&, const Scratch&, const Span&);
+    /// Adds `count` slots of unfinished sums in order, and writes the output.
+    void (*reduce)(const BoundGemm&, const Block&, std::byte* slots, int count, std::size_t slot_bytes);
+};
+
+/// An element whose value is rounded to `Compute` as it is read.
+template <DataType Type, DataType Compute>
+struct Rounded {
+    element_t<Type> stored;
+    friend float widen(Rounded value) { return detail::widen(narrow<Compute>(detail::widen(value.stored))); }
+};
+
+template <class Format>
+using factor_t = std::conditional_t<stored_as(Format::compute) == Format::type, typename Format::Element,
+                                    Rounded<Format::type, Format::compute>>;
 
 inline constexpr int cache_line_bytes = 64;
 

@@ -3,141 +3,177 @@
 
 #include <omp.h>
 
-#include <cmath>
 #include <memory>
+#include <vector>
 
+#include "ck/kernel/cpu/blocking.hpp"
 #include "ck/kernel/cpu/instruction_sets.hpp"
+#include "ck/kernel/gemm_tiling.hpp"
+#include "ck/kernel/split_choice.hpp"
 
 namespace ck::detail::cpu {
 
-struct GemmKernel {
-    Config config;
-    int vector_bytes;
-    int word_bytes;
-    int slice_depth;
-    void (*compute)(const Params&, const Block&, const Scratch&);
-};
-
-struct Blocking {
-    Extent block{};
-    std::int64_t down = 0, across = 0;
-    double cycles = INFINITY;
-};
-
-inline const GemmKernel& kernel_of(const Request& request) { return *static_cast<const GemmKernel*>(request.kernel); }
-
-inline double block_cycles(const GemmKernel& kernel, Extent block, std::int64_t k) {
-    constexpr double multiply_adds_per_cycle = 2;  // vectors
-    constexpr double packed_bytes_per_cycle = 8;
-    const Tile tile = kernel.config.tile;
-    const double words = static_cast<double>(k) * tile.k / kernel.slice_depth;
-    const double vectors = std::ceil(1.0 * block.n * kernel.word_bytes / kernel.vector_bytes);
-    // Without FMA there are two instructions for each product.
-    const double instructions = kernel.config.isa == Isa::portable ? 2 : 1;
-    const double multiplying = words * block.m * vectors * instructions / multiply_adds_per_cycle;
-    return multiplying + (words * (block.m + block.n) + block.size()) * kernel.word_bytes / packed_bytes_per_cycle;
+inline const CompiledGemm& kernel_of(const Request& request) {
+    return *static_cast<const CompiledGemm*>(request.kernel);
 }
 
-/// Large blocks pack least, but every thread needs an equal share.
-inline Blocking choose_blocking(const GemmKernel& kernel, const GemmGeometry& gemm, int threads) {
-    // Packed B takes about half of L2: 1 MiB on processors with AVX-512, and often 512 KiB on the others.
-    const int packed_b_bytes = kernel.vector_bytes == 64 ? 512 << 10 : 256 << 10;
-    constexpr int max_rows = 1152;  // bounds the sums that wait between slices
-    const Tile tile = kernel.config.tile;
-    const std::int64_t tiles_down = ceil_div(gemm.m, tile.m);
-    const std::int64_t tiles_across = ceil_div(gemm.n, tile.n);
-    const std::int64_t least_down = ceil_div(tiles_down, max_rows / tile.m);
-    const std::int64_t least_across =
-        ceil_div(tiles_across, std::max(1, packed_b_bytes / (tile.n * tile.k * kernel.word_bytes)));
-
-    Blocking best;
-    for (std::int64_t down = least_down; down < least_down + threads && down <= tiles_down; ++down) {
-        for (std::int64_t across = least_across; across < least_across + threads && across <= tiles_across; ++across) {
-            Blocking blocking{.block = {static_cast<int>(ceil_div(tiles_down, down)) * tile.m,
-                                        static_cast<int>(ceil_div(tiles_across, across)) * tile.n}};
-            blocking.down = ceil_div(gemm.m, blocking.block.m);
-            blocking.across = ceil_div(gemm.n, blocking.block.n);
-            const std::int64_t rounds = ceil_div(blocking.down * blocking.across * gemm.batch, threads);
-            blocking.cycles = static_cast<double>(rounds) * block_cycles(kernel, blocking.block, gemm.k);
-            if (blocking.cycles < best.cycles) best = blocking;
-        }
-    }
-    return best;
+inline Support support_gemm(const Request& request) {
+    // Blocks are never smaller than this unless there are few of them.
+    const CompiledGemm& kernel = kernel_of(request);
+    const Extent largest = largest_block(kernel);
+    return require_countable_work(request, {largest.m / 2, larger(largest.n / 2, 1), kernel.slice_depth});
 }
 
-struct ScratchBytes {
+/// The workspace holds each thread's scratch space, and then the slots.
+struct WorkspaceLayout {
     std::size_t a, b, sums;
 
-    ScratchBytes(const GemmKernel& kernel, const GemmGeometry& gemm, Extent block) {
+    WorkspaceLayout(const CompiledGemm& kernel, Extent block) {
         const Tile tile = kernel.config.tile;
         const auto bytes = [&](std::size_t words) { return round_up(words * kernel.word_bytes, cache_line_bytes); };
         const std::size_t panel_width = round_up(tile.m, kernel.vector_bytes / kernel.word_bytes);
         a = bytes(panel_width * column_major_panels * packed_row_words(tile.k, kernel.word_bytes));
-        b = bytes(static_cast<std::size_t>(block.n) * tile.k);
-        sums = bytes(gemm.k > kernel.slice_depth ? block.size() : tile.m * tile.n);
+        b = kernel.config.method == Method::dots ? 0 : bytes(static_cast<std::size_t>(block.n) * (tile.k + 1));
+        sums = bytes(block.size());
     }
 
-    std::size_t total() const { return a + b + sums; }
+    std::size_t per_thread() const { return a + b + sums; }
 };
 
-inline LaunchSetup set_up_gemm(const Request& request, const Knobs&) {
-    const GemmKernel& kernel = kernel_of(request);
-    const GemmGeometry& gemm = gemm_of(request);
-    // Waking a thread costs about as much as this many cycles of work.
-    constexpr double cycles_per_thread = 20000;
-    const double useful_threads = choose_blocking(kernel, gemm, 1).cycles / cycles_per_thread;
-    const int threads = static_cast<int>(std::clamp<double>(useful_threads, 1, request.device.compute_units));
-    const Blocking blocking = choose_blocking(kernel, gemm, threads);
-    return {.workspace_bytes = ScratchBytes(kernel, gemm, blocking.block).total() * threads + cache_line_bytes,
-            .estimated_seconds = blocking.cycles / request.device.clock_hz,
+inline LaunchSetup set_up_blocks(const Request& request, const Knobs& knobs, Extent block, int threads) {
+    const CompiledGemm& kernel = kernel_of(request);
+    const Workload work = workload_of(request, {block.m, block.n, kernel.slice_depth});
+    const double cycle = 1 / request.device.clock_hz;
+    const double storing = block.size() * cycle / 2;
+    const auto depth = smaller<std::int64_t>(largest_gemm(request).k, kernel.slice_depth);
+    const SplitChoice choice = choose_split({.tiles = work.tiles,
+                                             .steps = work.steps,
+                                             .workers = threads,
+                                             .step = block_cycles(kernel, block, depth) * cycle,
+                                             .tile = storing,
+                                             .segment = storing,
+                                             .slot = 2 * storing / smaller(threads, work.tiles),
+                                             .reduction = 2e-6,
+                                             .memory = 0},
+                                            is_grouped(request) ? no_split : knobs);
+    const WorkspaceLayout layout(kernel, block);
+    const int slots = WorkSplit::from(choice.knobs, work.tiles, work.steps).slots();
+    return {.workspace_bytes = layout.per_thread() * threads + layout.sums * slots + cache_line_bytes,
+            .estimated_seconds = choice.seconds,
             .workers = threads,
-            .block = {blocking.block.m, blocking.block.n}};
+            .block = {block.m, block.n},
+            .knobs = choice.knobs};
 }
 
-inline void launch_gemm(const Request& request, const LaunchSetup& setup, const Arguments& arguments, hipStream_t) {
-    const GemmKernel& kernel = kernel_of(request);
-    const GemmGeometry& gemm = gemm_of(request);
-    const Params params{.a = make_matrix_ref(arguments.a, gemm.a_matrix),
-                        .b = make_matrix_ref(arguments.b, gemm.b_matrix),
-                        .output = make_output_ref(gemm, arguments),
-                        .k = gemm.k};
-    const Extent block{setup.block.rows, setup.block.columns};
-    const ScratchBytes bytes(kernel, gemm, block);
-    void* workspace = arguments.workspace.data;
-    std::size_t space = arguments.workspace.bytes;
-    std::align(cache_line_bytes, bytes.total() * setup.workers, workspace, space);
+inline LaunchSetup set_up_gemm(const Request& request, const Knobs& knobs) {
+    const CompiledGemm& kernel = kernel_of(request);
+    const GemmGeometry& largest = largest_gemm(request);
+    const Extent whole_blocks = choose_block(kernel, largest, 1);
+    // Waking a thread takes about as long as this.
+    constexpr double seconds_per_thread = 7e-6;
+    const double useful_threads =
+        set_up_blocks(request, no_split, whole_blocks, 1).estimated_seconds / seconds_per_thread;
+    const int threads = static_cast<int>(std::clamp<double>(useful_threads, 1, request.device.compute_units));
+    // Either the blocks shrink until every thread has its share, or they stay large and K may be split.
+    const LaunchSetup small = set_up_blocks(request, knobs, choose_block(kernel, largest, threads), threads);
+    const LaunchSetup large = set_up_blocks(request, knobs, whole_blocks, threads);
+    return large.estimated_seconds < small.estimated_seconds ? large : small;
+}
 
-    const std::int64_t down = ceil_div(gemm.m, block.m);
-    const std::int64_t across = ceil_div(gemm.n, block.n);
-#pragma omp parallel for num_threads(setup.workers) schedule(dynamic) if (setup.workers > 1)
-    for (std::int64_t index = 0; index < down * across * gemm.batch; ++index) {
-        std::byte* own = static_cast<std::byte*>(workspace) + omp_get_thread_num() * bytes.total();
-        const std::int64_t row = index / across % down * block.m;
-        const std::int64_t column = index % across * block.n;
-        kernel.compute(params,
-                       {.entry = index / (down * across),
-                        .row = row,
-                        .column = column,
-                        .rows = static_cast<int>(std::min<std::int64_t>(block.m, gemm.m - row)),
-                        .columns = static_cast<int>(std::min<std::int64_t>(block.n, gemm.n - column))},
-                       {.a = own, .b = own + bytes.a, .sums = own + bytes.a + bytes.b});
+/// The blocks of all products of a launch, numbered in one sequence.
+class BlockList {
+public:
+    BlockList(const Request& request, const Arguments& arguments, Extent block) : block_(block) {
+        for_each_gemm(request, [&](const GemmGeometry& gemm, std::size_t index) {
+            groups_.push_back({bind(gemm, arguments, index), order_of(gemm, block, 1), count_});
+            count_ += groups_.back().order.count();
+        });
+    }
+
+    int count() const { return count_; }
+
+    std::pair<const BoundGemm&, Block> operator[](int number) const {
+        const Group& group = *std::prev(std::ranges::upper_bound(groups_, number, {}, &Group::first));
+        const TileIndex index = group.order[number - group.first];
+        const std::int64_t row = std::int64_t{index.row} * block_.m, column = std::int64_t{index.column} * block_.n;
+        return {group.gemm,
+                {.entry = index.entry,
+                 .row = row,
+                 .column = column,
+                 .rows = static_cast<int>(smaller<std::int64_t>(block_.m, group.gemm.m - row)),
+                 .columns = static_cast<int>(smaller<std::int64_t>(block_.n, group.gemm.n - column))}};
+    }
+
+private:
+    struct Group {
+        BoundGemm gemm;
+        TileOrder order;
+        int first;
+    };
+
+    Extent block_;
+    std::vector<Group> groups_;
+    int count_ = 0;
+};
+
+inline void launch_gemm(const Request& request, const LaunchSetup& setup, const Arguments& arguments, hipStream_t) {
+    const CompiledGemm& kernel = kernel_of(request);
+    const Extent extent{setup.block.rows, setup.block.columns};
+    const BlockList blocks(request, arguments, extent);
+    const WorkSplit split = WorkSplit::from(setup.knobs, blocks.count(),
+                                            workload_of(request, {extent.m, extent.n, kernel.slice_depth}).steps);
+    const WorkspaceLayout layout(kernel, extent);
+    void* aligned = arguments.workspace.data;
+    std::size_t space = arguments.workspace.bytes;
+    auto* const workspace = static_cast<std::byte*>(std::align(cache_line_bytes, 1, aligned, space));
+    const auto slot = [&](int number) {
+        return workspace + layout.per_thread() * setup.workers + layout.sums * number;
+    };
+
+#pragma omp parallel num_threads(setup.workers) if (setup.workers > 1)
+    {
+        std::byte* const own = workspace + omp_get_thread_num() * layout.per_thread();
+#pragma omp for schedule(dynamic) nowait
+        for (int unit = 0; unit < split.units(); ++unit) {
+            SegmentQueue queue(unit, split.units());
+            for (Segment segment{}; queue.pop(split, segment);) {
+                const auto [gemm, block] = blocks[segment.tile];
+                const std::int64_t first = std::int64_t{segment.first_step} * kernel.slice_depth;
+                const std::int64_t end = smaller(first + std::int64_t{segment.steps} * kernel.slice_depth, gemm.k);
+                if (segment.is_whole()) {
+                    kernel.compute(gemm, block, {.a = own, .b = own + layout.a, .sums = own + layout.a + layout.b},
+                                   {0, gemm.k, true});
+                } else {
+                    kernel.compute(gemm, block, {.a = own, .b = own + layout.a, .sums = slot(segment.slot)},
+                                   {first, end, false});
+                }
+            }
+        }
+        if (split.slots() > 0) {
+#pragma omp barrier
+#pragma omp for schedule(dynamic) nowait
+            for (int tile = split.whole_tiles(); tile < blocks.count(); ++tile) {
+                const auto [gemm, block] = blocks[tile];
+                const SlotRange slots = split.slots_of(tile);
+                kernel.reduce(gemm, block, slot(slots.first), slots.count, layout.sums);
+            }
+        }
     }
 }
 
-inline Support accept_any(const Request&) { return {}; }
-
-inline constexpr KernelFamily gemm_family{"cpu", accept_any, set_up_gemm, launch_gemm};
+inline constexpr KernelFamily gemm_family{"cpu", support_gemm, set_up_gemm, launch_gemm};
 
 template <class Spec>
 struct GemmInstance {
     using InstructionSet = Kernels<Spec::config.isa>;
     using Kernel = typename InstructionSet::template Kernel<Spec>;
 
-    static constexpr GemmKernel kernel{.config = Spec::config,
-                                       .vector_bytes = InstructionSet::bytes_per_vector,
-                                       .word_bytes = sizeof(typename Kernel::Word),
-                                       .slice_depth = Kernel::slice_depth,
-                                       .compute = Kernel::compute};
+    static constexpr CompiledGemm kernel{.config = Spec::config,
+                                         .vector_bytes = InstructionSet::bytes_per_vector,
+                                         .word_bytes = sizeof(typename Kernel::Word),
+                                         .slice_depth = Kernel::slice_depth,
+                                         .compute = Kernel::compute,
+                                         .reduce = Kernel::reduce};
     static constexpr InstanceRecord record =
         make_record<Spec>(gemm_family, &kernel, static_cast<int>(Spec::config.isa));
 };

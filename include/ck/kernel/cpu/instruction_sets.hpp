@@ -5,6 +5,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 #ifdef __x86_64__
@@ -67,6 +68,10 @@ inline constexpr int vector_bytes = 32;
 
 inline __m256 multiply_add(__m256 a, __m256 b, __m256 sum) { return _mm256_fmadd_ps(a, b, sum); }
 inline __m256d multiply_add(__m256d a, __m256d b, __m256d sum) { return _mm256_fmadd_pd(a, b, sum); }
+inline Vector<std::int32_t, 32> multiply_add(Vector<std::int32_t, 32> a, Vector<std::int32_t, 32> b,
+                                             Vector<std::int32_t, 32> sum) {
+    return a * b + sum;
+}
 inline __m256 widen_f16(Vector<std::uint16_t, 16> bits) { return _mm256_cvtph_ps(reinterpret_cast<__m128i>(bits)); }
 inline Vector<std::uint16_t, 16> narrow_f16(__m256 values) {
     return reinterpret_cast<Vector<std::uint16_t, 16>>(_mm256_cvtps_ph(values, _MM_FROUND_TO_NEAREST_INT));
@@ -116,6 +121,22 @@ inline __m512 multiply_add(Vector<std::uint32_t, 64> a, Vector<std::uint32_t, 64
 }  // namespace ck::detail::cpu::avx512bf16
 CK_END_TARGET
 
+CK_BEGIN_TARGET("avx2,fma,f16c,avx512f,avx512bw,avx512dq,avx512vl,avx512vnni")
+namespace ck::detail::cpu::avx512vnni {
+using namespace avx512_primitives;
+
+/// Each word of `a` holds four unsigned bytes, and each word of `b` four signed ones.
+inline Vector<std::int32_t, 64> multiply_add(Vector<std::uint32_t, 64> a, Vector<std::uint32_t, 64> b,
+                                             Vector<std::int32_t, 64> sum) {
+    return reinterpret_cast<Vector<std::int32_t, 64>>(_mm512_dpbusd_epi32(
+        reinterpret_cast<__m512i>(sum), reinterpret_cast<__m512i>(a), reinterpret_cast<__m512i>(b)));
+}
+
+#include "ck/kernel/cpu/gemm_kernel.inl"
+
+}  // namespace ck::detail::cpu::avx512vnni
+CK_END_TARGET
+
 #endif
 
 namespace ck::detail::cpu {
@@ -126,6 +147,7 @@ template <> struct Kernels<Isa::portable> : portable::Entry {};
 template <> struct Kernels<Isa::avx2> : avx2::Entry {};
 template <> struct Kernels<Isa::avx512> : avx512::Entry {};
 template <> struct Kernels<Isa::avx512bf16> : avx512bf16::Entry {};
+template <> struct Kernels<Isa::avx512vnni> : avx512vnni::Entry {};
 #endif
 // clang-format on
 

@@ -26,17 +26,47 @@ template <class T>
 
 using HalfBits = Vector<std::uint16_t, vector_bytes / 2>;
 
-/// Loads a vector of `Word`s. Floats are widened; a uint32_t word is two elements left as they are.
+template <DataType Type>
+[[gnu::always_inline]] inline Vec<float> widen_bytes(const Encoded<Type>* from) {
+    using Format = SmallFloat<Type>;
+    const auto halves = __builtin_convertvector(load<Vector<std::uint8_t, lanes<float>>>(from), HalfBits);
+    const auto bits = __builtin_convertvector(halves, Vec<std::int32_t>);
+    const auto magnitude = bits & 0x7f;
+    constexpr float smallest = 1.0F / (1 << (Format::bias - 1 + Format::mantissa_bits));
+    Vec<float> value = magnitude < 1 << Format::mantissa_bits
+                           ? __builtin_convertvector(magnitude, Vec<float>) * smallest
+                           : reinterpret_cast<Vec<float>>((magnitude << Format::dropped_bits) + int{Format::rebias});
+    value = (Format::is_fnuz ? bits == int{Format::nan} : magnitude > int{Format::largest}) ? broadcast(NAN) : value;
+    if constexpr (Format::has_infinity) value = magnitude == int{Format::infinity} ? broadcast(INFINITY) : value;
+    return bits > 0x7f ? -value : value;
+}
+
+/// Loads a vector of `Word`s. Elements are widened, except that a uint32_t word holds several as they are.
 template <class Word, class Element>
 [[gnu::always_inline]] inline Vec<Word> load_words(const Element* from) {
     if constexpr (std::is_same_v<Word, Element> || std::is_same_v<Word, std::uint32_t>) {
         return load<Vec<Word>>(from);
     } else if constexpr (std::is_same_v<Element, F16>) {
         return widen_f16(load<HalfBits>(from));
-    } else {
-        static_assert(std::is_same_v<Element, BF16>);
+    } else if constexpr (std::is_same_v<Element, BF16>) {
         return reinterpret_cast<Vec<float>>(__builtin_convertvector(load<HalfBits>(from), Vec<std::uint32_t>) << 16);
+    } else if constexpr (std::is_same_v<Element, std::int8_t>) {
+        // GCC vectorises only one doubling at a time.
+        const auto halves = __builtin_convertvector(load<Vector<std::int8_t, lanes<Word>>>(from),
+                                                    Vector<std::int16_t, vector_bytes / 2>);
+        return __builtin_convertvector(__builtin_convertvector(halves, Vec<std::int32_t>), Vec<Word>);
+    } else if constexpr (sizeof(Element) == 1) {
+        return widen_bytes(from);
+    } else {
+        Vec<Word> values{};
+        for (int i = 0; i < lanes<Word>; ++i) values[i] = widen(load<Element>(from + i));
+        return values;
     }
+}
+
+template <DataType Type>
+inline void store_bytes(Encoded<Type>* to, Vec<float> values) {
+    for (int i = 0; i < lanes<float>; ++i) to[i] = narrow<Type>(values[i]);
 }
 
 template <class Element, class V>
@@ -48,6 +78,10 @@ template <class Element, class V>
         const auto is_nan = (bits & 0x7fffffffU) > 0x7f800000U;
         const auto rounded = is_nan ? bits | 0x400000U : bits + 0x7fffU + ((bits >> 16) & 1);
         store(to, __builtin_convertvector(rounded >> 16, HalfBits));
+    } else if constexpr (std::is_same_v<Element, std::int8_t>) {
+        store(to, __builtin_convertvector(values, Vector<std::int8_t, lanes<std::int32_t>>));
+    } else if constexpr (sizeof(Element) == 1) {
+        store_bytes(to, values);
     } else {
         store(to, values);
     }

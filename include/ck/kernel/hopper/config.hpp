@@ -15,50 +15,62 @@ enum class Schedule {
 };
 
 struct Config {
+    /// With M under 64, wgmma still reads 64 rows. Those past the tile hold other data, and their sums are dropped.
     Extent tile;
     /// Blocks of a cluster work on neighbouring tiles and multicast the operand that they share.
     Extent cluster{1, 1};
     Schedule schedule = Schedule::cooperative;
+    /// With 2, a block takes half of the shared memory, and the next kernel's can start beside it.
+    int blocks = 1;
 };
 
 /// One step along K fills one row of the 128-byte swizzle.
 inline constexpr int step_bytes = 128;
-inline constexpr int max_shared_bytes = 232448;
 /// Rows of the output that one warp holds for each wgmma.
 inline constexpr int warp_rows = wgmma_rows / warps_per_group;
+
+/// A multiprocessor has 228 KiB, of which each block gives up one.
+constexpr int max_shared_bytes(int blocks) { return (228 / blocks - 1) << 10; }
 
 struct Shape {
     // nvcc cannot evaluate the initialisers below without a constructor.
     constexpr Shape(Config tuning, DataType input, DataType output)
-        : config(tuning), element_bytes(size_of(input)), out_bytes(size_of(output)) {}
+        : config(tuning), type(input), element_bytes(size_of(input)), out_bytes(size_of(output)) {}
 
     Config config;
+    DataType type;  // that wgmma multiplies
     int element_bytes;
     int out_bytes;
 
     int depth = step_bytes / element_bytes;
+    /// wgmma keeps fp8 sums in about 14 bits, so each step's are added to f32 sums apart.
+    bool promotes = element_bytes == 1 && type != DataType::i8;
     bool pingpong = config.schedule == Schedule::pingpong;
-    int groups_per_tile = pingpong || config.tile.m == 64 ? 1 : config.tile.m == 192 ? 3 : 2;
+    int groups_per_tile = pingpong || config.tile.m <= 64 ? 1 : config.tile.m == 192 ? 3 : 2;
     int consumer_groups = pingpong ? 2 : groups_per_tile;
     int threads = group_size * (1 + consumer_groups);
     /// The wgmmas that one warpgroup stacks along M.
-    int row_steps = config.tile.m / wgmma_rows / groups_per_tile;
+    int row_steps = ceil_div(config.tile.m, wgmma_rows* groups_per_tile);
 
     // Each warp stores its rows in pieces, through two buffers of its own.
-    int piece_row_bytes = config.tile.n * out_bytes % 128 == 0 ? 128 : config.tile.n * out_bytes % 64 == 0 ? 64 : 32;
-    int piece_columns = piece_row_bytes / out_bytes;
+    int piece_columns = smaller(config.tile.n % 64 == 0 ? 64 : config.tile.n % 32 == 0 ? 32 : 16, 128 / out_bytes);
+    int piece_row_bytes = piece_columns * out_bytes;
     int piece_bytes = warp_rows * piece_row_bytes;
     int staging_bytes = consumer_groups * warps_per_group * 2 * piece_bytes;
 
     int a_bytes = config.tile.m * step_bytes;
     int stage_bytes = a_bytes + config.tile.n * step_bytes;
     int barrier_bytes = 512;
-    int stages = smaller((max_shared_bytes - staging_bytes - barrier_bytes) / stage_bytes, 16);
+    int stages = smaller((max_shared_bytes(config.blocks) - staging_bytes - barrier_bytes) / stage_bytes, 24);
 
     // The layout of shared memory: stages, staging buffers, barriers.
     int staging_offset = stages * stage_bytes;
     int barrier_offset = staging_offset + staging_bytes;
     int shared_bytes = barrier_offset + barrier_bytes;
+
+    constexpr Tile cluster_tile() const {
+        return {config.tile.m * config.cluster.m, config.tile.n * config.cluster.n, depth};
+    }
 };
 
 }  // namespace ck::detail::hopper

@@ -3,136 +3,216 @@
 
 #include <map>
 #include <mutex>
+#include <optional>
 
+#include "ck/kernel/gemm_tiling.hpp"
+#include "ck/kernel/gpu/reduce_slots.hpp"
+#include "ck/kernel/gpu/repack.hpp"
 #include "ck/kernel/hopper/gemm_kernel.hpp"
 #include "ck/kernel/hopper/tensor_map.hpp"
+#include "ck/kernel/split_choice.hpp"
 
 namespace ck::detail::hopper {
 
+struct CompiledOperand {
+    Box box;
+    bool k_major;  // as the kernel reads it
+    bool converts, transposes;
+    gpu::KernelHandle repack;
+};
+
 struct CompiledGemm {
     Shape shape;
-    Box a_box, b_box;
-    void (*entry)(GemmParams);
+    CompiledOperand a, b;
+    gpu::KernelHandle multiply, reduce;
+    /// Of the functor and its Ds, for each element of a tile on one multiprocessor.
+    double epilogue_cycles;
+
+    Extent tile() const { return {shape.cluster_tile().m, shape.cluster_tile().n}; }
 };
 
 inline const CompiledGemm& kernel_of(const Request& request) {
     return *static_cast<const CompiledGemm*>(request.kernel);
 }
 
-inline Extent cluster_tile(const Config& config) {
-    return {config.tile.m * config.cluster.m, config.tile.n * config.cluster.n};
-}
+/// The copies of A and B that the kernel needs, if TMA or wgmma cannot read them as they are.
+struct Repacks {
+    std::optional<gpu::Repack> a, b;
 
-inline Extent cluster_tiles(const Config& config, const GemmGeometry& gemm) {
-    return {static_cast<int>(ceil_div(gemm.m, cluster_tile(config).m)),
-            static_cast<int>(ceil_div(gemm.n, cluster_tile(config).n))};
-}
-
-class ClusterLaunch {
-public:
-    ClusterLaunch(const Shape& shape, int clusters, hipStream_t stream) {
-        const unsigned cluster_size = shape.config.cluster.size();
-        attributes_[0].id = cudaLaunchAttributeClusterDimension;
-        attributes_[0].val.clusterDim = {cluster_size, 1, 1};
-        // The kernel sets itself up while the previous one ends, and waits before it touches memory.
-        attributes_[1].id = cudaLaunchAttributeProgrammaticStreamSerialization;
-        attributes_[1].val.programmaticStreamSerializationAllowed = 1;
-        config_ = {.gridDim = dim3(clusters * cluster_size),
-                   .blockDim = dim3(shape.threads),
-                   .dynamicSmemBytes = static_cast<std::size_t>(shape.shared_bytes),
-                   .stream = stream,
-                   .attrs = cluster_size > 1 ? attributes_ : attributes_ + 1,
-                   .numAttrs = cluster_size > 1 ? 2U : 1U};
+    Repacks(const CompiledGemm& kernel, const GemmGeometry& gemm) {
+        const auto plan = [&](const CompiledOperand& operand,
+                              const MatrixGeometry& matrix) -> std::optional<gpu::Repack> {
+            if (!operand.converts && !operand.transposes && tma_can_address(matrix)) return std::nullopt;
+            return gpu::Repack(matrix, gemm.batch, kernel.shape.element_bytes, operand.transposes);
+        };
+        a = plan(kernel.a, gemm.a_matrix);
+        b = plan(kernel.b, gemm.b_matrix);
     }
-    ClusterLaunch(const ClusterLaunch&) = delete;
 
-    const cudaLaunchConfig_t* config() const { return &config_; }
-
-private:
-    cudaLaunchAttribute attributes_[2]{};
-    cudaLaunchConfig_t config_{};
+    std::size_t bytes() const { return (a ? a->bytes() : 0) + (b ? b->bytes() : 0); }
 };
 
-/// How many clusters run at once. Pairs always fit, but larger clusters strand some multiprocessors.
+inline Support support_gemm(const Request& request) {
+    const CompiledGemm& kernel = kernel_of(request);
+    if (Support countable = require_countable_work(request, kernel.shape.cluster_tile()); !countable) return countable;
+    return support_each_gemm(request, [&](const GemmGeometry& gemm) {
+        if (gemm.k == 0) return refuse("K is 0 but TMA cannot describe an empty matrix; use a tiled instance");
+        if (const std::int64_t side = larger(larger(gemm.m, gemm.n), gemm.k); side > max_tma_side) {
+            return refuse("a side is ", side, " but TMA reaches only ", max_tma_side, "; use a tiled instance");
+        }
+        if (kernel.shape.config.schedule == Schedule::deferred && !tma_can_address(gemm.out_matrix)) {
+            return refuse(
+                "the rows of the output are not aligned to 16 bytes, which the deferred schedule needs; "
+                "use another schedule");
+        }
+        const Repacks repacks(kernel, gemm);
+        if (is_grouped(request) && (repacks.a || repacks.b)) {
+            return refuse(repacks.a ? gemm.a_matrix.name : gemm.b_matrix.name,
+                          " would have to be repacked, which is not done for groups; use a tiled instance");
+        }
+        const Support support = repacks.a ? repacks.a->support() : Support{};
+        return support && repacks.b ? repacks.b->support() : support;
+    });
+}
+
+/// How many clusters work at once. Pairs always fit, but larger clusters strand some multiprocessors.
 inline int resident_clusters(const CompiledGemm& kernel, const Device& device) {
     const int cluster_size = kernel.shape.config.cluster.size();
     if (cluster_size <= 2) return larger(device.compute_units / cluster_size, 1);
-    // Every instance takes a whole multiprocessor, so the answer depends on nothing else.
+    // Every such instance takes a whole multiprocessor, so the answer depends on nothing else.
     static std::mutex mutex;
     static std::map<std::pair<int, int>, int> known;
     const std::lock_guard lock(mutex);
     int& clusters = known[{device.ordinal, cluster_size}];
     if (clusters == 0) {
-        check(
-            cudaFuncSetAttribute(kernel.entry, cudaFuncAttributeMaxDynamicSharedMemorySize, kernel.shape.shared_bytes),
-            "reserving shared memory");
-        check(cudaOccupancyMaxActiveClusters(&clusters, kernel.entry, ClusterLaunch(kernel.shape, 1, nullptr).config()),
-              "counting resident clusters");
+        const gpu::LaunchConfig one_cluster(kernel.multiply, device, cluster_size, cluster_size, nullptr);
+        gpu::check(cudaOccupancyMaxActiveClusters(&clusters, kernel.multiply.entry(), one_cluster.get()),
+                   "counting resident clusters");
     }
     return larger(clusters, 1);
 }
 
-inline Support support_gemm(const Request& request) {
-    const GemmGeometry& gemm = gemm_of(request);
-    if (gemm.k == 0) return refuse("K is 0 but TMA cannot describe an empty matrix; use another kernel family");
-    for (const MatrixGeometry* matrix : {&gemm.a_matrix, &gemm.b_matrix, &gemm.out_matrix}) {
-        if (Support addressable = tma_can_address(*matrix); !addressable) return addressable;
-    }
-    const Extent tiles = cluster_tiles(kernel_of(request).shape.config, gemm);
-    if (1.0 * tiles.m * tiles.n * static_cast<double>(gemm.batch) > 1 << 30) {
-        return refuse("the problem has more than 2^30 tiles; split the batch");
-    }
-    return {};
+inline SplitCosts costs_of(const Request& request, const Workload& work) {
+    const CompiledGemm& kernel = kernel_of(request);
+    const Shape& shape = kernel.shape;
+    const Config& config = shape.config;
+    // Under load the clock stays well below its peak.
+    const double cycle = 1 / (0.87 * request.device.clock_hz);
+    const double rows = smaller(config.tile.m, work.rows_in_tile);
+
+    // A 64 x N wgmma takes N / 2 cycles to multiply and 16 + N / 4 to read its operands from shared memory.
+    const double wgmmas = 4.0 * shape.row_steps * shape.groups_per_tile;
+    const double multiplying = wgmmas * larger(config.tile.n / 2, 16 + config.tile.n / 4) * (shape.promotes ? 1.1 : 1);
+    constexpr double l2_bytes_per_cycle = 55, least_step_cycles = 185;
+    const double loading =
+        (rows / config.cluster.n + 1.0 * config.tile.n / config.cluster.m) * step_bytes / l2_bytes_per_cycle;
+    // Loads that the multiplications hide still draw power, which lowers the clock.
+    const double step = larger(larger(multiplying, loading), least_step_cycles) + 0.15 * loading;
+
+    const double elements = rows * config.tile.n;
+    const double storing = 400 + elements * (shape.out_bytes / 40.0 + kernel.epilogue_cycles);
+    const int workers = resident_clusters(kernel, request.device);
+    // The other schedules hide all stores but the last, as far as the main loop is long enough.
+    const double exposed = config.schedule == Schedule::cooperative ? storing
+                                                                    : larger(storing - work.steps * step, 0.0) + 200 +
+                                                                          storing / ceil_div(work.tiles, workers);
+    return {.tiles = work.tiles,
+            .steps = work.steps,
+            .workers = workers,
+            .step = step * cycle,
+            .tile = exposed * cycle,
+            .segment = (400 + elements * 4 / 24) * cycle,
+            .slot = 4.0 * work.rows_in_tile * kernel.tile().n / request.device.memory_bytes_per_second,
+            .reduction = 2e-6,
+            .memory = work.bytes / (0.9 * request.device.memory_bytes_per_second)};
 }
 
-/// Cycles from the first load to the last store, on the busiest multiprocessor.
-inline double estimate_cycles(const Shape& shape, const GemmGeometry& gemm, int tiles_per_block) {
-    const Config& config = shape.config;
-    // A 64 x N wgmma takes N / 2 cycles to multiply and 16 + N / 4 to read its operands from shared memory.
-    const double multiplying = 4.0 * config.tile.m / wgmma_rows * larger(config.tile.n / 2, 16 + config.tile.n / 4);
-    constexpr double l2_bytes_per_cycle = 40;
-    const double loading = (1.0 * config.tile.m / config.cluster.n + 1.0 * config.tile.n / config.cluster.m) *
-                           step_bytes / l2_bytes_per_cycle;
-    // Loads that the multiplications hide still draw power, which lowers the clock.
-    const double main_loop =
-        static_cast<double>(ceil_div(gemm.k, shape.depth)) * (larger(multiplying, loading) + 0.25 * loading);
-    const double storing = 400 + config.tile.size() * shape.out_bytes / 32.0;
-    const double per_tile =
-        config.schedule == Schedule::cooperative ? main_loop + storing : larger(main_loop, storing) + 200;
-    return tiles_per_block * per_tile + (config.schedule == Schedule::cooperative ? 0 : storing);
-}
+/// The workspace holds the table of groups, or else the repacked operands and then the slots.
+inline constexpr std::size_t workspace_alignment = 128;
 
 inline LaunchSetup set_up_gemm(const Request& request, const Knobs& knobs) {
     const CompiledGemm& kernel = kernel_of(request);
-    const GemmGeometry& gemm = gemm_of(request);
-    const Extent tiles = cluster_tiles(kernel.shape.config, gemm);
-    const int count = tiles.size() * static_cast<int>(gemm.batch);
-    const int clusters = smaller(count, resident_clusters(kernel, request.device));
-    constexpr double launch_seconds = 2e-6;
-    const double cycles = estimate_cycles(kernel.shape, gemm, ceil_div(count, clusters));
-    return {.estimated_seconds = launch_seconds + cycles / request.device.clock_hz,
-            .workers = clusters,
-            .knobs = {.tile_band = choose_band(knobs.tile_band, tiles, cluster_tile(kernel.shape.config), clusters)}};
+    const Workload work = workload_of(request, kernel.shape.cluster_tile());
+    const SplitCosts costs = costs_of(request, work);
+    const SplitChoice choice = choose_split(costs, is_grouped(request) ? no_split : knobs);
+    const WorkSplit split = WorkSplit::from(choice.knobs, work.tiles, work.steps);
+
+    const std::size_t repacked_bytes = is_grouped(request) ? 0 : Repacks(kernel, gemm_of(request)).bytes();
+    const std::size_t bytes = request.problem.groups.size() * sizeof(GemmGroup) + repacked_bytes +
+                              std::size_t(split.slots()) * kernel.tile().size() * 4;
+    constexpr double launch_seconds = 1.5e-6;
+    const double repacking = repacked_bytes == 0 ? 0
+                                                 : 2 * launch_seconds + 2.5 * double(repacked_bytes) /
+                                                                            request.device.memory_bytes_per_second;
+    LaunchSetup setup{.workspace_bytes = bytes == 0 ? 0 : bytes + workspace_alignment,
+                      .estimated_seconds = launch_seconds + repacking + choice.seconds,
+                      .workers = smaller(split.units(), costs.workers),
+                      .knobs = choice.knobs};
+    setup.knobs.tile_band = settle_band(request, knobs, kernel.tile(), setup.workers);
+    return setup;
+}
+
+/// Starts any repacking, which takes its room from `free_space`.
+inline GemmGroup prepare_group(const Request& request, const GemmGeometry& gemm, const BoundGemm& bound, int band,
+                               std::byte*& free_space, hipStream_t stream) {
+    const CompiledGemm& kernel = kernel_of(request);
+    const Shape& shape = kernel.shape;
+    const auto map_of = [&](const CompiledOperand& operand, const std::optional<gpu::Repack>& repack,
+                            const MatrixGeometry& matrix, const void* data, Box box) {
+        if (!repack) return make_tensor_map(data, matrix, shape.type, gemm.batch, box);
+        void* copy = std::exchange(free_space, free_space + repack->bytes());
+        repack->launch(operand.repack, data, copy, request.device, stream);
+        return make_tensor_map(copy, repack->copy(), shape.type, gemm.batch, box);
+    };
+    // Filling rows past the edge with zeros takes TMA longer than loading them would.
+    const bool cuts_a = kernel.a.k_major && shape.config.cluster.n == 1 && gemm.m < shape.config.tile.m;
+    const int missing_rows = cuts_a ? shape.config.tile.m - static_cast<int>(gemm.m) : 0;
+    const bool out_has_map = tma_can_address(gemm.out_matrix);
+    bool ds_are_paired = true;
+    for (std::size_t i = 0; i < gemm.d_matrices.size(); ++i) {
+        ds_are_paired &= gemm.kernel_signature.ds[i].layout != Layout::row || require_vectors(gemm.d_matrices[i], 2);
+    }
+
+    const Repacks repacks(kernel, gemm);
+    return {.a = map_of(kernel.a, repacks.a, gemm.a_matrix, bound.a.data,
+                        {kernel.a.box.inner, kernel.a.box.outer - missing_rows}),
+            .b = map_of(kernel.b, repacks.b, gemm.b_matrix, bound.b.data, kernel.b.box),
+            .out = out_has_map ? make_tensor_map(bound.output.out.data, gemm.out_matrix, gemm.signature.out.type,
+                                                 gemm.batch, {shape.piece_columns, warp_rows})
+                               : CUtensorMap{},
+            .output = bound.output,
+            .order = order_of(gemm, kernel.tile(), band),
+            .first_tile = 0,
+            .m = static_cast<int>(gemm.m),
+            .n = static_cast<int>(gemm.n),
+            .steps = static_cast<int>(ceil_div(gemm.k, shape.depth)),
+            .step_bytes = shape.stage_bytes - missing_rows * step_bytes,
+            .a_is_batched = gemm.a_matrix.batch_stride != 0,
+            .b_is_batched = gemm.b_matrix.batch_stride != 0,
+            .out_has_map = out_has_map,
+            .ds_are_paired = ds_are_paired};
 }
 
 inline void launch_gemm(const Request& request, const LaunchSetup& setup, const Arguments& arguments,
                         hipStream_t stream) {
     const CompiledGemm& kernel = kernel_of(request);
-    const GemmGeometry& gemm = gemm_of(request);
-    const Shape& shape = kernel.shape;
-    // Here and not in set_up_gemm, because it loads the kernel, and most plans are only ranked.
-    check(cudaFuncSetAttribute(kernel.entry, cudaFuncAttributeMaxDynamicSharedMemorySize, shape.shared_bytes),
-          "reserving shared memory");
+    auto* free_space = reinterpret_cast<std::byte*>(
+        round_up(reinterpret_cast<std::uintptr_t>(arguments.workspace.data), workspace_alignment));
+    std::vector<GemmGroup> groups;
+    int tiles = 0;
+    for_each_gemm(request, [&](const GemmGeometry& gemm, std::size_t index) {
+        groups.push_back(
+            prepare_group(request, gemm, bind(gemm, arguments, index), setup.knobs.tile_band, free_space, stream));
+        groups.back().first_tile = std::exchange(tiles, tiles + groups.back().order.count());
+    });
     const GemmParams params{
-        .a = make_tensor_map(arguments.a, gemm.a_matrix, gemm.batch, kernel.a_box),
-        .b = make_tensor_map(arguments.b, gemm.b_matrix, gemm.batch, kernel.b_box),
-        .out = make_tensor_map(arguments.out, gemm.out_matrix, gemm.batch, {shape.piece_columns, warp_rows}),
-        .order = {cluster_tiles(shape.config, gemm), static_cast<int>(gemm.batch), setup.knobs.tile_band},
-        .steps = static_cast<int>(ceil_div(gemm.k, shape.depth)),
-        .a_is_batched = gemm.a_matrix.batch_stride != 0,
-        .b_is_batched = gemm.b_matrix.batch_stride != 0};
-    check(cudaLaunchKernelEx(ClusterLaunch(shape, setup.workers, stream).config(), kernel.entry, params),
-          "launching a kernel");
+        .groups = gpu::make_group_table(groups, is_grouped(request), free_space, request.device, stream),
+        .split = WorkSplit::from(setup.knobs, tiles, groups[0].steps),
+        .slots = free_space};
+    const int cluster_size = kernel.shape.config.cluster.size();
+    gpu::launch(kernel.multiply, request.device, setup.workers * cluster_size, &params, stream, cluster_size);
+    gpu::launch_reduction(kernel.reduce, request, groups[0].output, free_space, kernel.tile(), groups[0].order,
+                          params.split, stream);
 }
 
 inline constexpr KernelFamily gemm_family{"hopper", support_gemm, set_up_gemm, launch_gemm};
@@ -140,7 +220,25 @@ inline constexpr KernelFamily gemm_family{"hopper", support_gemm, set_up_gemm, l
 template <class Spec>
 struct GemmInstance {
     using Kernel = GemmKernel<Spec>;
-    static constexpr CompiledGemm kernel{Kernel::shape, Kernel::ATile::box, Kernel::BTile::box, entry<Kernel>};
+
+    template <class Format>
+    static constexpr CompiledOperand operand(Box box, bool stored_k_major, bool k_major) {
+        return {.box = box,
+                .k_major = k_major,
+                .converts = Format::type != stored_as(Kernel::type),
+                .transposes = stored_k_major != k_major,
+                .repack = gpu::handle_of<gpu::RepackKernel<Format::type, Format::compute, Kernel::type>>};
+    }
+
+    static constexpr bool is_plain =
+        std::is_same_v<typename Spec::Epilogue, tensor_operation::element_wise::PassThrough>;
+    static constexpr CompiledGemm kernel{
+        .shape = Kernel::shape,
+        .a = operand<typename Spec::A>(Kernel::ATile::box, Spec::a_k_major, Kernel::a_k_major),
+        .b = operand<typename Spec::B>(Kernel::BTile::box, Spec::b_k_major, Kernel::b_k_major),
+        .multiply = gpu::handle_of<Kernel>,
+        .reduce = gpu::handle_of<gpu::ReduceKernel<typename Spec::Output>>,
+        .epilogue_cycles = is_plain ? 0 : 0.1};
     static constexpr InstanceRecord record = make_record<Spec>(gemm_family, &kernel, 1000);
 };
 

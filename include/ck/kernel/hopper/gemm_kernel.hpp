@@ -1,134 +1,265 @@
 // The Hopper GEMM: a persistent kernel in which one thread loads tiles with TMA and warpgroups multiply them.
 #pragma once
 
+#include "ck/kernel/gpu/group_table.hpp"
 #include "ck/kernel/hopper/epilogue.hpp"
 #include "ck/kernel/hopper/operand.hpp"
 #include "ck/kernel/hopper/ring.hpp"
 #include "ck/kernel/tile_order.hpp"
+#include "ck/kernel/work_split.hpp"
 
 namespace ck::detail::hopper {
 
-struct GemmParams {
+struct GemmGroup {
     CUtensorMap a, b, out;
+    OutputRef output;
     TileOrder order;  // of cluster tiles
-    int steps;        // along K
-    bool a_is_batched, b_is_batched;
+    int first_tile;
+    int m, n;
+    int steps;       // along K
+    int step_bytes;  // that one step loads; fewer than a stage holds if the box of A is cut to its rows
+    bool a_is_batched, b_is_batched, out_has_map, ds_are_paired;
+};
+
+struct GemmParams {
+    gpu::GroupTable<GemmGroup> groups;
+    WorkSplit split;
+    void* slots;
 };
 
 template <class Spec>
 struct GemmKernel {
-    static constexpr Shape shape{Spec::config, Spec::A::type, Spec::Out::type};
-    static constexpr int threads = shape.threads;
+    using Params = GemmParams;
+    /// Operands of another type, and those that wgmma cannot read as they lie, are repacked first.
+    static constexpr DataType type =
+        size_of(Spec::A::compute) >= size_of(Spec::B::compute) ? Spec::A::compute : Spec::B::compute;
+    static constexpr bool a_k_major = Spec::a_k_major || size_of(type) != 2;
+    static constexpr bool b_k_major = Spec::b_k_major || size_of(type) != 2;
+
+    static constexpr Shape shape{Spec::config, type, Spec::Output::Out::type};
+    static constexpr int threads = shape.threads, shared_bytes = shape.shared_bytes,
+                         blocks_per_unit = shape.config.blocks;
+    static constexpr bool is_available = compiling_for_hopper;
     static constexpr int tile_m = shape.config.tile.m, tile_n = shape.config.tile.n;
     static constexpr int cluster_m = shape.config.cluster.m, cluster_n = shape.config.cluster.n;
     static constexpr int cluster_size = cluster_m * cluster_n;
-    static constexpr bool pingpong = shape.pingpong;
+    static constexpr int row_steps = shape.row_steps;
+    static constexpr bool pingpong = shape.pingpong, promotes = shape.promotes;
     static constexpr bool deferred = shape.config.schedule == Schedule::deferred;
 
-    using ATile = OperandTile<tile_m, shape.element_bytes, Spec::a_k_major, cluster_n>;
-    using BTile = OperandTile<tile_n, shape.element_bytes, Spec::b_k_major, cluster_m>;
+    using ATile = OperandTile<tile_m, shape.element_bytes, a_k_major, cluster_n>;
+    using BTile = OperandTile<tile_n, shape.element_bytes, b_k_major, cluster_m>;
     using Stages = Ring<shape.stages, shape.stage_bytes, cluster_size>;
-    using Text = WgmmaText<tile_n, Spec::A::type, Spec::a_k_major, Spec::b_k_major>;
-    using Writer = TileWriter<Spec, GemmKernel>;
+    using Text = WgmmaText<tile_n, type, a_k_major, b_k_major>;
+    using Writer = TileWriter<typename Spec::Output, GemmKernel>;
+    using Sum = typename Spec::Sum;
     using Sums = typename Writer::Sums;
 
-    static_assert(tile_m % (wgmma_rows * shape.groups_per_tile) == 0, "tile: M must be 64, 192 or a multiple of 128");
+    static_assert(size_of(type) > 1 || Spec::A::compute == Spec::B::compute, "8-bit operands must have one type");
+    static_assert(tile_m == 16 || tile_m == 32 || tile_m == row_steps * wgmma_rows * shape.groups_per_tile,
+                  "tile: M must be 16, 32, 64, 192 or a multiple of 128");
     static_assert(tile_n % 16 == 0 && tile_n <= 256, "tile: N must be a multiple of 16 up to 256");
-    static_assert(shape.row_steps * tile_n * (deferred ? 3 : 2) / 4 <= (shape.consumer_groups == 3 ? 96 : 208),
+    static_assert(tile_n / 2 * (row_steps + (promotes ? 1 : 0)) +
+                          (deferred ? row_steps * tile_n * shape.out_bytes / 8 : 0) <=
+                      (shape.consumer_groups == 3 ? (promotes ? 128 : 96) : 208 / blocks_per_unit),
                   "tile: the sums do not fit in registers under this schedule");
     static_assert(shape.stages >= 3, "tile: fewer than three stages fit in shared memory");
+    static_assert(shape.stage_bytes + shape.staging_bytes >= ATile::slab_bytes,
+                  "tile: wgmma would read past shared memory");
+    static_assert(blocks_per_unit == 1 || shape.consumer_groups == 1, "blocks: 2 needs M of at most 64");
 
-    /// The tile that this block computes within cluster tile `number`. It may lie outside the output: TMA then loads
-    /// zeros and stores nothing, and the block still serves its neighbours.
-    static CK_DEVICE TileOrigin tile_origin(const GemmParams& params, int number) {
-        const TileIndex index = params.order[number];
-        const int rank = cluster_size == 1 ? 0 : rank_in_cluster();
-        return {index.entry, (index.row * cluster_m + rank % cluster_m) * tile_m,
-                (index.column * cluster_n + rank / cluster_m) * tile_n};
+    static CK_DEVICE int cluster_row() { return cluster_m == 1 ? 0 : rank_in_cluster() % cluster_m; }
+    static CK_DEVICE int cluster_column() { return cluster_n == 1 ? 0 : rank_in_cluster() / cluster_m; }
+    static CK_DEVICE SegmentQueue own_segments() {
+        return {gpu::block_index() / cluster_size, gpu::block_count() / cluster_size};
     }
 
-    static CK_DEVICE int first_tile() { return static_cast<int>(blockIdx.x) / cluster_size; }
-    static CK_DEVICE int tile_stride() { return static_cast<int>(gridDim.x) / cluster_size; }
+    /// This block's part of a segment. Its tile may lie outside the output: TMA then loads zeros, and the block still
+    /// serves its neighbours.
+    struct Work {
+        const GemmGroup* group;
+        TileOrigin origin;
+        int steps, step_bytes;
+        int rows, columns;  // from the origin to the edge of the output
+        int a_entry, b_entry;
+    };
 
-    static CK_DEVICE void produce(const GemmParams& params, Stages ring) {
-        const int rank = cluster_size == 1 ? 0 : rank_in_cluster();
-        const int cluster_row = rank % cluster_m, cluster_column = rank / cluster_m;
+    static CK_DEVICE Work work_of(const Params& params, const Segment& segment) {
+        return params.groups.with_group_of(segment.tile, [&](const GemmGroup& group) {
+            const TileIndex index = group.order[segment.tile - group.first_tile];
+            const TileOrigin origin{index.entry, (index.row * cluster_m + cluster_row()) * tile_m,
+                                    (index.column * cluster_n + cluster_column()) * tile_n};
+            return Work{.group = &group,
+                        .origin = origin,
+                        .steps = segment.is_whole() ? group.steps : segment.steps,
+                        .step_bytes = group.step_bytes,
+                        .rows = group.m - origin.row,
+                        .columns = group.n - origin.column,
+                        .a_entry = group.a_is_batched ? index.entry : 0,
+                        .b_entry = group.b_is_batched ? index.entry : 0};
+        });
+    }
+
+    /// Asks L2 for the first steps of B while the previous kernel may still run. B is most often a weight, which that
+    /// kernel does not write, and if it does then L2 stays right.
+    static CK_DEVICE void warm_cache(const Params& params) {
+        Segment segment;
+        if (params.groups.count > 0 || !own_segments().pop(params.split, segment)) return;
+        const Work work = work_of(params, segment);
+        for (int step = lane_index(); step < smaller(work.steps, shape.stages); step += warp_size) {
+            BTile::prefetch(params.groups.only.b, {work.origin.column, work.b_entry, cluster_row(), 0},
+                            segment.first_step + step);
+        }
+    }
+
+    static CK_DEVICE void produce(const Params& params, Stages ring) {
         constexpr int first_column = (1 << cluster_m) - 1;
         constexpr int first_row = ((1 << cluster_size) - 1) / first_column;
-        const auto same_row = static_cast<std::uint16_t>(first_row << cluster_row);
-        const auto same_column = static_cast<std::uint16_t>(first_column << cluster_column * cluster_m);
+        const auto same_row = static_cast<std::uint16_t>(first_row << cluster_row());
+        const auto same_column = static_cast<std::uint16_t>(first_column << cluster_column() * cluster_m);
 
-        wait_for_previous_kernel();
-        for (int number = first_tile(); number < params.order.count(); number += tile_stride()) {
-            const TileOrigin tile = tile_origin(params, number);
-            const typename ATile::Source a{tile.row, params.a_is_batched ? tile.entry : 0, cluster_column, same_row};
-            const typename BTile::Source b{tile.column, params.b_is_batched ? tile.entry : 0, cluster_row, same_column};
-#pragma unroll 1
-            for (int step = 0; step < params.steps; ++step, ring.advance()) {
-                const Barrier loaded = ring.acquire();
-                ATile::load(ring.data(), params.a, a, step, loaded);
-                BTile::load(ring.data() + shape.a_bytes, params.b, b, step, loaded);
+        const GemmGroup* acquired = &params.groups.only;
+        SegmentQueue queue = own_segments();
+        for (Segment segment; queue.pop(params.split, segment);) {
+            const Work work = work_of(params, segment);
+            if (work.group != acquired) {
+                acquired = work.group;
+                acquire(acquired->a);
+                acquire(acquired->b);
+            }
+            const typename ATile::Source a{work.origin.row, work.a_entry, cluster_column(), same_row};
+            const typename BTile::Source b{work.origin.column, work.b_entry, cluster_row(), same_column};
+            CK_NO_UNROLL
+            for (int step = segment.first_step; step < segment.first_step + work.steps; ++step, ring.advance()) {
+                const Barrier loaded = ring.acquire(work.step_bytes);
+                ATile::load(ring.data(), work.group->a, a, step, loaded);
+                BTile::load(ring.data() + shape.a_bytes, work.group->b, b, step, loaded);
             }
         }
+        // A neighbour that started earlier would warm the cache too soon.
+        if constexpr (blocks_per_unit > 1) gpu::release_next_kernel();
         ring.drain();
     }
 
-    static CK_DEVICE void multiply_stage(Sums& sums, SharedAddress stage, int first_slab, bool first_step) {
+    template <int Count>
+    static CK_DEVICE void start_wgmmas(Sum (&sums)[Count][tile_n / 2], SharedAddress stage, int first_slab,
+                                       bool overwrite) {
         wgmma_fence();
         CK_UNROLL
         for (int part = 0; part < step_bytes / wgmma_depth_bytes; ++part) {
             const std::uint64_t b = BTile::descriptor(stage + shape.a_bytes, 0, part);
             CK_UNROLL
-            for (int i = 0; i < shape.row_steps; ++i) {
+            for (int i = 0; i < Count; ++i) {
                 const std::uint64_t a = ATile::descriptor(stage + first_slab * ATile::slab_bytes, i, part);
-                Wgmma<tile_n>::template issue<Text>(sums[i], a, b, part > 0 || !first_step);
+                Wgmma<tile_n>::template issue<Text>(sums[i], a, b, part > 0 || !overwrite);
             }
         }
         wgmma_commit();
     }
 
-    static CK_DEVICE void consume(const GemmParams& params, Stages ring, SharedAddress shared, int warp) {
+    /// `after_last_start` runs as soon as the matrix unit has been given all of this tile.
+    template <class Signal>
+    static CK_DEVICE void multiply(Sums& sums, Stages& ring, int steps, int first_slab, Writer& writer,
+                                   Signal after_last_start) {
+        int previous = 0;
+        CK_NO_UNROLL
+        for (int step = 0; step < steps; ++step, ring.advance()) {
+            const SharedAddress stage = uniform(ring.data());
+            ring.wait_until_full();
+            start_wgmmas(sums, stage, first_slab, step == 0);
+            // Hand back the previous stage, not this one: the wgmmas just issued are still reading this one.
+            wgmma_wait<1>();
+            if (step > 0) ring.release(previous);
+            previous = ring.stage();
+            if constexpr (deferred) writer.write_held_piece();
+        }
+        after_last_start();
+        wgmma_wait<0>();
+        ring.release(previous);
+        pin(sums);
+    }
+
+    /// While one warpgroup adds a step to its sums, the others keep the matrix unit busy.
+    static CK_DEVICE void multiply_promoting(Sums& sums, Stages& ring, int steps, int first_slab) {
+        static_assert(!pingpong && !deferred, "schedule: fp8 is always cooperative");
+        CK_UNROLL
+        for (int i = 0; i < row_steps * tile_n / 2; ++i) sums[i / (tile_n / 2)][i % (tile_n / 2)] = 0;
+        CK_NO_UNROLL
+        for (int step = 0; step < steps; ++step, ring.advance()) {
+            const SharedAddress stage = uniform(ring.data());
+            ring.wait_until_full();
+            CK_UNROLL
+            for (int i = 0; i < row_steps; ++i) {
+                Sum fresh[1][tile_n / 2];
+                start_wgmmas(fresh, stage, first_slab + i, true);
+                wgmma_wait<0>();
+                pin(fresh);
+                if (i == row_steps - 1) ring.release(ring.stage());
+                CK_UNROLL
+                for (int j = 0; j < tile_n / 2; ++j) sums[i][j] += fresh[0][j];
+            }
+        }
+    }
+
+    static CK_DEVICE void write(const Params& params, const Segment& segment, const Work& work, const Sums& sums,
+                                int first_row, Writer& writer) {
+        if (!segment.is_whole()) {
+            constexpr int pitch = cluster_n * tile_n;
+            const std::int64_t row = (std::int64_t{segment.slot} * cluster_m + cluster_row()) * tile_m + first_row;
+            return Writer::write_unfinished(sums,
+                                            static_cast<Sum*>(params.slots) + row * pitch + cluster_column() * tile_n,
+                                            pitch, smaller(work.rows, tile_m) - first_row);
+        }
+        const auto destination = [](const GemmGroup& group) {
+            return Destination{deferred || group.out_has_map ? &group.out : nullptr, group.output, group.m, group.n,
+                               group.ds_are_paired};
+        };
+        const Destination to =
+            params.groups.count == 0 ? destination(params.groups.only) : destination(*gpu::as_global(work.group));
+        if (params.groups.count > 0 && elect_one()) acquire(work.group->out);
+        const TileOrigin origin{work.origin.entry, work.origin.row + first_row, work.origin.column};
+        if constexpr (deferred) {
+            writer.hold(sums, to, origin);
+        } else {
+            writer.write(sums, to, origin);
+        }
+    }
+
+    static CK_DEVICE void consume(const Params& params, Stages ring, SharedAddress shared, int warp) {
         const int group = warp / warps_per_group;
-        const int first_slab = pingpong ? 0 : group * shape.row_steps;
-        Writer writer(params.out, shared + shape.staging_offset + warp * 2 * shape.piece_bytes);
-        int turn_parity = group ^ 1;  // group 0 has the first turn without being given it
-        if (pingpong && group == 1) ring.skip(params.steps);
+        const int first_slab = pingpong ? 0 : group * row_steps;
+        const int first_row = first_slab * wgmma_rows + warp % warps_per_group * warp_rows;
+        Writer writer(shared + shape.staging_offset + warp * 2 * shape.piece_bytes);
+        const auto end_turn = [&] {
+            if (pingpong && lane_index() == 0) turn(shared, group ^ 1).arrive();
+        };
 
-        const int stride = tile_stride() * (pingpong ? 2 : 1);
-        for (int number = first_tile() + (pingpong ? group * tile_stride() : 0); number < params.order.count();
-             number += stride) {
-            TileOrigin origin = tile_origin(params, number);
-            origin.row += first_slab * wgmma_rows + warp % warps_per_group * warp_rows;
+        SegmentQueue queue = own_segments();
+        Segment segment;
+        for (int count = 0; queue.pop(params.split, segment); ++count) {
+            const Work work = work_of(params, segment);
+            const int steps = uniform(work.steps);
             if constexpr (pingpong) {
-                turn(shared, group).wait(turn_parity);
-                turn_parity ^= 1;
+                if (count % 2 != group) {
+                    ring.skip(steps);
+                    continue;
+                }
+                // Group 0 has the first turn without being given it.
+                turn(shared, group).wait((count + 3) / 2 % 2);
             }
-
+            // Multiplying rows past the edge would only draw power.
+            if (uniform(smaller(work.rows - first_slab * wgmma_rows, work.columns)) <= 0) {
+                ring.pass_on(steps);
+                end_turn();
+                continue;
+            }
             Sums sums;
-            int previous = 0;
-#pragma unroll 1
-            for (int step = 0; step < params.steps; ++step, ring.advance()) {
-                ring.wait_until_full();
-                multiply_stage(sums, ring.data(), first_slab, step == 0);
-                // Hand back the previous stage, not this one: the wgmmas just issued are still reading this one.
-                wgmma_wait<1>();
-                if (step > 0) ring.release(previous);
-                previous = ring.stage();
-                if constexpr (deferred) writer.write_held_piece();
-            }
-            if constexpr (pingpong) {
-                if (lane_index() == 0) turn(shared, group ^ 1).arrive();
-                ring.skip(params.steps);
-            }
-            wgmma_wait<0>();
-            ring.release(previous);
-            pin(sums);
-
-            if constexpr (deferred) {
-                writer.hold(sums, origin);
+            if constexpr (promotes) {
+                multiply_promoting(sums, ring, steps, first_slab);
             } else {
-                writer.write(sums, origin);
+                multiply(sums, ring, steps, first_slab, writer, end_turn);
             }
+            if (tile_m >= wgmma_rows || first_row < tile_m) write(params, segment, work, sums, first_row, writer);
         }
         writer.finish();
     }
@@ -138,8 +269,7 @@ struct GemmKernel {
         return {shared + shape.barrier_offset + Stages::barrier_bytes + group * Barrier::bytes};
     }
 
-    static CK_DEVICE void run(const GemmParams& params) {
-        extern __shared__ __align__(1024) unsigned char shared_memory[];
+    static CK_DEVICE void run(const Params& params, std::byte* shared_memory) {
         const auto shared = static_cast<SharedAddress>(__cvta_generic_to_shared(shared_memory));
         const Stages ring(shared, shared + shape.barrier_offset);
         const int warp = warp_index();
@@ -149,29 +279,27 @@ struct GemmKernel {
             if (pingpong && lane_index() < 2) turn(shared, lane_index()).initialize(warps_per_group);
             publish_barriers();
         } else if (warp == 1 && elect_one()) {
-            prefetch(params.a);
-            prefetch(params.b);
-            prefetch(params.out);
+            prefetch(params.groups.only.a);
+            prefetch(params.groups.only.b);
+            if (params.groups.only.out_has_map) prefetch(params.groups.only.out);
         }
         __syncthreads();
         if constexpr (cluster_size > 1) cluster_sync();
-        release_next_kernel();
+        if constexpr (blocks_per_unit == 1) gpu::release_next_kernel();
 
-        // With one consumer group every thread can have 255 registers. Otherwise the producer gives up its own.
+        // With one consumer group every thread has enough registers. Otherwise the producer gives up its own.
         if (warp < warps_per_group) {
             if constexpr (shape.consumer_groups > 1) shrink_registers<shape.consumer_groups == 2 ? 40 : 32>();
-            if (warp == 0 && elect_one()) produce(params, ring);
+            if (warp == 1) warm_cache(params);
+            if (warp != 0) return;
+            gpu::wait_for_previous_kernel();
+            if (elect_one()) produce(params, ring);
         } else {
             if constexpr (shape.consumer_groups > 1) grow_registers<shape.consumer_groups == 2 ? 232 : 160>();
+            gpu::wait_for_previous_kernel();
             consume(params, ring, shared, warp - warps_per_group);
         }
     }
 };
-
-// Takes a type because nvcc 13.0 emits a broken host stub when a __global__ template takes a namespaced struct value.
-template <class Kernel>
-__global__ void __launch_bounds__(Kernel::threads, 1) entry(const __grid_constant__ GemmParams params) {
-    Kernel::run(params);
-}
 
 }  // namespace ck::detail::hopper

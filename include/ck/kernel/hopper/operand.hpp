@@ -21,6 +21,7 @@ struct OperandTile {
     static constexpr int slab_bytes = slab_lines * step_bytes;
     static constexpr int swizzle_atom_bytes = 8 * step_bytes;
     static constexpr Box box = KMajor ? Box{depth, Lines / Sharers} : Box{slab_lines, depth / Sharers};
+    static constexpr int slice_rows = box.outer;
 
     static_assert(KMajor || ElementBytes == 2, "wgmma reads only 16-bit operands that are not K-major");
     static_assert(KMajor || Lines % slab_lines == 0, "an operand that is not K-major needs a multiple of 64 lines");
@@ -32,22 +33,30 @@ struct OperandTile {
         std::uint16_t receivers;  // their ranks, as a mask
     };
 
+    static constexpr int boxes = KMajor ? 1 : Lines / slab_lines;
+
+    static CK_DEVICE Coordinates coordinates(const Source& source, int step, int slab) {
+        const int offset = source.slice * slice_rows;
+        return KMajor ? Coordinates{step * depth, source.first_line + offset, source.entry}
+                      : Coordinates{source.first_line + slab * slab_lines, step * depth + offset, source.entry};
+    }
+
     static CK_DEVICE void load(SharedAddress tile, const CUtensorMap& map, const Source& source, int step,
                                Barrier done) {
-        constexpr int slice_rows = box.outer;
-        const int offset = source.slice * slice_rows;
         CK_UNROLL
-        for (int slab = 0; slab < (KMajor ? 1 : Lines / slab_lines); ++slab) {
-            const SharedAddress to = tile + slab * slab_bytes + offset * step_bytes;
-            const Coordinates at =
-                KMajor ? Coordinates{step * depth, source.first_line + offset, source.entry}
-                       : Coordinates{source.first_line + slab * slab_lines, step * depth + offset, source.entry};
+        for (int slab = 0; slab < boxes; ++slab) {
+            const SharedAddress to = tile + slab * slab_bytes + source.slice * slice_rows * step_bytes;
             if constexpr (Sharers == 1) {
-                tma_load(to, map, at, done);
+                tma_load(to, map, coordinates(source, step, slab), done);
             } else {
-                tma_multicast(to, map, at, done, source.receivers);
+                tma_multicast(to, map, coordinates(source, step, slab), done, source.receivers);
             }
         }
+    }
+
+    static CK_DEVICE void prefetch(const CUtensorMap& map, const Source& source, int step) {
+        CK_UNROLL
+        for (int slab = 0; slab < boxes; ++slab) tma_prefetch(map, coordinates(source, step, slab));
     }
 
     /// Describes the lines from 64 * `slab` on, at the `part`-th 32 bytes of K.

@@ -3,9 +3,15 @@
 
 #include <cuda.h>
 
-#include "ck/kernel/common.hpp"
+#include "ck/kernel/gpu/target.hpp"
 
 namespace ck::detail::hopper {
+
+#if defined(__CUDA_ARCH_FEAT_SM90_ALL) || !defined(__CUDA_ARCH__)
+inline constexpr bool compiling_for_hopper = true;
+#else
+inline constexpr bool compiling_for_hopper = false;
+#endif
 
 /// An address in the shared state space.
 using SharedAddress = std::uint32_t;
@@ -16,8 +22,10 @@ inline constexpr int group_size = warp_size * warps_per_group;
 
 CK_DEVICE int lane_index() { return static_cast<int>(threadIdx.x) % warp_size; }
 
-/// The shuffle tells the compiler that the value is the same in all lanes, which keeps it in a uniform register.
-CK_DEVICE int warp_index() { return __shfl_sync(~0U, static_cast<int>(threadIdx.x) / warp_size, 0); }
+/// Tells the compiler that a value is the same in all lanes, which keeps what follows from it in uniform registers.
+CK_DEVICE int uniform(int value) { return __shfl_sync(~0U, value, 0); }
+
+CK_DEVICE int warp_index() { return uniform(static_cast<int>(threadIdx.x) / warp_size); }
 
 /// True in one lane of a converged warp, and always the same one.
 CK_DEVICE bool elect_one() {
@@ -45,12 +53,6 @@ template <int Registers>
 CK_DEVICE void grow_registers() {
     asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(Registers));
 }
-
-/// Waits until the previous kernel of the stream has finished and its writes are visible.
-CK_DEVICE void wait_for_previous_kernel() { asm volatile("griddepcontrol.wait;" ::: "memory"); }
-
-/// Lets the next kernel of the stream start its own set-up, on multiprocessors that have room.
-CK_DEVICE void release_next_kernel() { asm volatile("griddepcontrol.launch_dependents;"); }
 
 /// An mbarrier in shared memory.
 struct Barrier {
@@ -94,6 +96,17 @@ struct Coordinates {
 
 CK_DEVICE void prefetch(const CUtensorMap& map) { asm volatile("prefetch.tensormap [%0];" ::"l"(&map) : "memory"); }
 
+/// Must come before a thread uses a map that an earlier kernel wrote to global memory.
+CK_DEVICE void acquire(const CUtensorMap& map) {
+    asm volatile("fence.proxy.tensormap::generic.acquire.gpu [%0], 128;" ::"l"(&map) : "memory");
+}
+
+/// Brings a box into L2.
+CK_DEVICE void tma_prefetch(const CUtensorMap& map, Coordinates at) {
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global [%0, {%1, %2, %3}];" ::"l"(&map), "r"(at.inner),
+                 "r"(at.outer), "r"(at.entry));
+}
+
 CK_DEVICE void tma_load(SharedAddress to, const CUtensorMap& map, Coordinates at, Barrier done) {
     asm volatile(
         "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
@@ -112,16 +125,15 @@ CK_DEVICE void tma_multicast(SharedAddress to, const CUtensorMap& map, Coordinat
         : "memory");
 }
 
-/// Each store is a group of its own for wait_for_stores.
 CK_DEVICE void tma_store(const CUtensorMap& map, Coordinates at, SharedAddress from) {
-    asm volatile(
-        "cp.async.bulk.tensor.3d.global.shared::cta.bulk_group [%0, {%1, %2, %3}], [%4];"
-        "cp.async.bulk.commit_group;" ::"l"(&map),
-        "r"(at.inner), "r"(at.outer), "r"(at.entry), "r"(from)
-        : "memory");
+    asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.bulk_group [%0, {%1, %2, %3}], [%4];" ::"l"(&map),
+                 "r"(at.inner), "r"(at.outer), "r"(at.entry), "r"(from)
+                 : "memory");
 }
 
-/// Waits until at most `Pending` of this thread's stores are still reading shared memory.
+CK_DEVICE void close_store_group() { asm volatile("cp.async.bulk.commit_group;" ::: "memory"); }
+
+/// Waits until at most `Pending` of this thread's groups of stores are still reading shared memory.
 template <int Pending>
 CK_DEVICE void wait_for_stores() {
     asm volatile("cp.async.bulk.wait_group.read %0;" ::"n"(Pending) : "memory");
@@ -131,9 +143,10 @@ CK_DEVICE void wait_for_stores() {
 CK_DEVICE void publish_shared_writes() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
 
 /// Stores four 8 x 8 matrices of 16-bit values. Lane l gives the address of row l % 8 of matrix l / 8.
-CK_DEVICE void store_matrices(SharedAddress row, const std::uint32_t* words) {
-    asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(row), "r"(words[0]),
-                 "r"(words[1]), "r"(words[2]), "r"(words[3])
+template <class Pair>
+CK_DEVICE void store_matrices(SharedAddress row, const Pair* pairs) {
+    asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(row), "r"(pairs[0].words[0]),
+                 "r"(pairs[1].words[0]), "r"(pairs[2].words[0]), "r"(pairs[3].words[0])
                  : "memory");
 }
 

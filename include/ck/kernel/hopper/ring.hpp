@@ -38,9 +38,9 @@ public:
     }
 
     /// Producer: waits until the stage is free, and returns the barrier that its loads must signal.
-    CK_DEVICE Barrier acquire() const {
+    CK_DEVICE Barrier acquire(int bytes) const {
         empty(stage_).wait(phase_ ^ 1);
-        full(stage_).arrive_expecting(StageBytes);
+        full(stage_).arrive_expecting(bytes);
         return full(stage_);
     }
 
@@ -59,6 +59,16 @@ public:
             if (lane_index() == 0) empty(stage).arrive();
         } else {
             if (lane_index() < ClusterSize) empty(stage).arrive_in(lane_index());
+        }
+    }
+
+    /// Called by a whole consumer warp that has no use for these steps.
+    CK_DEVICE void pass_on(int steps) {
+        CK_NO_UNROLL
+        for (int step = 0; step < steps; ++step, advance()) {
+            wait_until_full();
+            __syncwarp();
+            release(stage_);
         }
     }
 

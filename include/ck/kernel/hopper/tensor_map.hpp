@@ -11,24 +11,13 @@ namespace ck::detail::hopper {
 
 inline constexpr int tma_alignment = 16;
 
-inline void check(cudaError_t status, const char* action) {
-    if (status == cudaSuccess) return;
-    static_cast<void>(cudaGetLastError());
-    throw Error(ErrorCode::runtime, text(action, " failed: ", cudaGetErrorString(status)));
-}
+/// Coordinates are 32-bit, and the last tile may reach past the edge.
+inline constexpr std::int64_t max_tma_side = (std::int64_t{1} << 31) - 4096;
 
-inline Support tma_can_address(const MatrixGeometry& matrix) {
-    // Coordinates are 32-bit, and the last tile may reach past the edge.
-    constexpr std::int64_t max_side = (std::int64_t{1} << 31) - 4096;
-    constexpr std::int64_t max_stride_bytes = (std::int64_t{1} << 40) - 1;
-    if (larger(matrix.lines, matrix.line_length) > max_side) {
-        return refuse("a side of ", matrix.name, " is ", larger(matrix.lines, matrix.line_length),
-                      " but TMA reaches only ", max_side, "; split the problem");
-    }
-    if (larger(matrix.ld, matrix.batch_stride) * matrix.element_bytes > max_stride_bytes) {
-        return refuse("a stride of ", matrix.name, " exceeds TMA's limit of 2^40 bytes; use another kernel family");
-    }
-    return require_aligned_lines(matrix, tma_alignment);
+inline bool tma_can_address(const MatrixGeometry& matrix) {
+    constexpr std::int64_t max_stride_bytes = (std::int64_t{1} << 40) - tma_alignment;
+    return has_aligned_lines(matrix, tma_alignment) &&
+           larger(matrix.ld, matrix.batch_stride) <= max_stride_bytes / matrix.element_bytes;
 }
 
 struct TensorMapDriver {
@@ -38,17 +27,18 @@ struct TensorMapDriver {
     // Looked up at run time, so that the library loads on a machine without a driver.
     TensorMapDriver() {
         void* function = nullptr;
-        check(cudaGetDriverEntryPointByVersion("cuTensorMapEncodeTiled", &function, 12000, cudaEnableDefault),
-              "finding cuTensorMapEncodeTiled");
+        gpu::check(cudaGetDriverEntryPointByVersion("cuTensorMapEncodeTiled", &function, 12000, cudaEnableDefault),
+                   "finding cuTensorMapEncodeTiled");
         if (function == nullptr) throw Error(ErrorCode::runtime, "the driver has no cuTensorMapEncodeTiled");
         encode = reinterpret_cast<PFN_cuTensorMapEncodeTiled_v12000>(function);
-        check(cudaDriverGetVersion(&version), "reading the driver's version");
+        gpu::check(cudaDriverGetVersion(&version), "reading the driver's version");
     }
 };
 
 /// The batch is an axis of its own, so that a ragged tile gets zeros and not the next entry. The swizzle is as wide as
 /// the box.
-inline CUtensorMap make_tensor_map(const void* data, const MatrixGeometry& matrix, std::int64_t batch, Box box) {
+inline CUtensorMap make_tensor_map(const void* data, const MatrixGeometry& matrix, DataType values, std::int64_t batch,
+                                   Box box) {
     static const TensorMapDriver driver;
     const std::int64_t entries = matrix.batch_stride == 0 ? 1 : batch;
     // The stride of an axis of length 1 is never used, but must still be valid.
@@ -59,7 +49,9 @@ inline CUtensorMap make_tensor_map(const void* data, const MatrixGeometry& matri
     const cuuint32_t box_sides[] = {cuuint32_t(box.inner), cuuint32_t(box.outer), 1};
     const cuuint32_t unit_steps[] = {1, 1, 1};
     const int box_bytes = box.inner * matrix.element_bytes;
-    const auto type = matrix.element_bytes == 1   ? CU_TENSOR_MAP_DATA_TYPE_UINT8
+    // TMA rounds f32 to tf32 as it loads. Left to wgmma, the low bits would be cut off.
+    const auto type = values == DataType::tf32    ? CU_TENSOR_MAP_DATA_TYPE_TFLOAT32
+                      : matrix.element_bytes == 1 ? CU_TENSOR_MAP_DATA_TYPE_UINT8
                       : matrix.element_bytes == 2 ? CU_TENSOR_MAP_DATA_TYPE_UINT16
                                                   : CU_TENSOR_MAP_DATA_TYPE_UINT32;
     const auto swizzle = box_bytes == 128  ? CU_TENSOR_MAP_SWIZZLE_128B

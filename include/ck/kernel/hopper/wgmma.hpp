@@ -37,17 +37,30 @@ constexpr const char* wgmma_type_name(DataType type) {
     switch (type) {
         case DataType::f16: return "f16";
         case DataType::bf16: return "bf16";
+        case DataType::tf32: return "tf32";
+        case DataType::f8_ocp: return "e4m3";
+        case DataType::bf8_ocp: return "e5m2";
+        case DataType::i8: return "s8";
         default: return "unsupported";
     }
+}
+
+/// What follows the operands: the signs of floats, and for 16-bit types whether each operand is transposed.
+constexpr InstructionText wgmma_tail(DataType type, bool a_k_major, bool b_k_major) {
+    InstructionText text;
+    text << (type == DataType::i8 ? " " : ", 1, 1");
+    if (size_of(type) == 2) text << ", " << int{!a_k_major} << ", " << int{!b_k_major};
+    return text;
 }
 
 /// The parts of the instruction before and after its operands.
 template <int N, DataType Type, bool AKMajor, bool BKMajor>
 struct WgmmaText {
-    using Head = Spliced<InstructionText{} << "wgmma.mma_async.sync.aligned.m64n" << N << "k"
-                                           << wgmma_depth_bytes / size_of(Type) << ".f32." << wgmma_type_name(Type)
-                                           << "." << wgmma_type_name(Type)>;
-    using Tail = Spliced<InstructionText{} << ", 1, 1, " << int{!AKMajor} << ", " << int{!BKMajor}>;
+    using Head =
+        Spliced<InstructionText{} << "wgmma.mma_async.sync.aligned.m64n" << N << "k"
+                                  << wgmma_depth_bytes / size_of(Type) << (Type == DataType::i8 ? ".s32." : ".f32.")
+                                  << wgmma_type_name(Type) << "." << wgmma_type_name(Type)>;
+    using Tail = Spliced<wgmma_tail(Type, AKMajor, BKMajor)>;
 };
 
 /// Wgmma<N>::issue<Text>(d, a, b, add) starts d = a * b + (add ? d : 0) on 64 x N sums, of which a thread holds N / 2.
@@ -58,71 +71,75 @@ struct Wgmma;
 // Operand lists cannot be built by templates, so each width extends the macros of the one before. The five numbers
 // are those of the operands that follow the sums.
 // clang-format off
-#define CK_FOUR(i) "+f"(d[i]), "+f"(d[i + 1]), "+f"(d[i + 2]), "+f"(d[i + 3])
-#define CK_WGMMA(N, a_number, b_number, add_number, head_number, tail_number)                                  \
-    template <>                                                                                                \
-    struct Wgmma<N> {                                                                                          \
-        template <class Text>                                                                                  \
-        static CK_DEVICE void issue(float (&d)[N / 2], std::uint64_t a, std::uint64_t b, bool add) {           \
-            asm volatile("{ .reg .pred add; setp.ne.b32 add, %" #add_number ", 0; %" #head_number              \
-                         " {" CK_NAMES_##N "}, %" #a_number ", %" #b_number ", add %" #tail_number "; }"       \
-                         : CK_SUMS_##N                                                                         \
-                         : "l"(a), "l"(b), "r"(int{add}), "C"(Text::Head::text), "C"(Text::Tail::text));       \
-        }                                                                                                      \
+#define CK_FOUR(c, i) c(d[i]), c(d[i + 1]), c(d[i + 2]), c(d[i + 3])
+#define CK_ISSUE(Sum, c, N, a_number, b_number, add_number, head_number, tail_number)                   \
+    template <class Text>                                                                              \
+    static CK_DEVICE void issue(Sum (&d)[N / 2], std::uint64_t a, std::uint64_t b, bool add) {         \
+        asm volatile("{ .reg .pred add; setp.ne.b32 add, %" #add_number ", 0; %" #head_number          \
+                     " {" CK_NAMES_##N "}, %" #a_number ", %" #b_number ", add %" #tail_number "; }"   \
+                     : CK_SUMS_##N(c)                                                                  \
+                     : "l"(a), "l"(b), "r"(int{add}), "C"(Text::Head::text), "C"(Text::Tail::text));   \
+    }
+#define CK_WGMMA(N, ...)                               \
+    template <>                                        \
+    struct Wgmma<N> {                                  \
+        CK_ISSUE(float, "+f", N, __VA_ARGS__)          \
+        CK_ISSUE(std::int32_t, "+r", N, __VA_ARGS__)   \
     };
 
 #define CK_NAMES_8 "%0,%1,%2,%3"
-#define CK_SUMS_8 CK_FOUR(0)
+#define CK_SUMS_8(c) CK_FOUR(c, 0)
 CK_WGMMA(8, 4, 5, 6, 7, 8)
 #define CK_NAMES_16 CK_NAMES_8 ",%4,%5,%6,%7"
-#define CK_SUMS_16 CK_SUMS_8, CK_FOUR(4)
+#define CK_SUMS_16(c) CK_SUMS_8(c), CK_FOUR(c, 4)
 CK_WGMMA(16, 8, 9, 10, 11, 12)
 #define CK_NAMES_32 CK_NAMES_16 ",%8,%9,%10,%11,%12,%13,%14,%15"
-#define CK_SUMS_32 CK_SUMS_16, CK_FOUR(8), CK_FOUR(12)
+#define CK_SUMS_32(c) CK_SUMS_16(c), CK_FOUR(c, 8), CK_FOUR(c, 12)
 CK_WGMMA(32, 16, 17, 18, 19, 20)
 #define CK_NAMES_48 CK_NAMES_32 ",%16,%17,%18,%19,%20,%21,%22,%23"
-#define CK_SUMS_48 CK_SUMS_32, CK_FOUR(16), CK_FOUR(20)
+#define CK_SUMS_48(c) CK_SUMS_32(c), CK_FOUR(c, 16), CK_FOUR(c, 20)
 CK_WGMMA(48, 24, 25, 26, 27, 28)
 #define CK_NAMES_64 CK_NAMES_48 ",%24,%25,%26,%27,%28,%29,%30,%31"
-#define CK_SUMS_64 CK_SUMS_48, CK_FOUR(24), CK_FOUR(28)
+#define CK_SUMS_64(c) CK_SUMS_48(c), CK_FOUR(c, 24), CK_FOUR(c, 28)
 CK_WGMMA(64, 32, 33, 34, 35, 36)
 #define CK_NAMES_80 CK_NAMES_64 ",%32,%33,%34,%35,%36,%37,%38,%39"
-#define CK_SUMS_80 CK_SUMS_64, CK_FOUR(32), CK_FOUR(36)
+#define CK_SUMS_80(c) CK_SUMS_64(c), CK_FOUR(c, 32), CK_FOUR(c, 36)
 CK_WGMMA(80, 40, 41, 42, 43, 44)
 #define CK_NAMES_96 CK_NAMES_80 ",%40,%41,%42,%43,%44,%45,%46,%47"
-#define CK_SUMS_96 CK_SUMS_80, CK_FOUR(40), CK_FOUR(44)
+#define CK_SUMS_96(c) CK_SUMS_80(c), CK_FOUR(c, 40), CK_FOUR(c, 44)
 CK_WGMMA(96, 48, 49, 50, 51, 52)
 #define CK_NAMES_112 CK_NAMES_96 ",%48,%49,%50,%51,%52,%53,%54,%55"
-#define CK_SUMS_112 CK_SUMS_96, CK_FOUR(48), CK_FOUR(52)
+#define CK_SUMS_112(c) CK_SUMS_96(c), CK_FOUR(c, 48), CK_FOUR(c, 52)
 CK_WGMMA(112, 56, 57, 58, 59, 60)
 #define CK_NAMES_128 CK_NAMES_112 ",%56,%57,%58,%59,%60,%61,%62,%63"
-#define CK_SUMS_128 CK_SUMS_112, CK_FOUR(56), CK_FOUR(60)
+#define CK_SUMS_128(c) CK_SUMS_112(c), CK_FOUR(c, 56), CK_FOUR(c, 60)
 CK_WGMMA(128, 64, 65, 66, 67, 68)
 #define CK_NAMES_144 CK_NAMES_128 ",%64,%65,%66,%67,%68,%69,%70,%71"
-#define CK_SUMS_144 CK_SUMS_128, CK_FOUR(64), CK_FOUR(68)
+#define CK_SUMS_144(c) CK_SUMS_128(c), CK_FOUR(c, 64), CK_FOUR(c, 68)
 CK_WGMMA(144, 72, 73, 74, 75, 76)
 #define CK_NAMES_160 CK_NAMES_144 ",%72,%73,%74,%75,%76,%77,%78,%79"
-#define CK_SUMS_160 CK_SUMS_144, CK_FOUR(72), CK_FOUR(76)
+#define CK_SUMS_160(c) CK_SUMS_144(c), CK_FOUR(c, 72), CK_FOUR(c, 76)
 CK_WGMMA(160, 80, 81, 82, 83, 84)
 #define CK_NAMES_176 CK_NAMES_160 ",%80,%81,%82,%83,%84,%85,%86,%87"
-#define CK_SUMS_176 CK_SUMS_160, CK_FOUR(80), CK_FOUR(84)
+#define CK_SUMS_176(c) CK_SUMS_160(c), CK_FOUR(c, 80), CK_FOUR(c, 84)
 CK_WGMMA(176, 88, 89, 90, 91, 92)
 #define CK_NAMES_192 CK_NAMES_176 ",%88,%89,%90,%91,%92,%93,%94,%95"
-#define CK_SUMS_192 CK_SUMS_176, CK_FOUR(88), CK_FOUR(92)
+#define CK_SUMS_192(c) CK_SUMS_176(c), CK_FOUR(c, 88), CK_FOUR(c, 92)
 CK_WGMMA(192, 96, 97, 98, 99, 100)
 #define CK_NAMES_208 CK_NAMES_192 ",%96,%97,%98,%99,%100,%101,%102,%103"
-#define CK_SUMS_208 CK_SUMS_192, CK_FOUR(96), CK_FOUR(100)
+#define CK_SUMS_208(c) CK_SUMS_192(c), CK_FOUR(c, 96), CK_FOUR(c, 100)
 CK_WGMMA(208, 104, 105, 106, 107, 108)
 #define CK_NAMES_224 CK_NAMES_208 ",%104,%105,%106,%107,%108,%109,%110,%111"
-#define CK_SUMS_224 CK_SUMS_208, CK_FOUR(104), CK_FOUR(108)
+#define CK_SUMS_224(c) CK_SUMS_208(c), CK_FOUR(c, 104), CK_FOUR(c, 108)
 CK_WGMMA(224, 112, 113, 114, 115, 116)
 #define CK_NAMES_240 CK_NAMES_224 ",%112,%113,%114,%115,%116,%117,%118,%119"
-#define CK_SUMS_240 CK_SUMS_224, CK_FOUR(112), CK_FOUR(116)
+#define CK_SUMS_240(c) CK_SUMS_224(c), CK_FOUR(c, 112), CK_FOUR(c, 116)
 CK_WGMMA(240, 120, 121, 122, 123, 124)
 #define CK_NAMES_256 CK_NAMES_240 ",%120,%121,%122,%123,%124,%125,%126,%127"
-#define CK_SUMS_256 CK_SUMS_240, CK_FOUR(120), CK_FOUR(124)
+#define CK_SUMS_256(c) CK_SUMS_240(c), CK_FOUR(c, 120), CK_FOUR(c, 124)
 CK_WGMMA(256, 128, 129, 130, 131, 132)
 #undef CK_WGMMA
+#undef CK_ISSUE
 #undef CK_FOUR
 // clang-format on
 
@@ -136,10 +153,16 @@ CK_DEVICE void wgmma_wait() {
 }
 
 /// Keeps the compiler from moving uses of the sums above the wait that completes them.
-template <int Steps, int Count>
-CK_DEVICE void pin(float (&sums)[Steps][Count]) {
+template <class Sum, int Steps, int Count>
+CK_DEVICE void pin(Sum (&sums)[Steps][Count]) {
     CK_UNROLL
-    for (int i = 0; i < Steps * Count; ++i) asm volatile("" : "+f"(sums[i / Count][i % Count])::"memory");
+    for (int i = 0; i < Steps * Count; ++i) {
+        if constexpr (std::is_integral_v<Sum>) {
+            asm volatile("" : "+r"(sums[i / Count][i % Count])::"memory");
+        } else {
+            asm volatile("" : "+f"(sums[i / Count][i % Count])::"memory");
+        }
+    }
 }
 
 }  // namespace ck::detail::hopper

@@ -27,14 +27,29 @@ CK_HOST_DEVICE Real relu(Real x) {
     return x > 0 ? x : Real{0};
 }
 
+/// x / (1 + e^u). On NVIDIA GPUs it takes two special-function instructions, each good to about one unit in the last
+/// place, where the exact forms would take longer than a short GEMM's main loop.
+template <class Real>
+CK_HOST_DEVICE Real gated(Real x, Real u) {
+#ifdef __CUDA_ARCH__
+    if constexpr (std::is_same_v<Real, float>) {
+        float power, reciprocal;
+        asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(power) : "f"(u * 1.442695041F));
+        asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(reciprocal) : "f"(1 + power));
+        return x * reciprocal;
+    }
+#endif
+    return x / (1 + std::exp(u));
+}
+
 template <class Real>
 CK_HOST_DEVICE Real silu(Real x) {
-    return x / (1 + std::exp(-x));
+    return gated(x, -x);
 }
 
 template <class Real>
 CK_HOST_DEVICE Real fast_gelu(Real x) {
-    return x / (1 + std::exp(-2 * x * (Real(0.035677) * x * x + Real(0.797885))));
+    return gated(x, x * (Real(-2 * 0.035677) * x * x - Real(2 * 0.797885)));
 }
 
 /// The members of the Conv* functors.
@@ -69,7 +84,7 @@ struct TanH : detail::Formula<TanH> {
 
 struct Sigmoid : detail::Formula<Sigmoid> {
     static constexpr const char* name = "sigmoid";
-    template <class T> CK_HOST_DEVICE T formula(T c) const { return 1 / (1 + std::exp(-c)); }
+    template <class T> CK_HOST_DEVICE T formula(T c) const { return detail::gated(T{1}, -c); }
 };
 
 struct Silu : detail::Formula<Silu> {

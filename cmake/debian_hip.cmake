@@ -1,0 +1,42 @@
+# Compiles HIP with Debian 12's packages, which pair clang 19 with HIP 5.2. This is a build check: that runtime cannot
+# run the result, so owners of AMD GPUs should install ROCm.
+
+find_program(CMAKE_HIP_COMPILER clang++-19)
+find_library(CK_HIP_RUNTIME amdhip64)
+find_path(CK_AMD_BITCODE ockl.bc PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/amdgcn/bitcode)
+if(NOT CMAKE_HIP_COMPILER OR NOT CK_HIP_RUNTIME OR NOT CK_AMD_BITCODE)
+  message(FATAL_ERROR "A hip build needs ROCm 6 or 7; set ROCM_PATH if it is not in /opt/rocm. To compile without "
+                      "running, Debian's clang-19 lld-19 llvm-19 clang-tools-19 libamdhip64-dev rocm-device-libs will do.")
+endif()
+message(STATUS "No ROCm found: using Debian's packages, which compile the kernels but cannot run them")
+
+set(shim ${PROJECT_BINARY_DIR}/rocm-shim)
+file(COPY ${CK_AMD_BITCODE}/ DESTINATION ${shim}/bitcode)
+
+# The device libraries lack the constant that names each newer architecture.
+foreach(gpu IN LISTS CK_TARGETS)
+  string(REGEX MATCH "^gfx(.+)(.)(.)$" unused ${gpu})
+  set(library ${shim}/bitcode/oclc_isa_version_${CMAKE_MATCH_1}${CMAKE_MATCH_2}${CMAKE_MATCH_3}.bc)
+  if(NOT EXISTS ${library})
+    math(EXPR version "${CMAKE_MATCH_1} * 1000 + ${CMAKE_MATCH_2} * 100 + 0x${CMAKE_MATCH_3}")
+    file(WRITE ${shim}/version.ll "@__oclc_ISA_version = linkonce_odr protected addrspace(4) constant i32 ${version}\n")
+    execute_process(COMMAND ${CMAKE_HIP_COMPILER} -x ir ${shim}/version.ll -target amdgcn-amd-amdhsa -nogpulib -w -c
+                            -emit-llvm -Xclang -disable-llvm-passes -o ${library} COMMAND_ERROR_IS_FATAL ANY)
+  endif()
+endforeach()
+
+# CMake looks for this package, which HIP 5.2 installs elsewhere.
+file(CONFIGURE OUTPUT ${shim}/lib/cmake/hip-lang/hip-lang-config.cmake CONTENT [[
+if(NOT TARGET hip-lang::device)
+  add_library(hip-lang::device INTERFACE IMPORTED)
+  set_target_properties(hip-lang::device PROPERTIES INTERFACE_LINK_LIBRARIES amdhip64)
+endif()
+set(_CMAKE_HIP_DEVICE_RUNTIME_TARGET hip-lang::device)
+]])
+
+set(CMAKE_HIP_COMPILER_ROCM_ROOT ${shim})
+set(CMAKE_HIP_FLAGS_INIT "--rocm-path=/usr --rocm-device-lib-path=${shim}/bitcode")
+enable_language(HIP)
+
+target_compile_definitions(ck_hip_api INTERFACE __HIP_PLATFORM_AMD__)
+target_link_libraries(ck_hip_api INTERFACE ${CK_HIP_RUNTIME})

@@ -1,0 +1,20 @@
+# Composable Kernel has a header for each operator and each group of instances. Ours are fewer, so the other names
+# forward to them.
+
+# ck_forward_headers(<header> <name>...) makes each <name>.hpp, in the folder of <header>, include it.
+function(ck_forward_headers header)
+  get_filename_component(folder ${header} DIRECTORY)
+  foreach(name IN LISTS ARGN)
+    file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/include/${folder}/${name}.hpp
+         CONTENT "// Generated. Do not edit.\n#pragma once\n\n#include \"${header}\"\n")
+  endforeach()
+endfunction()
+
+ck_forward_headers(ck/tensor_operation/gpu/device/device_gemm.hpp
+  device_batched_gemm device_gemm_multiple_d device_gemm_splitk device_gemm_streamk device_gemm_v2 device_grouped_gemm
+  device_grouped_gemm_splitk)
+
+ck_forward_headers(ck/library/tensor_operation_instance/gpu/gemm.hpp
+  batched_gemm gemm_add gemm_add_add_fastgelu gemm_add_fastgelu gemm_add_multiply gemm_add_relu gemm_add_silu
+  gemm_bilinear gemm_fastgelu gemm_multiply_add gemm_multiply_multiply gemm_splitk gemm_streamk gemm_universal
+  grouped_gemm grouped_gemm_fastgelu)

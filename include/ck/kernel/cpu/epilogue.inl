@@ -1,0 +1,56 @@
+// From a tile of sums to the output, for the enclosing instruction set. See instruction_sets.hpp.
+
+/// The values of D in up to one vector of columns.
+template <class D, class Sum>
+[[gnu::always_inline]] inline Vec<Sum> load_d(const MatrixRef& d, const Block& at, int count) {
+    if constexpr (D::row_major) {
+        return load_words_up_to<Sum>(d.at<D>(at.entry, at.row, at.column), count);
+    } else {
+        Vec<Sum> values{};
+        for (int i = 0; i < std::min(count, lanes<Sum>); ++i) {
+            values[i] = widen(*d.at<D>(at.entry, at.row, at.column + i));
+        }
+        return values;
+    }
+}
+
+template <class Epilogue, class V, class... Ds>
+[[gnu::always_inline]] inline V apply_epilogue(const Epilogue& epilogue, V sums, Ds... ds) {
+    using Sum = std::remove_reference_t<decltype(sums[0])>;
+    Sum results[lanes<Sum>];
+    for (int i = 0; i < lanes<Sum>; ++i) epilogue(results[i], Sum{sums[i]}, Sum{ds[i]}...);
+    return load<V>(results);
+}
+
+template <class Output, std::size_t... D>
+[[gnu::noinline]] void write_tile(const OutputRef& output, const Block& tile, const typename Output::Sum* sums,
+                                  int width, std::index_sequence<D...>) {
+    using Sum = typename Output::Sum;
+    using Out = typename Output::Out;
+    const auto epilogue = output.epilogue.as<typename Output::Epilogue>();
+    for (int i = 0; i < tile.rows; ++i) {
+        typename Out::Element* row = output.at<Out>(tile.entry, tile.row + i, tile.column);
+        for (int j = 0; j < tile.columns; j += lanes<Sum>) {
+            const int count = tile.columns - j;
+            [[maybe_unused]] const Block at{tile.entry, tile.row + i, tile.column + j, 1, count};
+            const Vec<Sum> results =
+                apply_epilogue(epilogue, load<Vec<Sum>>(sums + i * width + j),
+                               load_d<typename Output::template D<D>, Sum>(output.ds[D], at, count)...);
+            if (count >= lanes<Sum>) {
+                store_rounded(row + j, results);
+            } else {
+                typename Out::Element edge[lanes<Sum>];
+                store_rounded(edge, results);
+                std::memcpy(row + j, edge, count * sizeof(edge[0]));
+            }
+        }
+    }
+}
+
+/// Adds to `sums` those at the same place in each later slot.
+template <class Sum>
+[[gnu::noinline]] void add_slots(Sum* sums, int length, int slots, std::size_t slot_size) {
+    for (int slot = 1; slot < slots; ++slot) {
+        for (int i = 0; i < length; ++i) sums[i] = add_sums(sums[i], sums[slot * slot_size + i]);
+    }
+}

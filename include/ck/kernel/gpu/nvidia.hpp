@@ -1,0 +1,182 @@
+// The primitives of NVIDIA GPUs from sm_80 on. Include target.hpp, not this.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include "ck/instances/data_type.hpp"
+
+namespace ck::detail::gpu {
+
+template <Architecture... Accepted>
+inline constexpr bool compiling_for = ((Accepted == Architecture::nvidia) || ...);
+
+/// The most that is passed to one kernel as arguments.
+inline constexpr int max_argument_bytes = 8192;
+
+CK_DEVICE int thread_index() { return static_cast<int>(threadIdx.x); }
+CK_DEVICE int block_index() { return static_cast<int>(blockIdx.x); }
+CK_DEVICE int block_count() { return static_cast<int>(gridDim.x); }
+
+/// Waits for the block's threads and for their accesses to shared memory.
+CK_DEVICE void block_barrier() { __syncthreads(); }
+
+/// Says that a pointer which was read from memory is to global memory.
+template <class T>
+CK_DEVICE T* as_global(T* pointer) {
+    return static_cast<T*>(__cvta_global_to_generic(reinterpret_cast<std::size_t>(pointer)));
+}
+
+/// Waits until the previous kernel of the stream has finished and its writes are visible. Every kernel must call it
+/// before it touches global memory.
+CK_DEVICE void wait_for_previous_kernel() {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
+/// Lets the next kernel of the stream start its own set-up, on multiprocessors that have room.
+CK_DEVICE void release_next_kernel() {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+/// Starts copying `Bytes` from `base + offset` to shared memory, without passing through registers.
+template <int Bytes>
+CK_DEVICE void copy_to_shared(void* to, const std::byte* base, std::uint32_t offset) {
+    const auto address = static_cast<std::uint32_t>(__cvta_generic_to_shared(to));
+    if constexpr (Bytes == 16) {
+        asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16;" ::"r"(address), "l"(base + offset));
+    } else {
+        asm volatile("cp.async.ca.shared.global.L2::128B [%0], [%1], %2;" ::"r"(address), "l"(base + offset),
+                     "n"(Bytes));
+    }
+}
+
+CK_DEVICE void close_copy_group() { asm volatile("cp.async.commit_group;" ::: "memory"); }
+
+/// Waits until at most `Pending` of this thread's groups of copies are unfinished.
+template <int Pending>
+CK_DEVICE void wait_for_copies() {
+    asm volatile("cp.async.wait_group %0;" ::"n"(Pending) : "memory");
+}
+
+/// Ends one of several branches that store different registers to the same place. Without it the compiler may merge
+/// them into one that indexes the registers, which moves them to memory.
+template <int Branch>
+CK_DEVICE void keep_apart() {
+    asm volatile("// branch %0" ::"n"(Branch) : "memory");
+}
+
+// Scheduling is left to ptxas and to the hardware.
+CK_DEVICE void hold_schedule() {}
+template <int Priority>
+CK_DEVICE void set_wave_priority() {}
+template <int Kind, int Count>
+CK_DEVICE void schedule_next() {}
+
+/// sums += a * b on a 16 x 8 block, with 32 bytes of K. The operands are the instruction's registers, in its order.
+template <DataType Type, class Sum>
+CK_DEVICE void mma_sync(Sum (&sums)[4], const std::uint32_t (&a)[4], const std::uint32_t (&b)[2]) {
+#define CK_MMA(shape, constraint)                                                                    \
+    asm("mma.sync.aligned." shape " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" \
+        : constraint(sums[0]), constraint(sums[1]), constraint(sums[2]), constraint(sums[3])         \
+        : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]))
+    if constexpr (Type == DataType::f16) CK_MMA("m16n8k16.row.col.f32.f16.f16.f32", "+f");
+    if constexpr (Type == DataType::bf16) CK_MMA("m16n8k16.row.col.f32.bf16.bf16.f32", "+f");
+    if constexpr (Type == DataType::tf32) CK_MMA("m16n8k8.row.col.f32.tf32.tf32.f32", "+f");
+    if constexpr (Type == DataType::i8) CK_MMA("m16n8k32.row.col.s32.s8.s8.s32", "+r");
+#undef CK_MMA
+}
+
+/// The same for m16n8k4 in f64, which sm_80 has only as two halves.
+CK_DEVICE void mma_sync_f64(double (&sums)[4], const double (&a)[2], double b) {
+#if __CUDA_ARCH__ >= 900
+    asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
+        : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
+        : "d"(a[0]), "d"(a[1]), "d"(b));
+#else
+    CK_UNROLL
+    for (int half = 0; half < 2; ++half) {
+        asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
+            : "+d"(sums[2 * half]), "+d"(sums[2 * half + 1])
+            : "d"(a[half]), "d"(b));
+    }
+#endif
+}
+
+CK_DEVICE std::uint32_t round_to_tf32(float value) {
+    std::uint32_t bits;
+    asm("cvt.rna.tf32.f32 %0, %1;" : "=r"(bits) : "f"(value));
+    return bits;
+}
+
+// Takes a type because nvcc 13.0 emits a broken host stub when a __global__ template takes a namespaced struct value.
+// SharedBytes is there for scripts/check-kernels, which reads it from the name.
+template <class Kernel, int SharedBytes>
+__global__ void __launch_bounds__(Kernel::threads, Kernel::blocks_per_unit)
+    entry(const __grid_constant__ typename Kernel::Params params) {
+    extern __shared__ __align__(1024) std::byte shared_memory[];
+    if constexpr (Kernel::is_available) {
+        Kernel::run(params, shared_memory);
+    } else {
+        __trap();
+    }
+}
+
+template <class Kernel>
+const void* entry_address() {
+    return reinterpret_cast<const void*>(entry<Kernel, Kernel::shared_bytes>);
+}
+
+inline void check(cudaError_t status, const char* action) {
+    if (status == cudaSuccess) return;
+    static_cast<void>(cudaGetLastError());
+    throw Error(ErrorCode::runtime, std::string(action) + " failed: " + cudaGetErrorString(status));
+}
+
+class LaunchConfig {
+public:
+    LaunchConfig(const KernelHandle& kernel, const Device& device, int blocks, int cluster_size, hipStream_t stream)
+        : config_{.gridDim = dim3(blocks),
+                  .blockDim = dim3(kernel.threads),
+                  .dynamicSmemBytes = static_cast<std::size_t>(kernel.shared_bytes),
+                  .stream = stream,
+                  .attrs = attributes_,
+                  .numAttrs = 0} {
+        // Here and not when a plan is made, because it loads the kernel, and most plans are only ranked.
+        if (kernel.shared_bytes > 48 << 10) {
+            check(
+                cudaFuncSetAttribute(kernel.entry(), cudaFuncAttributeMaxDynamicSharedMemorySize, kernel.shared_bytes),
+                "reserving shared memory");
+        }
+        if (cluster_size > 1) add(cudaLaunchAttributeClusterDimension).clusterDim = {unsigned(cluster_size), 1, 1};
+        // The kernel may start while the previous one ends: see wait_for_previous_kernel.
+        if (!device.targets.front().starts_with("sm_8")) {
+            add(cudaLaunchAttributeProgrammaticStreamSerialization).programmaticStreamSerializationAllowed = 1;
+        }
+    }
+    LaunchConfig(const LaunchConfig&) = delete;
+
+    const cudaLaunchConfig_t* get() const { return &config_; }
+
+private:
+    cudaLaunchAttributeValue& add(cudaLaunchAttributeID id) {
+        attributes_[config_.numAttrs].id = id;
+        return attributes_[config_.numAttrs++].val;
+    }
+
+    cudaLaunchAttribute attributes_[2]{};
+    cudaLaunchConfig_t config_;
+};
+
+/// `params` points to the kernel's Params.
+inline void launch(const KernelHandle& kernel, const Device& device, int blocks, const void* params, hipStream_t stream,
+                   int cluster_size = 1) {
+    void* arguments[] = {const_cast<void*>(params)};
+    check(cudaLaunchKernelExC(LaunchConfig(kernel, device, blocks, cluster_size, stream).get(), kernel.entry(),
+                              arguments),
+          "launching a kernel");
+}
+
+}  // namespace ck::detail::gpu

@@ -1,0 +1,90 @@
+// The second pass of split-K and stream-K: adds the slots of each shared tile in order, and applies the epilogue.
+#pragma once
+
+#include "ck/kernel/gpu/output.hpp"
+#include "ck/kernel/tile_order.hpp"
+#include "ck/kernel/work_split.hpp"
+
+namespace ck::detail::gpu {
+
+struct ReduceParams {
+    const void* slots;  // each a row-major tile of sums
+    OutputRef output;
+    std::int64_t m, n;
+    Extent tile;
+    TileOrder order;
+    WorkSplit split;
+    int blocks_per_tile;
+    bool output_is_aligned;
+};
+
+inline constexpr int reduce_threads = 128;
+inline constexpr int reduce_width = 4;
+
+template <class Output>
+struct ReduceKernel : PlainKernel {
+    using Params = ReduceParams;
+    using Sum = typename Output::Sum;
+    using Sums = Pack<Sum, reduce_width>;
+    static constexpr int threads = reduce_threads;
+
+    static CK_DEVICE void run(const Params& params, std::byte*) {
+        release_next_kernel();
+        const int tile = params.split.whole_tiles() + block_index() / params.blocks_per_tile;
+        const int in_tile = (block_index() % params.blocks_per_tile * threads + thread_index()) * reduce_width;
+        const TileIndex index = params.order[tile];
+        Place at{index.entry, std::int64_t{index.row} * params.tile.m + in_tile / params.tile.n,
+                 std::int64_t{index.column} * params.tile.n + in_tile % params.tile.n};
+        const SlotRange slots = params.split.slots_of(tile);
+        wait_for_previous_kernel();
+        if (in_tile >= params.tile.size() || at.row >= params.m || at.column >= params.n) return;
+
+        const Sums sums = add_slots(static_cast<const Sum*>(params.slots) + in_tile, slots, params.tile.size());
+        if (params.output_is_aligned) return write_output<Output>(params.output, at, sums, typename Output::DIndices{});
+        CK_UNROLL
+        for (int i = 0; i < reduce_width; ++i, ++at.column) {
+            if (at.column >= params.n) break;
+            write_output<Output>(params.output, at, Pack<Sum, 1>{{sums[i]}}, typename Output::DIndices{});
+        }
+    }
+
+    static CK_DEVICE Sums add_slots(const Sum* first, SlotRange slots, std::int64_t slot_size) {
+        // There are few threads, so each needs many loads in flight.
+        constexpr int at_once = 8;
+        Sums total{};
+        for (int done = 0; done < slots.count; done += at_once) {
+            Sums parts[at_once] = {};
+            CK_UNROLL
+            for (int i = 0; i < at_once; ++i) {
+                if (done + i < slots.count) parts[i] = Sums::load(first + (slots.first + done + i) * slot_size);
+            }
+            CK_UNROLL
+            for (int i = 0; i < at_once * reduce_width; ++i) {
+                total.words[i % reduce_width] =
+                    add_sums(total[i % reduce_width], parts[i / reduce_width][i % reduce_width]);
+            }
+        }
+        return total;
+    }
+};
+
+/// Does nothing if no tile is shared.
+inline void launch_reduction(const KernelHandle& kernel, const Request& request, const OutputRef& output,
+                             const void* slots, Extent tile, const TileOrder& order, const WorkSplit& split,
+                             hipStream_t stream) {
+    if (split.slots() == 0) return;
+    const GemmGeometry& gemm = gemm_of(request);
+    const auto rows = static_cast<int>(smaller<std::int64_t>(tile.m, gemm.m));
+    const ReduceParams params{.slots = slots,
+                              .output = output,
+                              .m = gemm.m,
+                              .n = gemm.n,
+                              .tile = tile,
+                              .order = order,
+                              .split = split,
+                              .blocks_per_tile = ceil_div(rows * tile.n, reduce_threads * reduce_width),
+                              .output_is_aligned = static_cast<bool>(require_output_vectors(gemm, reduce_width))};
+    launch(kernel, request.device, split.shared_tiles() * params.blocks_per_tile, &params, stream);
+}
+
+}  // namespace ck::detail::gpu

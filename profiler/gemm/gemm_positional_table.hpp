@@ -1,0 +1,81 @@
+// Composable Kernel's positional GEMM lines. Each begins: dtype layout verify init log time M N K.
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "ck/instances/data_type.hpp"
+
+namespace ck::profiler {
+
+/// What a value of `dtype` means.
+struct TypeCode {
+    int code;
+    DataType a, b, out;
+    int layouts = 4;  // the codes below this are implemented
+    int first_layout = 0;
+    std::optional<DataType> compute{};
+    std::optional<DataType> ds{};
+};
+
+enum class SummaryForm : std::uint8_t {
+    sizes,            // Best Perf for datatype = ...
+    sizes_and_split,  // the same with KBatch
+    brief,            // Best Perf: ...
+    brief_and_split,
+};
+
+struct PositionalGemm {
+    const char* name;
+    /// The arguments after K. Those in one pair of brackets come together or not at all.
+    std::string_view arguments;
+    std::vector<TypeCode> types;
+    SummaryForm summary = SummaryForm::brief;
+    const char* epilogue = "none";
+    /// What a KBatch of 0 or less tries.
+    std::vector<int> sweep{};
+};
+
+inline const std::vector<PositionalGemm>& positional_gemms() {
+    using enum DataType;
+    using enum SummaryForm;
+    const auto all = [](int code, DataType type, int layouts = 4) { return TypeCode{code, type, type, type, layouts}; };
+    const std::vector<TypeCode> int8_weights{{0, f16, i8, f16, 1}, {1, bf16, i8, bf16, 1}};
+    const std::vector<int> universal_sweep{1, 2, 4, 8, 16, 19, 32, 38};
+    // clang-format off
+    static const std::vector<PositionalGemm> table{
+        {"gemm", "StrideA StrideB StrideC [warmup iterations]",
+         {all(0, f32), all(1, f16), all(2, bf16), all(3, i8), all(4, f8)}, sizes},
+        {"gemm_splitk", "StrideA StrideB StrideC KBatch [warmup iterations]",
+         {all(0, f32), all(1, f16), {4, f8, f16, f16}, {5, f16, f8, f16}, {6, f16, f16, f16, 4, 0, f8}},
+         sizes_and_split, "none", {1, 2, 4, 8, 12, 16, 19, 20, 32, 38}},
+        {"gemm_universal", "StrideA StrideB StrideC KBatch [warmup iterations rotatingMiB]",
+         {all(1, f16, 2), all(2, bf16), {4, f8, f16, f16, 2}, {5, f16, f8, f16, 2}, {7, f8, f8, bf16, 2}},
+         sizes_and_split, "none", universal_sweep},
+        {"gemm_streamk", "StrideA StrideB StrideC [skBlocks]", {all(0, f32), all(1, f16)}, sizes},
+        {"batched_gemm", "StrideA StrideB StrideC BatchStrideA BatchStrideB BatchStrideC Batch",
+         {all(0, f32), all(1, f16), all(2, bf16), all(3, i8)}},
+        {"grouped_gemm", "StrideA StrideB StrideC [KBatch [warmup iterations]]",
+         {all(1, f16), {4, f8, f16, f16, 1}, {5, f16, f8, f16, 1}},
+         brief_and_split, "none", {1, 2, 4, 8, 12, 16, 20, 24, 32, 48, 64}},
+        {"grouped_gemm_fastgelu", "StrideA StrideB StrideC", {all(1, f16)}, brief, "fastgelu"},
+        {"gemm_bilinear", "StrideA StrideB StrideD0 StrideE alpha beta", {all(1, f16), all(3, i8)}, brief, "bilinear"},
+        {"gemm_add", "StrideA StrideB StrideD0 StrideE", int8_weights, brief, "add"},
+        {"gemm_add_relu", "StrideA StrideB StrideD0 StrideE", int8_weights, brief, "add_relu"},
+        {"gemm_add_silu", "StrideA StrideB StrideD0 StrideE", int8_weights, brief, "add_silu"},
+        {"gemm_fastgelu", "StrideA StrideB StrideE", {all(1, f16)}, brief, "fastgelu"},
+        {"gemm_add_fastgelu", "StrideA StrideB StrideD0 StrideE",
+         {all(1, f16), {4, f16, i8, f16, 1}, {5, bf16, i8, bf16, 1}}, brief, "add_fastgelu"},
+        {"gemm_add_add_fastgelu", "StrideA StrideB StrideD0 StrideD1 StrideE", {all(1, f16)}, brief, "add_add_fastgelu"},
+        {"gemm_add_multiply", "StrideA StrideB StrideD0 StrideD1 StrideE", {all(1, f16)}, brief, "add_multiply"},
+        {"gemm_multiply_add", "StrideA StrideB StrideD0 StrideD1 StrideE",
+         {all(0, f16, 2), {1, f16, f8, f16, 2, 0, {}, f32}}, brief, "multiply_add"},
+        {"gemm_multiply_multiply", "StrideA StrideB StrideD0 StrideD1 StrideE [KBatch warmup iterations rotatingMiB]",
+         {{7, f8, f8, bf16, 2, 1}}, sizes_and_split, "multiply_multiply", universal_sweep},
+    };
+    // clang-format on
+    return table;
+}
+
+}  // namespace ck::profiler

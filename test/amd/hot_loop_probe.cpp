@@ -1,0 +1,11 @@
+// A shipped instance with its predicted hot-loop counts beside it, for hot_loop_test.cmake to read from the assembly.
+#include CK_PROBED_SOURCE
+
+using Counts = ck::detail::tiled::GemmKernel<ck::detail::generated::CK_PROBED_ID>::Loop::Counts;
+
+extern "C" {
+__device__ int predicted_global_load = Counts::global_loads;
+__device__ int predicted_lds_write = Counts::lds_writes;
+__device__ int predicted_lds_read = Counts::lds_reads;
+__device__ int predicted_matrix = Counts::multiplications;
+}

@@ -1,0 +1,107 @@
+// Stands in for ck/kernel/gpu/nvidia.hpp and amd.hpp, so that the kernels' own source runs on the CPU.
+#pragma once
+
+#include <bit>
+
+#include "emulator/machine.hpp"
+#include "emulator/matrix_models.hpp"
+
+namespace ck::test::emulator {
+
+template <class Operand, class Sums>
+Sums call_builtin(const MatrixModel& model, Operand a, Operand b, Sums sums, int cbsz = 0, int abid = 0, int blgp = 0) {
+    if (cbsz != 0 || abid != 0 || blgp != 0) report_fault("MFMA's broadcast modifiers are not modelled");
+    model.multiply(&a, &b, &sums);
+    return sums;
+}
+
+template <class Operand, class Sums>
+Sums call_builtin(const MatrixModel& model, bool a_is_signed, Operand a, bool b_is_signed, Operand b, Sums sums,
+                  bool clamps) {
+    if (!a_is_signed || !b_is_signed || clamps) report_fault("only signed, wrapping WMMA is modelled");
+    return call_builtin(model, a, b, sums);
+}
+
+}  // namespace ck::test::emulator
+
+#define CK_DEFINE_BUILTIN(name, family, type, m, n, k)                                              \
+    template <class... Operands>                                                                    \
+    auto __builtin_amdgcn_##name(Operands... operands) {                                            \
+        using namespace ck::test::emulator;                                                         \
+        return call_builtin(MatrixModel{Family::family, ck::DataType::type, m, n, k}, operands...); \
+    }
+CK_AMD_BUILTINS(CK_DEFINE_BUILTIN)
+#undef CK_DEFINE_BUILTIN
+
+namespace ck::detail::gpu {
+
+namespace emulator = test::emulator;
+
+template <Architecture...>
+inline constexpr bool compiling_for = true;
+
+// Small, so that a few groups need several uploads.
+inline constexpr int max_argument_bytes = 512;
+
+using emulator::block_index;
+using emulator::close_copy_group;
+using emulator::thread_index;
+inline int block_count() { return emulator::grid().blocks; }
+inline void block_barrier(const std::source_location& site = std::source_location::current()) {
+    emulator::block_barrier(site);
+}
+
+template <class T>
+T* as_global(T* pointer) {
+    return pointer;
+}
+
+template <int Bytes>
+void copy_to_shared(void* to, const std::byte* base, std::uint32_t offset) {
+    emulator::start_copy(to, base + offset, Bytes);
+}
+
+template <int Pending>
+void wait_for_copies() {
+    emulator::wait_for_copies(Pending);
+}
+
+// These change only the timing.
+inline void wait_for_previous_kernel() {}
+inline void release_next_kernel() {}
+inline void hold_schedule() {}
+template <int>
+void keep_apart() {}
+template <int>
+void set_wave_priority() {}
+template <int, int>
+void schedule_next() {}
+
+template <DataType Type, class Sum>
+void mma_sync(Sum (&sums)[4], const std::uint32_t (&a)[4], const std::uint32_t (&b)[2]) {
+    emulator::MatrixModel{emulator::Family::mma_sync, Type, 16, 8, 32 / size_of(Type)}.multiply(a, b, sums);
+}
+
+inline void mma_sync_f64(double (&sums)[4], const double (&a)[2], double b) {
+    emulator::MatrixModel{emulator::Family::mma_sync, DataType::f64, 16, 8, 4}.multiply(a, &b, sums);
+}
+
+inline std::uint32_t round_to_tf32(float value) { return (std::bit_cast<std::uint32_t>(value) + 0x1000) & ~0x1fffU; }
+
+using Entry = void (*)(const void* params, std::byte* shared);
+
+template <class Kernel>
+const void* entry_address() {
+    static constexpr Entry entry = [](const void* params, std::byte* shared) {
+        Kernel::run(*static_cast<const typename Kernel::Params*>(params), shared);
+    };
+    return &entry;
+}
+
+inline void launch(const KernelHandle& kernel, const Device& device, int blocks, const void* params, hipStream_t) {
+    const Entry entry = *static_cast<const Entry*>(kernel.entry());
+    emulator::run_grid({blocks, kernel.threads, kernel.shared_bytes, device.targets.front().starts_with("gfx9")},
+                       [&](std::byte* shared) { entry(params, shared); });
+}
+
+}  // namespace ck::detail::gpu
