@@ -1,18 +1,17 @@
 # These only compile, so they need no device.
 function(ck_add_hot_loop_test gpu id)
-  get_property(code GLOBAL PROPERTY ck.${id}.code)
-  if(NOT code)
-    message(FATAL_ERROR "The tables have no instance ${id}")
-  endif()
   ck_write_shards(probe_${gpu} ${id} ${gpu})
-  separate_arguments(flags UNIX_COMMAND "${CMAKE_HIP_FLAGS}")
-  set(command ${CMAKE_HIP_COMPILER} ${flags} -x hip -std=c++20 -O3 --offload-arch=${gpu}
-              -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_BINARY_DIR}/include -DCK_PROBED_SOURCE="${sources}"
-              -DCK_PROBED_ID=${id} ${CMAKE_CURRENT_SOURCE_DIR}/hot_loop_probe.cpp)
-  add_test(NAME HotLoopCounts.${gpu}
-           COMMAND ${CMAKE_COMMAND} "-DCOMMAND=${command}" -P ${CMAKE_CURRENT_SOURCE_DIR}/hot_loop_test.cmake)
+  # Its "object" is the device's assembly.
+  add_library(ck_probe_${gpu} OBJECT hot_loop_probe.cpp)
+  ck_set_architectures(ck_probe_${gpu} ${gpu})
+  target_compile_options(ck_probe_${gpu} PRIVATE --cuda-device-only -S -Wno-unused-command-line-argument)
+  target_compile_definitions(ck_probe_${gpu} PRIVATE CK_PROBED_SOURCE="${sources}" CK_PROBED_ID=${id})
+  target_link_libraries(ck_probe_${gpu} PRIVATE ck_headers)
+  add_test(NAME HotLoopCounts.${gpu} COMMAND ${CMAKE_COMMAND} -DASSEMBLY=$<TARGET_OBJECTS:ck_probe_${gpu}>
+                                             -P ${CMAKE_CURRENT_SOURCE_DIR}/hot_loop_test.cmake)
 endfunction()
 
+set_source_files_properties(hot_loop_probe.cpp PROPERTIES LANGUAGE HIP)
 set(probed_gfx90a mfma32_256x128x32_2x2)
 set(probed_gfx942 mfma32_128x128x32_2x2)
 set(probed_gfx1100 wmma11_128x128x32_2x4)

@@ -1,5 +1,5 @@
 // A shipped instance with its predicted hot-loop counts beside it, for hot_loop_test.cmake to read from the assembly.
-#include CK_PROBED_SOURCE
+#include CK_PROBED_SOURCE  // NOLINT(bugprone-suspicious-include): the instance is declared there
 
 using Counts = ck::detail::tiled::GemmKernel<ck::detail::generated::CK_PROBED_ID>::Loop::Counts;
 

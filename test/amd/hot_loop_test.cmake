@@ -1,6 +1,6 @@
-# Compiles hot_loop_probe.cpp with COMMAND, and compares the instructions of its hot loop with the predicted counts.
+# Compares the instructions of the hot loop in ASSEMBLY, made from hot_loop_probe.cpp, with the predicted counts.
 cmake_minimum_required(VERSION 3.25)
-execute_process(COMMAND ${COMMAND} --cuda-device-only -S -o - OUTPUT_VARIABLE assembly COMMAND_ERROR_IS_FATAL ANY)
+file(READ ${ASSEMBLY} assembly)
 
 set(global_load "global_load_")
 set(lds_write "ds_(write|store)")

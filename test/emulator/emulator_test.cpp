@@ -99,6 +99,15 @@ TEST(Faults, SwappingTwoLanesOfALayoutIsFound) {
     EXPECT_NE(fault_with_swap<columns>(), "");
 }
 
+/// By a wrong result, or by a fault that the emulator itself reports.
+bool goes_wrong(GemmCase& gemm, const Plan& plan) {
+    try {
+        return !gemm.bench().find_fault(profiler::make_contender(plan)).empty();
+    } catch (const Error& error) {
+        return error.code() == ErrorCode::runtime;
+    }
+}
+
 TEST(Faults, RemovingAnyBarrierIsFound) {
     // Stream-K gives a block a second tile, which the barrier between tiles is there for.
     GemmCase gemm(plain_gemm(DataType::f16, {.m = 256, .n = 128, .k = 384}));
@@ -109,8 +118,7 @@ TEST(Faults, RemovingAnyBarrierIsFound) {
         gemm.expect_correct(plan);
         for (const std::string& site : std::set(barrier_sites().seen)) {
             barrier_sites().ignored = site;
-            EXPECT_NE(gemm.bench().find_fault(profiler::make_contender(plan)), "")
-                << plan.instance().id() << " without " << site;
+            EXPECT_TRUE(goes_wrong(gemm, plan)) << plan.instance().id() << " without " << site;
             all_sites.insert(site);
         }
     }
