@@ -23,7 +23,10 @@ CK_DEVICE void block_barrier() { __syncthreads(); }
 /// Says that a pointer which was read from memory is to global memory.
 template <class T>
 CK_DEVICE T* as_global(T* pointer) {
-    return static_cast<T*>(__cvta_global_to_generic(reinterpret_cast<std::size_t>(pointer)));
+    auto address = reinterpret_cast<std::size_t>(pointer);
+    // Hides where the address came from. If nvcc 13.0 can trace it, compiling may never end.
+    asm("" : "+l"(address));
+    return static_cast<T*>(__cvta_global_to_generic(address));
 }
 
 /// Waits until the previous kernel of the stream has finished and its writes are visible. Every kernel must call it

@@ -210,13 +210,12 @@ struct GemmKernel {
                                             static_cast<Sum*>(params.slots) + row * pitch + cluster_column() * tile_n,
                                             pitch, smaller(work.rows, tile_m) - first_row);
         }
-        const auto destination = [](const GemmGroup& group) {
+        // Looked up again, so that it takes no registers during the main loop.
+        const Destination to = params.groups.with_group_of(segment.tile, [](const GemmGroup& group) {
             return Destination{deferred || group.out_has_map ? &group.out : nullptr, group.output, group.m, group.n,
                                group.ds_are_paired};
-        };
-        const Destination to =
-            params.groups.count == 0 ? destination(params.groups.only) : destination(*gpu::as_global(work.group));
-        if (params.groups.count > 0 && elect_one()) acquire(work.group->out);
+        });
+        if (params.groups.count > 0 && to.map != nullptr && elect_one()) acquire(*to.map);
         const TileOrigin origin{work.origin.entry, work.origin.row + first_row, work.origin.column};
         if constexpr (deferred) {
             writer.hold(sums, to, origin);
