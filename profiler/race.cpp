@@ -9,14 +9,14 @@ namespace {
 // A CPU needs longer bursts to average out the operating system.
 constexpr double burst_scale = CK_BACKEND_CPU ? 5 : 1;
 constexpr double search_burst_seconds = 1e-3 * burst_scale;
-constexpr double final_burst_seconds = 4e-3 * burst_scale;
+constexpr double final_burst_seconds = CK_BACKEND_CPU ? 20e-3 : 1e-3;
 constexpr double max_launches = 2000;
 
-constexpr std::size_t heat_size = 6;
-constexpr int max_heats = 3;
-constexpr double heat_margin = CK_BACKEND_CPU ? 1.25 : 1.06;
+constexpr std::size_t heat_size = 8;
+constexpr int max_heats = 4;
+constexpr double heat_margin = 1.2;
 constexpr int heat_rounds = 3;
-constexpr int final_rounds = 15;
+constexpr int final_rounds = CK_BACKEND_CPU ? 15 : 45;
 // Problems that take seconds are steady enough with three rounds.
 constexpr int min_rounds = 3;
 constexpr double rounds_budget_seconds = 5;
@@ -30,7 +30,8 @@ double median(std::vector<double> values) {
     return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
-std::vector<double> alternate(const Bench& bench, std::span<const Entrant> entrants, int max_rounds) {
+/// For each entrant, its time in each round.
+std::vector<std::vector<double>> alternate(const Bench& bench, std::span<const Entrant> entrants, int max_rounds) {
     std::vector<LaunchTimer> timers;
     double round_seconds = 0;
     for (const Entrant& entrant : entrants) {
@@ -47,9 +48,7 @@ std::vector<double> alternate(const Bench& bench, std::span<const Entrant> entra
             samples[index].push_back(timers[index].measure());
         }
     }
-    std::vector<double> medians(entrants.size());
-    std::ranges::transform(samples, medians.begin(), median);
-    return medians;
+    return samples;
 }
 
 }  // namespace
@@ -60,28 +59,34 @@ double time_roughly(const Bench& bench, const Contender& contender, double guess
 
 Entrant hold_playoff(const Bench& bench, std::span<Entrant> entrants) {
     std::ranges::stable_sort(entrants, {}, &Entrant::seconds);
-    // A GPU slows as it reaches its power limit, so times from different moments do not compare. The leader meets the
-    // next few in each heat, until nobody left has a rough time near its own.
+    // A GPU's clock wanders by 15% at its power limit, so only times of the same round compare. The leader meets the
+    // next few in each heat, and their times become multiples of its own.
     Entrant* leader = entrants.data();
+    const double limit = leader->seconds * heat_margin;
     std::size_t next = 1;
     for (int heat = 0; heat < max_heats; ++heat) {
         std::vector<Entrant*> field{leader};
-        while (next < entrants.size() && field.size() < heat_size &&
-               entrants[next].seconds < leader->seconds * heat_margin) {
+        while (next < entrants.size() && field.size() < heat_size && entrants[next].seconds < limit) {
             field.push_back(&entrants[next++]);
         }
         if (field.size() == 1) break;
         std::vector<Entrant> runners;
+        runners.reserve(field.size());
         for (const Entrant* entrant : field) runners.push_back(*entrant);
-        const std::vector<double> medians = alternate(bench, runners, heat_rounds);
-        for (std::size_t i = 0; i < field.size(); ++i) field[i]->seconds = medians[i];
+        std::vector<std::vector<double>> samples = alternate(bench, runners, heat_rounds);
+        for (std::size_t i = 1; i < field.size(); ++i) {
+            std::ranges::transform(samples[i], samples[0], samples[i].begin(), std::divides{});
+            field[i]->seconds = leader->seconds * median(samples[i]);
+        }
         leader = std::ranges::min(field, {}, &Entrant::seconds);
     }
     return *leader;
 }
 
 std::vector<double> time_finalists(const Bench& bench, std::span<const Entrant> finalists) {
-    return alternate(bench, finalists, final_rounds);
+    std::vector<double> medians(finalists.size());
+    std::ranges::transform(alternate(bench, finalists, final_rounds), medians.begin(), median);
+    return medians;
 }
 
 }  // namespace ck::profiler

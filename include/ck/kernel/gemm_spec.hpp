@@ -28,6 +28,7 @@ struct OutputSpec {
     using Epilogue = Functor;
     /// The functor's result, which is then rounded or wrapped to the output type.
     using Result = sum_t<Out::type>;
+    static constexpr bool is_plain = std::is_same_v<Functor, tensor_operation::element_wise::PassThrough>;
 
     template <std::size_t Index>
     using D = std::tuple_element_t<Index, std::tuple<DMatrices...>>;

@@ -78,6 +78,14 @@ CK_DEVICE void set_wave_priority() {}
 template <int Kind, int Count>
 CK_DEVICE void schedule_next() {}
 
+/// Loads four blocks of 8 rows of 16 bytes from shared memory. Lane l gives the address of row l % 8 of block l / 8,
+/// and gets word l % 4 of row l / 4 of each.
+CK_DEVICE void load_matrices(std::uint32_t (&words)[4], const void* row) {
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
+                 : "r"(static_cast<std::uint32_t>(__cvta_generic_to_shared(row))));
+}
+
 /// sums += a * b on a 16 x 8 block, with 32 bytes of K. The operands are the instruction's registers, in its order.
 template <DataType Type, class Sum>
 CK_DEVICE void mma_sync(Sum (&sums)[4], const std::uint32_t (&a)[4], const std::uint32_t (&b)[2]) {

@@ -15,11 +15,14 @@ struct ReduceParams {
     TileOrder order;
     WorkSplit split;
     int blocks_per_tile;
+    int lanes;  // vectors that one block finishes. Its other threads share out the slots of those
     bool output_is_aligned;
 };
 
 inline constexpr int reduce_threads = 128;
 inline constexpr int reduce_width = 4;
+/// There are few threads, so each needs many loads in flight.
+inline constexpr int slots_at_once = 8;
 
 template <class Output>
 struct ReduceKernel : PlainKernel {
@@ -27,19 +30,29 @@ struct ReduceKernel : PlainKernel {
     using Sum = typename Output::Sum;
     using Sums = Pack<Sum, reduce_width>;
     static constexpr int threads = reduce_threads;
+    static constexpr int shared_bytes = threads * sizeof(Sums);
 
-    static CK_DEVICE void run(const Params& params, std::byte*) {
+    static CK_DEVICE void run(const Params& params, std::byte* shared) {
         release_next_kernel();
+        const int lanes = params.lanes, teams = threads / lanes, team = thread_index() / lanes;
         const int tile = params.split.whole_tiles() + block_index() / params.blocks_per_tile;
-        const int in_tile = (block_index() % params.blocks_per_tile * threads + thread_index()) * reduce_width;
+        const int in_tile = (block_index() % params.blocks_per_tile * lanes + thread_index() % lanes) * reduce_width;
         const TileIndex index = params.order[tile];
         Place at{index.entry, std::int64_t{index.row} * params.tile.m + in_tile / params.tile.n,
                  std::int64_t{index.column} * params.tile.n + in_tile % params.tile.n};
-        const SlotRange slots = params.split.slots_of(tile);
+        const bool is_inside = in_tile < params.tile.size() && at.row < params.m && at.column < params.n;
+        const SlotRange all = params.split.slots_of(tile);
+        const int share = ceil_div(all.count, teams);
+        const SlotRange own{all.first + team * share, is_inside ? smaller(share, all.count - team * share) : 0};
         wait_for_previous_kernel();
-        if (in_tile >= params.tile.size() || at.row >= params.m || at.column >= params.n) return;
 
-        const Sums sums = add_slots(static_cast<const Sum*>(params.slots) + in_tile, slots, params.tile.size());
+        Sums sums = add_slots(static_cast<const Sum*>(params.slots) + in_tile, own, params.tile.size());
+        auto* const parts = reinterpret_cast<Sums*>(shared) + thread_index();
+        if (team > 0) *parts = sums;
+        if (teams > 1) block_barrier();
+        if (team > 0 || !is_inside) return;
+        for (int other = 1; other < teams; ++other) add(sums, parts[other * lanes]);
+
         if (params.output_is_aligned) return write_output<Output>(params.output, at, sums, typename Output::DIndices{});
         CK_UNROLL
         for (int i = 0; i < reduce_width; ++i, ++at.column) {
@@ -48,21 +61,22 @@ struct ReduceKernel : PlainKernel {
         }
     }
 
+    static CK_DEVICE void add(Sums& total, const Sums& part) {
+        CK_UNROLL
+        for (int i = 0; i < reduce_width; ++i) total.words[i] = add_sums(total[i], part[i]);
+    }
+
     static CK_DEVICE Sums add_slots(const Sum* first, SlotRange slots, std::int64_t slot_size) {
-        // There are few threads, so each needs many loads in flight.
-        constexpr int at_once = 8;
         Sums total{};
-        for (int done = 0; done < slots.count; done += at_once) {
-            Sums parts[at_once] = {};
+        CK_NO_UNROLL
+        for (int done = 0; done < slots.count; done += slots_at_once) {
+            Sums parts[slots_at_once] = {};
             CK_UNROLL
-            for (int i = 0; i < at_once; ++i) {
+            for (int i = 0; i < slots_at_once; ++i) {
                 if (done + i < slots.count) parts[i] = Sums::load(first + (slots.first + done + i) * slot_size);
             }
             CK_UNROLL
-            for (int i = 0; i < at_once * reduce_width; ++i) {
-                total.words[i % reduce_width] =
-                    add_sums(total[i % reduce_width], parts[i / reduce_width][i % reduce_width]);
-            }
+            for (const Sums& part : parts) add(total, part);
         }
         return total;
     }
@@ -75,6 +89,8 @@ inline void launch_reduction(const KernelHandle& kernel, const Request& request,
     if (split.slots() == 0) return;
     const GemmGeometry& gemm = gemm_of(request);
     const auto rows = static_cast<int>(smaller<std::int64_t>(tile.m, gemm.m));
+    int lanes = reduce_threads;
+    while (lanes > 16 && reduce_threads / lanes * slots_at_once < split.slots() / split.shared_tiles()) lanes /= 2;
     const ReduceParams params{.slots = slots,
                               .output = output,
                               .m = gemm.m,
@@ -82,7 +98,8 @@ inline void launch_reduction(const KernelHandle& kernel, const Request& request,
                               .tile = tile,
                               .order = order,
                               .split = split,
-                              .blocks_per_tile = ceil_div(rows * tile.n, reduce_threads * reduce_width),
+                              .blocks_per_tile = ceil_div(rows * tile.n, lanes * reduce_width),
+                              .lanes = lanes,
                               .output_is_aligned = static_cast<bool>(require_output_vectors(gemm, reduce_width))};
     launch(kernel, request.device, split.shared_tiles() * params.blocks_per_tile, &params, stream);
 }

@@ -22,6 +22,8 @@ struct Config {
     Schedule schedule = Schedule::cooperative;
     /// With 2, a block takes half of the shared memory, and the next kernel's can start beside it.
     int blocks = 1;
+    /// The most bytes of a row that are stored at once. Fewer leave more registers for Ds, and more room for stages.
+    int piece = 128;
 };
 
 /// One step along K fills one row of the 128-byte swizzle.
@@ -53,7 +55,10 @@ struct Shape {
     int row_steps = ceil_div(config.tile.m, wgmma_rows* groups_per_tile);
 
     // Each warp stores its rows in pieces, through two buffers of its own.
-    int piece_columns = smaller(config.tile.n % 64 == 0 ? 64 : config.tile.n % 32 == 0 ? 32 : 16, 128 / out_bytes);
+    int piece_columns = smaller(config.tile.n % 64 == 0   ? 64
+                                : config.tile.n % 32 == 0 ? 32
+                                                          : 16,
+                                config.piece / out_bytes);
     int piece_row_bytes = piece_columns * out_bytes;
     int piece_bytes = warp_rows * piece_row_bytes;
     int staging_bytes = consumer_groups * warps_per_group * 2 * piece_bytes;

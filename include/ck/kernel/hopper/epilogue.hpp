@@ -38,31 +38,49 @@ class TileWriter {
     template <class Element>
     using Pairs = Packs<Element, 2, pair_count>;
 
+    static constexpr int bias_words = ceil_div(columns, 2 * warp_size);
+
 public:
     using Sums = Sum[row_steps][columns / 2];
+    static constexpr bool has_ds = !std::is_same_v<typename Output::DIndices, std::index_sequence<>>;
+    static constexpr bool may_have_bias = [] {
+        if constexpr (std::is_same_v<typename Output::DIndices, std::index_sequence<0>>) {
+            return Output::template D<0>::row_major && size_of(Output::template D<0>::type) == 2;
+        }
+        return false;
+    }();
 
     explicit CK_DEVICE TileWriter(SharedAddress buffers) : buffers_(buffers) {}
 
+    /// If the only D is a bias, starts loading it, a pair for each lane. It then arrives during the main loop, where
+    /// loads in the epilogue would queue behind the next tile's operands.
+    CK_DEVICE void fetch_bias(const Destination& to, TileOrigin origin) {
+        if (!holds_bias(to)) return;
+        using D = typename Output::template D<0>;
+        const auto* const vector = gpu::as_global(to.output.ds[0].at<D>(origin.entry, 0, 0));
+        CK_UNROLL
+        for (int i = 0; i < bias_words; ++i) {
+            const int column = smaller(origin.column + 2 * (i * warp_size + lane_index()), to.n - 2);
+            bias_[i] = *reinterpret_cast<const std::uint32_t*>(vector + column);
+        }
+    }
+
     /// Writes the tile now. `origin` is that of the warp's first row.
     CK_DEVICE void write(const Sums& sums, const Destination& to, TileOrigin origin) {
-        CK_UNROLL
-        for (int piece = 0; piece < piece_count; ++piece) {
-            const TileOrigin at = origin_of(piece, origin);
-            if (at.row >= to.m || at.column >= to.n) continue;
-            const Pairs<OutElement> pairs = finish_piece(sums, piece, to, at, typename Output::DIndices{});
-            wait_for_buffer();
-            fill_buffer(pairs);
-            if (to.map == nullptr) copy_buffer_out(to, at);
-            send_buffer(to.map, at);
+        if (origin.row >= to.m) return;
+        if constexpr (!has_ds || may_have_bias) {
+            if (to.map != nullptr && (!has_ds || holds_bias(to))) return write_straight(sums, to, origin);
         }
+        write_with_ds(sums, to, origin, typename Output::DIndices{});
     }
 
     /// Finishes the tile into registers of its own, which frees the sums for the next main loop.
     CK_DEVICE void hold(const Sums& sums, const Destination& to, TileOrigin origin) {
+        static_assert(!has_ds, "schedule: deferred takes no D");
         flush();
         CK_UNROLL
         for (int piece = 0; piece < piece_count; ++piece) {
-            held_[piece] = finish_piece(sums, piece, to, origin_of(piece, origin), typename Output::DIndices{});
+            held_[piece] = finish_pairs(sums_of(sums, piece), to.output.epilogue.as<typename Output::Epilogue>());
         }
         held_map_ = to.map;
         held_origin_ = origin;
@@ -72,9 +90,10 @@ public:
     /// Writes one piece of the held tile, if any is left.
     CK_DEVICE void write_held_piece() {
         if (next_piece_ == piece_count) return;
-        wait_for_buffer();
-        fill_from_held(std::make_integer_sequence<int, piece_count>{});
-        send_buffer(held_map_, origin_of(next_piece_++, held_origin_));
+        const auto fill = [&](int piece) CK_INLINE_LAMBDA { fill_buffer(held_[piece]); };
+        store_piece([&]() CK_INLINE_LAMBDA { with_piece(next_piece_, fill); }, *held_map_,
+                    origin_of(next_piece_, held_origin_));
+        ++next_piece_;
     }
 
     /// Writes the sums as they are, into rows that are `pitch` apart. `rows` counts those that the output has.
@@ -98,10 +117,75 @@ public:
     }
 
 private:
-    /// Registers cannot be indexed at run time.
-    template <int... Piece>
-    CK_DEVICE void fill_from_held(std::integer_sequence<int, Piece...>) const {
-        ((Piece == next_piece_ ? (fill_buffer(held_[Piece]), gpu::keep_apart<Piece>()) : void()), ...);
+    /// Calls act(piece) with a constant, since registers cannot be indexed at run time.
+    template <int First = 0, int Count = piece_count, class Act>
+    static CK_DEVICE void with_piece(int piece, Act act) {
+        if constexpr (Count == 1) {
+            act(First);
+            gpu::keep_apart<First>();
+        } else if (piece < First + Count / 2) {
+            with_piece<First, Count / 2>(piece, act);
+        } else {
+            with_piece<First + Count / 2, Count - Count / 2>(piece, act);
+        }
+    }
+
+    static CK_DEVICE const Sum* sums_of(const Sums& sums, int piece) {
+        return sums[piece / pieces_across] + piece % pieces_across * 2 * pair_count;
+    }
+
+    /// The common case, unrolled and without tests. A warp runs alone here, so every branch costs it dozens of cycles.
+    CK_DEVICE void write_straight(const Sums& sums, const Destination& to, TileOrigin origin) {
+        const auto epilogue = to.output.epilogue.as<typename Output::Epilogue>();
+        CK_UNROLL
+        for (int piece = 0; piece < piece_count; ++piece) {
+            Pairs<OutElement> pairs;
+            if constexpr (has_ds) {
+                pairs = finish_pairs(sums_of(sums, piece), epilogue,
+                                     bias_of<typename Output::template D<0>::Element>(piece));
+            } else {
+                pairs = finish_pairs(sums_of(sums, piece), epilogue);
+            }
+            store_piece([&] { fill_buffer(pairs); }, *to.map, origin_of(piece, origin));
+        }
+    }
+
+    template <std::size_t... D>
+    CK_DEVICE void write_with_ds(const Sums& sums, const Destination& to, TileOrigin origin,
+                                 std::index_sequence<D...>) {
+        write_pieces<D...>(sums, to, origin, load_d<D>(to, origin, 0)...);
+    }
+
+    /// Any Ds and any output. Unrolled, their many cases would overflow the instruction cache.
+    template <std::size_t... D, class... DPairs>
+    CK_DEVICE void write_pieces(const Sums& sums, const Destination& to, TileOrigin origin, DPairs... ds) {
+        const auto epilogue = to.output.epilogue.as<typename Output::Epilogue>();
+        CK_NO_UNROLL
+        for (int piece = 0; piece < piece_count; ++piece) {
+            Pairs<OutElement> pairs;
+            if constexpr (Output::is_plain) {
+                with_piece(piece,
+                           [&](int own) CK_INLINE_LAMBDA { pairs = finish_pairs(sums_of(sums, own), epilogue); });
+            } else {
+                Sum chosen[2 * pair_count];
+                with_piece(piece, [&](int own) CK_INLINE_LAMBDA {
+                    CK_UNROLL
+                    for (int i = 0; i < 2 * pair_count; ++i) chosen[i] = sums_of(sums, own)[i];
+                });
+                pairs = finish_pairs(chosen, epilogue, ds...);
+                // The next piece's Ds arrive while this one is stored.
+                if (piece + 1 < piece_count) ((ds = load_d<D>(to, origin, piece + 1)), ...);
+            }
+            const TileOrigin at = origin_of(piece, origin);
+            if (at.row >= to.m || at.column >= to.n) continue;
+            if (to.map != nullptr) {
+                store_piece([&] { fill_buffer(pairs); }, *to.map, at);
+            } else {
+                wait_for_buffer();
+                fill_buffer(pairs);
+                copy_buffer_out(to, at);
+            }
+        }
     }
 
     CK_DEVICE void flush() {
@@ -114,9 +198,25 @@ private:
                 tile.column + piece % pieces_across * piece_columns};
     }
 
+    static CK_DEVICE bool holds_bias(const Destination& to) { return to.output.ds[0].ld == 0 && to.ds_are_paired; }
+
+    template <class Element>
+    CK_DEVICE Pairs<Element> bias_of(int piece) const {
+        const int first_pair = piece % pieces_across * piece_columns / 2;
+        const std::uint32_t word = bias_[first_pair / warp_size];
+        Pairs<Element> pairs;
+        CK_UNROLL
+        for (int i = 0; i < pair_count; i += 2) {
+            pairs.items[i] = pairs.items[i + 1] = {{from_quad(word, (first_pair + 2 * i) % warp_size)}};
+        }
+        return pairs;
+    }
+
     /// Places past the edge read the last row or column, since their results are never written.
-    template <class D>
-    static CK_DEVICE Pairs<typename D::Element> load_d(const MatrixRef& d, const Destination& to, TileOrigin at) {
+    template <std::size_t Index, class D = typename Output::template D<Index>>
+    static CK_DEVICE Pairs<typename D::Element> load_d(const Destination& to, TileOrigin origin, int piece) {
+        const TileOrigin at = origin_of(piece, origin);
+        const MatrixRef& d = to.output.ds[Index];
         using Pair = Pack<typename D::Element, 2>;
         const auto* const matrix = gpu::as_global(d.at<D>(at.entry, 0, 0));
         const auto row = [&](int pair) { return smaller(at.row + lane_index() / 4 + pair % 2 * 8, to.m - 1); };
@@ -144,14 +244,6 @@ private:
         return pairs;
     }
 
-    template <std::size_t... D>
-    static CK_DEVICE Pairs<OutElement> finish_piece(const Sums& sums, int piece, const Destination& to,
-                                                    [[maybe_unused]] TileOrigin at, std::index_sequence<D...>) {
-        return finish_pairs(sums[piece / pieces_across] + piece % pieces_across * 2 * pair_count,
-                            to.output.epilogue.as<typename Output::Epilogue>(),
-                            load_d<typename Output::template D<D>>(to.output.ds[D], to, at)...);
-    }
-
     template <class... DPairs>
     static CK_DEVICE Pairs<OutElement> finish_pairs(const Sum* sums, const typename Output::Epilogue& epilogue,
                                                     const DPairs&... ds) {
@@ -173,7 +265,8 @@ private:
     CK_DEVICE SharedAddress buffer() const { return buffers_ + buffer_offset_; }
 
     CK_DEVICE void wait_for_buffer() const {
-        if (elect_one()) wait_for_stores<1>();
+        // Only the elected lane has any stores, but a test would take longer.
+        wait_for_stores<1>();
         __syncwarp();
     }
 
@@ -210,12 +303,15 @@ private:
         }
     }
 
-    /// Closes a group even if there is no map, so that counting groups tells which buffer is free.
-    CK_DEVICE void send_buffer(const CUtensorMap* map, TileOrigin at) {
-        if (map != nullptr) publish_shared_writes();
+    /// TMA clips the piece to the output, even if nothing is left.
+    template <class Fill>
+    CK_DEVICE void store_piece(Fill fill, const CUtensorMap& map, TileOrigin at) {
+        wait_for_buffer();
+        fill();
+        publish_shared_writes();
         __syncwarp();
         if (elect_one()) {
-            if (map != nullptr) tma_store(*map, {at.column, at.row, at.entry}, buffer());
+            tma_store(map, {at.column, at.row, at.entry}, buffer());
             close_store_group();
         }
         buffer_offset_ ^= piece_bytes;
@@ -223,6 +319,7 @@ private:
 
     SharedAddress buffers_;
     int buffer_offset_ = 0;
+    std::uint32_t bias_[bias_words]{};
     const CUtensorMap* held_map_ = nullptr;
     TileOrigin held_origin_{};
     int next_piece_ = piece_count;

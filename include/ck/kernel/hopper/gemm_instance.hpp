@@ -60,9 +60,10 @@ inline Support support_gemm(const Request& request) {
         if (const std::int64_t side = larger(larger(gemm.m, gemm.n), gemm.k); side > max_tma_side) {
             return refuse("a side is ", side, " but TMA reaches only ", max_tma_side, "; use a tiled instance");
         }
-        if (kernel.shape.config.schedule == Schedule::deferred && !tma_can_address(gemm.out_matrix)) {
+        if (kernel.shape.config.schedule == Schedule::deferred && !tma_can_store(gemm.out_matrix)) {
             return refuse(
-                "the rows of the output are not aligned to 16 bytes, which the deferred schedule needs; "
+                "the rows of the output do not start and end at multiples of 16 bytes, which the deferred schedule "
+                "needs; "
                 "use another schedule");
         }
         const Repacks repacks(kernel, gemm);
@@ -167,7 +168,7 @@ inline GemmGroup prepare_group(const Request& request, const GemmGeometry& gemm,
     // Filling rows past the edge with zeros takes TMA longer than loading them would.
     const bool cuts_a = kernel.a.k_major && shape.config.cluster.n == 1 && gemm.m < shape.config.tile.m;
     const int missing_rows = cuts_a ? shape.config.tile.m - static_cast<int>(gemm.m) : 0;
-    const bool out_has_map = tma_can_address(gemm.out_matrix);
+    const bool out_has_map = tma_can_store(gemm.out_matrix);
     bool ds_are_paired = true;
     for (std::size_t i = 0; i < gemm.d_matrices.size(); ++i) {
         ds_are_paired &= gemm.kernel_signature.ds[i].layout != Layout::row || require_vectors(gemm.d_matrices[i], 2);
@@ -208,7 +209,8 @@ inline void launch_gemm(const Request& request, const LaunchSetup& setup, const 
     const GemmParams params{
         .groups = gpu::make_group_table(groups, is_grouped(request), free_space, request.device, stream),
         .split = WorkSplit::from(setup.knobs, tiles, groups[0].steps),
-        .slots = free_space};
+        .slots = free_space,
+        .interleaving = {tiles, setup.workers}};
     const int cluster_size = kernel.shape.config.cluster.size();
     gpu::launch(kernel.multiply, request.device, setup.workers * cluster_size, &params, stream, cluster_size);
     gpu::launch_reduction(kernel.reduce, request, groups[0].output, free_space, kernel.tile(), groups[0].order,
@@ -230,15 +232,13 @@ struct GemmInstance {
                 .repack = gpu::handle_of<gpu::RepackKernel<Format::type, Format::compute, Kernel::type>>};
     }
 
-    static constexpr bool is_plain =
-        std::is_same_v<typename Spec::Epilogue, tensor_operation::element_wise::PassThrough>;
     static constexpr CompiledGemm kernel{
         .shape = Kernel::shape,
         .a = operand<typename Spec::A>(Kernel::ATile::box, Spec::a_k_major, Kernel::a_k_major),
         .b = operand<typename Spec::B>(Kernel::BTile::box, Spec::b_k_major, Kernel::b_k_major),
         .multiply = gpu::handle_of<Kernel>,
         .reduce = gpu::handle_of<gpu::ReduceKernel<typename Spec::Output>>,
-        .epilogue_cycles = is_plain ? 0 : 0.1};
+        .epilogue_cycles = Spec::Output::is_plain ? 0 : 0.1};
     static constexpr InstanceRecord record = make_record<Spec>(gemm_family, &kernel, 1000);
 };
 

@@ -3,6 +3,7 @@
 
 #include "ck/kernel/gpu/group_table.hpp"
 #include "ck/kernel/hopper/epilogue.hpp"
+#include "ck/kernel/hopper/interleaving.hpp"
 #include "ck/kernel/hopper/operand.hpp"
 #include "ck/kernel/hopper/ring.hpp"
 #include "ck/kernel/tile_order.hpp"
@@ -25,6 +26,7 @@ struct GemmParams {
     gpu::GroupTable<GemmGroup> groups;
     WorkSplit split;
     void* slots;
+    Interleaving interleaving;  // of a grouped problem
 };
 
 template <class Spec>
@@ -84,7 +86,9 @@ struct GemmKernel {
         int a_entry, b_entry;
     };
 
-    static CK_DEVICE Work work_of(const Params& params, const Segment& segment) {
+    /// Renumbers the segment's tile if the problem is grouped.
+    static CK_DEVICE Work work_of(const Params& params, Segment& segment) {
+        if (params.groups.count > 0) segment.tile = params.interleaving[segment.tile];
         return params.groups.with_group_of(segment.tile, [&](const GemmGroup& group) {
             const TileIndex index = group.order[segment.tile - group.first_tile];
             const TileOrigin origin{index.entry, (index.row * cluster_m + cluster_row()) * tile_m,
@@ -104,11 +108,13 @@ struct GemmKernel {
     /// kernel does not write, and if it does then L2 stays right.
     static CK_DEVICE void warm_cache(const Params& params) {
         Segment segment;
-        if (params.groups.count > 0 || !own_segments().pop(params.split, segment)) return;
+        // If several clusters share those columns, their requests would only get in the way.
+        const bool is_shared = params.groups.only.m > tile_m * cluster_m;
+        if (params.groups.count > 0 || is_shared || !own_segments().pop(params.split, segment)) return;
         const Work work = work_of(params, segment);
-        for (int step = lane_index(); step < smaller(work.steps, shape.stages); step += warp_size) {
+        if (constexpr int first_steps = 3; lane_index() < smaller(work.steps, first_steps)) {
             BTile::prefetch(params.groups.only.b, {work.origin.column, work.b_entry, cluster_row(), 0},
-                            segment.first_step + step);
+                            segment.first_step + lane_index());
         }
     }
 
@@ -129,6 +135,8 @@ struct GemmKernel {
             }
             const typename ATile::Source a{work.origin.row, work.a_entry, cluster_column(), same_row};
             const typename BTile::Source b{work.origin.column, work.b_entry, cluster_row(), same_column};
+            // As late as can be. For consumers, the arrival of a stage shows that the wait is over.
+            gpu::wait_for_previous_kernel();
             CK_NO_UNROLL
             for (int step = segment.first_step; step < segment.first_step + work.steps; ++step, ring.advance()) {
                 const Barrier loaded = ring.acquire(work.step_bytes);
@@ -201,6 +209,14 @@ struct GemmKernel {
         }
     }
 
+    /// Looked up each time, so that it takes no registers during the main loop.
+    static CK_DEVICE Destination destination_of(const Params& params, const Segment& segment) {
+        return params.groups.with_group_of(segment.tile, [](const GemmGroup& group) {
+            return Destination{deferred || group.out_has_map ? &group.out : nullptr, group.output, group.m, group.n,
+                               group.ds_are_paired};
+        });
+    }
+
     static CK_DEVICE void write(const Params& params, const Segment& segment, const Work& work, const Sums& sums,
                                 int first_row, Writer& writer) {
         if (!segment.is_whole()) {
@@ -210,11 +226,7 @@ struct GemmKernel {
                                             static_cast<Sum*>(params.slots) + row * pitch + cluster_column() * tile_n,
                                             pitch, smaller(work.rows, tile_m) - first_row);
         }
-        // Looked up again, so that it takes no registers during the main loop.
-        const Destination to = params.groups.with_group_of(segment.tile, [](const GemmGroup& group) {
-            return Destination{deferred || group.out_has_map ? &group.out : nullptr, group.output, group.m, group.n,
-                               group.ds_are_paired};
-        });
+        const Destination to = destination_of(params, segment);
         if (params.groups.count > 0 && to.map != nullptr && elect_one()) acquire(*to.map);
         const TileOrigin origin{work.origin.entry, work.origin.row + first_row, work.origin.column};
         if constexpr (deferred) {
@@ -252,6 +264,10 @@ struct GemmKernel {
                 end_turn();
                 continue;
             }
+            if constexpr (Writer::may_have_bias) {
+                gpu::wait_for_previous_kernel();
+                writer.fetch_bias(destination_of(params, segment), work.origin);
+            }
             Sums sums;
             if constexpr (promotes) {
                 multiply_promoting(sums, ring, steps, first_slab);
@@ -268,34 +284,42 @@ struct GemmKernel {
         return {shared + shape.barrier_offset + Stages::barrier_bytes + group * Barrier::bytes};
     }
 
+    /// Each launch finds the constant cache cold, and working out a tile reads one line after another, for over a
+    /// microsecond in all. So each idle warp asks for one line at the start. The store only keeps the load alive.
+    static CK_DEVICE void touch_params(const Params& params, int line, SharedAddress unused) {
+        constexpr int line_words = 16, first = 3 * sizeof(CUtensorMap) / 4, last = sizeof(Params) / 4 - 1;
+        const int word = reinterpret_cast<const int*>(&params)[smaller(first + line * line_words, last)];
+        if (word == -1) *static_cast<volatile int*>(__cvta_shared_to_generic(unused)) = word;
+    }
+
     static CK_DEVICE void run(const Params& params, std::byte* shared_memory) {
         const auto shared = static_cast<SharedAddress>(__cvta_generic_to_shared(shared_memory));
         const Stages ring(shared, shared + shape.barrier_offset);
         const int warp = warp_index();
 
-        if (warp == 0) {
+        if (warp == 0 && elect_one()) {
             ring.initialize(shape.groups_per_tile * warps_per_group);
-            if (pingpong && lane_index() < 2) turn(shared, lane_index()).initialize(warps_per_group);
+            for (int group = 0; pingpong && group < 2; ++group) turn(shared, group).initialize(warps_per_group);
             publish_barriers();
         } else if (warp == 1 && elect_one()) {
             prefetch(params.groups.only.a);
             prefetch(params.groups.only.b);
-            if (params.groups.only.out_has_map) prefetch(params.groups.only.out);
         }
+        if (warp >= 2) touch_params(params, warp - 2, shared + shape.shared_bytes - 4);
         __syncthreads();
         if constexpr (cluster_size > 1) cluster_sync();
         if constexpr (blocks_per_unit == 1) gpu::release_next_kernel();
+        // That kernel writes the table of groups.
+        if (params.groups.count > 0) gpu::wait_for_previous_kernel();
 
         // With one consumer group every thread has enough registers. Otherwise the producer gives up its own.
         if (warp < warps_per_group) {
             if constexpr (shape.consumer_groups > 1) shrink_registers<shape.consumer_groups == 2 ? 40 : 32>();
             if (warp == 1) warm_cache(params);
-            if (warp != 0) return;
-            gpu::wait_for_previous_kernel();
-            if (elect_one()) produce(params, ring);
+            if (warp == 2 && params.groups.only.out_has_map && elect_one()) prefetch(params.groups.only.out);
+            if (warp == 0 && elect_one()) produce(params, ring);
         } else {
             if constexpr (shape.consumer_groups > 1) grow_registers<shape.consumer_groups == 2 ? 232 : 160>();
-            gpu::wait_for_previous_kernel();
             consume(params, ring, shared, warp - warps_per_group);
         }
     }

@@ -25,6 +25,12 @@ CK_DEVICE int lane_index() { return static_cast<int>(threadIdx.x) % warp_size; }
 /// Tells the compiler that a value is the same in all lanes, which keeps what follows from it in uniform registers.
 CK_DEVICE int uniform(int value) { return __shfl_sync(~0U, value, 0); }
 
+/// The word of lane `first` + lane % 4. The instruction's mask does the adding, which spares a register for each index.
+CK_DEVICE std::uint32_t from_quad(std::uint32_t word, int first) {
+    asm volatile("shfl.sync.idx.b32 %0, %0, %1, 0x31f, 0xffffffff;" : "+r"(word) : "r"(first));
+    return word;
+}
+
 CK_DEVICE int warp_index() { return uniform(static_cast<int>(threadIdx.x) / warp_size); }
 
 /// True in one lane of a converged warp, and always the same one.

@@ -13,11 +13,13 @@ public:
 
     CK_DEVICE Ring(SharedAddress stages, SharedAddress barriers) : stages_(stages), barriers_(barriers) {}
 
-    /// Called by one whole warp. A stage is free once `consumer_warps` of every block in the cluster have released it.
+    /// A stage is free once `consumer_warps` of every block in the cluster have released it. One elected thread does
+    /// all of this: spread over lanes, each barrier would take a turn of a loop and a fence.
     CK_DEVICE void initialize(int consumer_warps) const {
-        if (lane_index() < Stages) {
-            full(lane_index()).initialize(1);
-            empty(lane_index()).initialize(consumer_warps * ClusterSize);
+        CK_UNROLL
+        for (int stage = 0; stage < Stages; ++stage) {
+            full(stage).initialize(1);
+            empty(stage).initialize(consumer_warps * ClusterSize);
         }
     }
 

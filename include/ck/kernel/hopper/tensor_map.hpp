@@ -20,6 +20,11 @@ inline bool tma_can_address(const MatrixGeometry& matrix) {
            larger(matrix.ld, matrix.batch_stride) <= max_stride_bytes / matrix.element_bytes;
 }
 
+/// A store that is clipped at the end of a line still writes the whole of its last 16 bytes.
+inline bool tma_can_store(const MatrixGeometry& matrix) {
+    return tma_can_address(matrix) && matrix.line_length * matrix.element_bytes % tma_alignment == 0;
+}
+
 struct TensorMapDriver {
     PFN_cuTensorMapEncodeTiled_v12000 encode = nullptr;
     int version = 0;

@@ -43,14 +43,19 @@ struct MainLoop {
     static constexpr bool is_amd_matrix = unit != Unit::fma && unit != Unit::mma;
     /// Values of K that a lane reads from one line at once.
     static constexpr int length = unit == Unit::fma ? 1 : larger(Spec::config.read / size_of(type), Multiplier::depth);
+    /// It orders K in its own way, so both operands use it or neither.
+    static constexpr bool uses_ldmatrix = unit == Unit::mma && type != DataType::f64 && length == Multiplier::depth &&
+                                          Spec::config.route == Bypass::lds && !Schedule::keeps_b_narrow;
 
     template <class Source, bool IsA, Route Way, DataType Held>
     struct Side {
         static constexpr int lines = IsA ? tile_m : tile_n;
         static constexpr int width = IsA ? Spec::config.vectors.a : Spec::config.vectors.b;
-        static constexpr int run_bytes = unit == Unit::mma ? larger(4 * length * size_of(Held), 16) : 16;
+        static constexpr int run_bytes =
+            unit == Unit::mma && !uses_ldmatrix ? larger(4 * length * size_of(Held), 16) : 16;
         static constexpr int bundle = Way == Route::direct && is_amd_matrix ? 256 / (tile_k * size_of(Held)) : 1;
-        using Reads = FragmentMap<Multiplier, IsA, lines, tile_k, IsA ? waves_m : waves_n, length>;
+        using PlainReads = FragmentMap<Multiplier, IsA, lines, tile_k, IsA ? waves_m : waves_n, length>;
+        using Reads = std::conditional_t<uses_ldmatrix, MatrixFragmentMap<PlainReads, IsA>, PlainReads>;
         using Lds = LdsTile<element_t<Held>, lines, tile_k, unit != Unit::fma, run_bytes, bundle>;
         using Copies =
             CopyMap<Lds, lines, tile_k, Source::k_major, Source::element_bytes, width, threads, Way == Route::direct>;

@@ -18,6 +18,7 @@ struct FragmentMap {
     static constexpr int substeps = Depth / (Instruction::k_groups * Length);
     static constexpr int per_substep = repeats * lines;
     static constexpr int slots = substeps * per_substep;
+    static constexpr bool reads_pairs = false;
 
     static_assert(repeats >= 1, "waves: the tile is smaller than one instruction for each wave");
     static_assert(substeps >= 1, "tile: K is shorter than one read from LDS");
@@ -31,6 +32,44 @@ struct FragmentMap {
                 slot / per_substep * Instruction::k_groups * Length};
     }
 };
+
+#ifndef __HIP__
+
+/// The same fragments of mma.sync, read two lines at a time with ldmatrix. It delivers the words in the order of the
+/// instruction's registers, where plain reads of A need a move for each.
+template <class Plain, bool IsA>
+struct MatrixFragmentMap : Plain {
+    static constexpr bool reads_pairs = true;
+    static_assert(Plain::per_substep % 2 == 0, "waves: ldmatrix needs 16 columns for each");
+
+    /// The start of the row that this lane names.
+    static CK_DEVICE Position of_lane(int wave, int lane) {
+        const int block = lane / 8;
+        return {wave * Plain::side + lane % 8 + line_of(block) * Plain::of_slot(1).line,
+                word_of(block) * 2 * Plain::width};
+    }
+
+    template <class Fragment>
+    static CK_DEVICE void read_pair(Fragment* pair, const std::byte* row) {
+        std::uint32_t words[4];
+        gpu::load_matrices(words, row);
+        CK_UNROLL
+        for (int block = 0; block < 4; ++block) {
+            pair[line_of(block)].words[word_of(block)] = bit_cast<typename Fragment::Word>(words[block]);
+        }
+    }
+
+private:
+    static CK_DEVICE int line_of(int block) { return IsA ? block % 2 : block / 2; }
+    static CK_DEVICE int word_of(int block) { return IsA ? block / 2 : block % 2; }
+};
+
+#else
+
+template <class Plain, bool IsA>
+struct MatrixFragmentMap;
+
+#endif
 
 /// Reads one step's vectors into registers.
 template <bool FirstStep, class Cursor, class Element, int Length, int Count>
@@ -103,12 +142,14 @@ public:
     }
 
     CK_DEVICE Fragments read(const std::byte* lds, int substep) const {
-        constexpr int lines_at_once = Lds::k_major ? 1 : Reads::lines;
+        constexpr int lines_at_once = Reads::reads_pairs ? 2 : Lds::k_major ? 1 : Reads::lines;
         Fragments fragments;
         CK_UNROLL
         for (int i = 0; i < Reads::per_substep; i += lines_at_once) {
             const std::byte* from = lds + read_offset_ + Lds::offset(Reads::of_slot(substep * Reads::per_substep + i));
-            if constexpr (Lds::k_major) {
+            if constexpr (Reads::reads_pairs) {
+                Reads::read_pair(fragments.items + i, from);
+            } else if constexpr (Lds::k_major) {
                 fragments.items[i] = Pack<Element, Reads::width>::load(from);
             } else {
                 const auto lines = Pack<Element, lines_at_once>::load(from);

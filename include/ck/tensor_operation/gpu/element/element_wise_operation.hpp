@@ -27,29 +27,31 @@ CK_HOST_DEVICE Real relu(Real x) {
     return x > 0 ? x : Real{0};
 }
 
-/// x / (1 + e^u). On NVIDIA GPUs it takes two special-function instructions, each good to about one unit in the last
+inline constexpr double log2_of_e = 1.4426950408889634;
+
+/// x / (1 + 2^u). On NVIDIA GPUs it takes two special-function instructions, each good to about one unit in the last
 /// place, where the exact forms would take longer than a short GEMM's main loop.
 template <class Real>
 CK_HOST_DEVICE Real gated(Real x, Real u) {
 #ifdef __CUDA_ARCH__
     if constexpr (std::is_same_v<Real, float>) {
         float power, reciprocal;
-        asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(power) : "f"(u * 1.442695041F));
+        asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(power) : "f"(u));
         asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(reciprocal) : "f"(1 + power));
         return x * reciprocal;
     }
 #endif
-    return x / (1 + std::exp(u));
+    return x / (1 + std::exp2(u));
 }
 
 template <class Real>
 CK_HOST_DEVICE Real silu(Real x) {
-    return gated(x, -x);
+    return gated(x, Real(-log2_of_e) * x);
 }
 
 template <class Real>
 CK_HOST_DEVICE Real fast_gelu(Real x) {
-    return gated(x, x * (Real(-2 * 0.035677) * x * x - Real(2 * 0.797885)));
+    return gated(x, x * (Real(-2 * 0.035677 * log2_of_e) * x * x - Real(2 * 0.797885 * log2_of_e)));
 }
 
 /// The members of the Conv* functors.
@@ -84,7 +86,7 @@ struct TanH : detail::Formula<TanH> {
 
 struct Sigmoid : detail::Formula<Sigmoid> {
     static constexpr const char* name = "sigmoid";
-    template <class T> CK_HOST_DEVICE T formula(T c) const { return detail::gated(T{1}, -c); }
+    template <class T> CK_HOST_DEVICE T formula(T c) const { return detail::gated(T{1}, T(-detail::log2_of_e) * c); }
 };
 
 struct Silu : detail::Formula<Silu> {
