@@ -18,3 +18,10 @@ ck_forward_headers(ck/library/tensor_operation_instance/gpu/gemm.hpp
   batched_gemm gemm_add gemm_add_add_fastgelu gemm_add_fastgelu gemm_add_multiply gemm_add_relu gemm_add_silu
   gemm_bilinear gemm_fastgelu gemm_multiply_add gemm_multiply_multiply gemm_splitk gemm_streamk gemm_universal
   grouped_gemm grouped_gemm_fastgelu)
+
+ck_forward_headers(ck/tensor_operation/gpu/device/device_pool_fwd.hpp device_avgpool_bwd device_max_pool_bwd)
+ck_forward_headers(ck/tensor_operation/gpu/device/device_elementwise.hpp impl/device_elementwise_dynamic_vector_dims_impl)
+ck_forward_headers(ck/tensor_operation/gpu/device/device_conv_tensor_rearrange.hpp conv_tensor_rearrange_op)
+ck_forward_headers(ck/library/tensor_operation_instance/gpu/pool3d_fwd.hpp
+  avg_pool2d_bwd avg_pool3d_bwd max_pool_bwd pool2d_fwd)
+ck_forward_headers(ck/library/tensor_operation_instance/gpu/permute_scale.hpp transpose_3d)

@@ -5,6 +5,9 @@ foreach(name gemm gemm_typed)
   target_link_libraries(example_${name} PRIVATE composable_kernel::ck_instances)
 endforeach()
 
-add_executable(example_custom_epilogue custom_epilogue.cpp)
-set_source_files_properties(custom_epilogue.cpp PROPERTIES LANGUAGE ${CK_KERNEL_LANGUAGE})
-target_link_libraries(example_custom_epilogue PRIVATE composable_kernel::ck_kernels)
+# These compile kernels of their own.
+foreach(name custom_epilogue pool_instance)
+  add_executable(example_${name} ${name}.cpp)
+  set_source_files_properties(${name}.cpp PROPERTIES LANGUAGE ${CK_KERNEL_LANGUAGE})
+  target_link_libraries(example_${name} PRIVATE composable_kernel::ck_kernels)
+endforeach()

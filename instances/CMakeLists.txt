@@ -1,5 +1,5 @@
 # Each operator has a folder of tables.
-set(operators gemm)
+set(operators gemm pool permute)
 
 string(TOLOWER "${CK_OPS}" wanted)
 string(REGEX REPLACE "[, ]+" ";" wanted "${wanted}")

@@ -4,12 +4,18 @@ ck_write_visitor(visit_operator_libraries "${table_functions}" visitor)
 add_library(ck_instances SHARED
   gemm_problem.cpp
   instance.cpp
+  permute_problem.cpp
   plan.cpp
+  pool_problem.cpp
   registry.cpp
   search.cpp
   signature.cpp
+  sliding_window.cpp
+  strided_tensor.cpp
   typed_gemm.cpp
   typed_operator.cpp
+  typed_strided.cpp
+  unfold_problem.cpp
   runtime/describe_device_${CK_ACTIVE_BACKEND}.cpp
   runtime/device.cpp
   runtime/device_buffer.cpp

@@ -1,18 +1,16 @@
 // The one place where a GEMM problem is validated.
 #include <algorithm>
-#include <bit>
 
 #include "ck/instances/detail/gemm_geometry.hpp"
 #include "kernel_signature.hpp"
+#include "strided_tensor.hpp"
 
 namespace ck {
 namespace {
 
 using detail::MatrixGeometry;
+using detail::multiply_add;
 using detail::reject;
-
-// Leaves kernels room to round sizes up to whole tiles and to add offsets without overflow.
-constexpr std::int64_t max_bytes = std::int64_t{1} << 60;
 
 enum class Role { factor, addend, output };
 
@@ -24,15 +22,6 @@ struct MatrixDescription {
     std::int64_t rows;
     std::int64_t columns;
 };
-
-std::int64_t multiply_add(std::int64_t count, std::int64_t step, std::int64_t rest, const char* name) {
-    std::int64_t result = 0;
-    if (__builtin_mul_overflow(count, step, &result) || __builtin_add_overflow(result, rest, &result) ||
-        result > max_bytes) {
-        reject(name, " is too large: its sizes and strides span more than 2^60 bytes");
-    }
-    return result;
-}
 
 std::int64_t elements_spanned(const MatrixGeometry& matrix, std::int64_t batch) {
     if (matrix.lines == 0 || matrix.line_length == 0 || batch == 0) return 0;
@@ -51,6 +40,7 @@ void require_distinct_entries(const MatrixGeometry& out, std::int64_t batch) {
 
 // Checks `storage`, fills in its packed strides, and returns the matrix as a kernel addresses it.
 MatrixGeometry resolve(const MatrixDescription& description, std::int64_t batch, MatrixStorage& storage) {
+    if (description.operand.layout == Layout::strided) reject(description.name, " must be row-major or column-major");
     const bool row_major = description.operand.layout == Layout::row;
     MatrixGeometry matrix{.name = description.name,
                           .ld_name = description.ld_name,
@@ -72,10 +62,7 @@ MatrixGeometry resolve(const MatrixDescription& description, std::int64_t batch,
         reject("the batch stride of ", matrix.name, " is ", *storage.batch_stride, " but must not be negative");
     }
     matrix.batch_stride = batch > 1 ? *storage.batch_stride : 0;
-    if (storage.alignment < matrix.element_bytes || !std::has_single_bit(static_cast<unsigned>(storage.alignment))) {
-        reject("the alignment of ", matrix.name, " is ", storage.alignment,
-               " but must be a power of two no smaller than one element (", matrix.element_bytes, " bytes)");
-    }
+    detail::require_alignment(storage.alignment, matrix.element_bytes, matrix.name);
     if (description.role == Role::output) require_distinct_entries(matrix, batch);
     return matrix;
 }
@@ -91,7 +78,7 @@ void validate_sizes(const Signature& signature, const GemmShape& shape) {
     }
     for (const auto& [name, size] : {std::pair{"M", shape.m}, {"N", shape.n}, {"K", shape.k}, {"batch", shape.batch}}) {
         if (size < 0) reject(name, " is ", size, " but must not be negative");
-        if (size > max_bytes) reject(name, " is ", size, " but must not exceed 2^60");
+        if (size > detail::max_tensor_bytes) reject(name, " is ", size, " but must not exceed 2^60");
     }
     if (!shape.ds.empty() && shape.ds.size() != signature.ds.size()) {
         reject("the shape describes ", shape.ds.size(), " D tensors but the signature has ", signature.ds.size());

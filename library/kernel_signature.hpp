@@ -6,10 +6,20 @@
 
 namespace ck::detail {
 
-/// The signature of the kernels that compute `signature`. A column-major product AB is the row-major product B'A', so
-/// it needs no kernels of its own.
+/// The type of the kernels that copy elements of this size.
+inline DataType same_size_type(DataType type) {
+    const int bytes = size_of(type);
+    return bytes == 1 ? DataType::i8 : bytes == 2 ? DataType::f16 : bytes == 4 ? DataType::f32 : DataType::f64;
+}
+
+/// The signature of the kernels that compute `signature`. A copy depends only on the size of an element. A
+/// column-major product AB is the row-major product B'A'. So neither needs kernels of its own.
 inline Signature kernel_signature(Signature signature) {
-    if (signature.op != Operator::gemm || signature.out.layout == Layout::row) return signature;
+    const bool may_copy = signature.op == Operator::permute || signature.op == Operator::im2col;
+    if (may_copy && signature == strided_signature(signature.op, signature.out.type, signature.out.type)) {
+        return strided_signature(signature.op, same_size_type(signature.out.type), same_size_type(signature.out.type));
+    }
+    if (signature.op != Operator::gemm || signature.out.layout != Layout::col) return signature;
     const auto transpose = [](Operand& operand) {
         operand.layout = operand.layout == Layout::row ? Layout::col : Layout::row;
     };

@@ -98,6 +98,7 @@ void Plan::launch(const Arguments& arguments, hipStream_t stream) const {
     const detail::InstanceRecord& record = instance_.record();
     const detail::ProblemData& problem = problem_.data();
     check_groups(problem, arguments);
+    check_pointer(arguments.indices, problem.indices);
     check_epilogue(record, arguments.epilogue);
     check_workspace(arguments.workspace, setup_.workspace_bytes);
     if (const int current = current_device().ordinal; current != device_->ordinal) {

@@ -81,6 +81,8 @@ TimedPlan find_fastest(const Problem& problem, const Arguments& arguments) {
     const DeviceBuffer workspace(std::ranges::max(plans, {}, &Plan::workspace_bytes).workspace_bytes());
     Arguments trial = arguments;
     trial.out = out.data();
+    const DeviceBuffer indices(problem.signature().op == Operator::pool_fwd ? problem.data().indices.bytes : 0);
+    if (indices.size() > 0) trial.indices = indices.data();
     std::vector<DeviceBuffer> group_outputs;
     for (std::size_t i = 0; i < std::min(trial.groups.size(), problem.data().groups.size()); ++i) {
         trial.groups[i].out = group_outputs.emplace_back(problem.data().groups[i]->out.bytes).data();

@@ -32,8 +32,12 @@ constexpr Spelling<DataType> type_aliases[] = {
     {"fp64", DataType::f64},      {"float64", DataType::f64}, {"double", DataType::f64},  {"int8", DataType::i8},
     {"int32", DataType::i32},     {"fp8", DataType::f8},      {"e4m3", DataType::f8},     {"e5m2", DataType::bf8},
 };
-constexpr Spelling<Layout> layout_names[] = {{"row", Layout::row}, {"col", Layout::col}};
-constexpr Spelling<Operator> operator_names[] = {{"gemm", Operator::gemm}};
+constexpr Spelling<Layout> layout_names[] = {{"row", Layout::row}, {"col", Layout::col}, {"strided", Layout::strided}};
+constexpr Spelling<Operator> operator_names[] = {
+    {"gemm", Operator::gemm},         {"pool_fwd", Operator::pool_fwd},
+    {"pool_bwd", Operator::pool_bwd}, {"pool_scatter", Operator::pool_scatter},
+    {"permute", Operator::permute},   {"im2col", Operator::im2col},
+    {"col2im", Operator::col2im}};
 
 template <class Value, std::size_t Count>
 std::string_view name_of(Value value, const Spelling<Value> (&spellings)[Count]) {
@@ -122,7 +126,8 @@ Signature parse_signature(std::string_view text) {
         else reject("unknown signature field '", key, "'");
         // clang-format on
     }
-    for (const char* required : {"a", "b", "out"}) {
+    for (const std::string required : {"a", "b", "out"}) {
+        if (required == "b" && signature.op != Operator::gemm) continue;
         if (!seen.contains(required)) reject("signature '", text, "' lacks the field '", required, "'");
     }
     if (!seen.contains("a_compute")) signature.a_compute = signature.a[0].type;

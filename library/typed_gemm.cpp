@@ -22,19 +22,6 @@ void adapt(GemmShape& shape, const Signature& signature, const GroupPointers& te
         adapt(shape.ds[i], signature.ds[i], tensors.ds[i], shape.m, shape.n);
 }
 
-template <class MakeProblem>
-std::unique_ptr<BaseArgument> make_argument(MakeProblem make, const Arguments& arguments, const Knobs& knobs) {
-    try {
-        auto argument = std::make_unique<TypedArgument>();
-        argument->problem = make();
-        argument->arguments = arguments;
-        argument->knobs = knobs;
-        return argument;
-    } catch (const Error& error) {
-        return make_invalid_argument(error.what());
-    }
-}
-
 }  // namespace
 
 std::unique_ptr<BaseArgument> make_gemm_argument(const Signature& signature, GemmShape shape,

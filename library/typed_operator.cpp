@@ -34,7 +34,7 @@ const TypedArgument& valid_argument(const BaseArgument* argument) {
 
 Plan make_plan(Instance instance, const BaseArgument* argument) {
     const TypedArgument& typed = valid_argument(argument);
-    return {instance, *typed.problem, typed.knobs};  // NOLINT(bugprone-unchecked-optional-access)
+    return {instance, *typed.problem, typed.knobs};
 }
 
 class TypedInvoker final : public BaseInvoker {
@@ -78,7 +78,7 @@ std::unique_ptr<BaseArgument> make_invalid_argument(std::string reason) {
 Support typed_support(Instance instance, const BaseArgument* argument) {
     try {
         validate(valid_argument(argument).knobs);
-        return instance.supports(*valid_argument(argument).problem);  // NOLINT(bugprone-unchecked-optional-access)
+        return instance.supports(*valid_argument(argument).problem);
     } catch (const Error& error) {
         return Support(error.what());
     }

@@ -5,7 +5,7 @@ find_package(CLI11 REQUIRED)
 add_subdirectory(peers)
 
 # Everything but main, so that the tests check instances with the same reference.
-set(device_sources device/tensor_kernels.cpp gemm/gemm_reference.cpp)
+set(device_sources device/tensor_kernels.cpp gemm/gemm_reference.cpp peers/copy.cpp window/window_reference.cpp)
 set_source_files_properties(${device_sources} PROPERTIES LANGUAGE ${CK_KERNEL_LANGUAGE})
 add_library(ck_profiler STATIC
   ${device_sources}
@@ -22,10 +22,15 @@ add_library(ck_profiler STATIC
   gemm/gemm_task.cpp
   gemm/grouped_gemm_task.cpp
   peers/peers.cpp
+  permute/permute_commands.cpp
+  permute/permute_task.cpp
   report/json.cpp
   report/table.cpp
   report/tensor_files.cpp
-  report/upstream.cpp)
+  report/upstream.cpp
+  window/window_flags.cpp
+  window/window_positional.cpp
+  window/window_tasks.cpp)
 target_include_directories(ck_profiler PUBLIC .)
 # Header-only fmt, so that the program runs on a machine with another version or none.
 target_link_libraries(ck_profiler
@@ -33,6 +38,9 @@ target_link_libraries(ck_profiler
   PRIVATE ck_device_runtime CLI11::CLI11 ${CMAKE_DL_LIBS})
 list(JOIN CK_PEER_MODULES " " peer_names)
 set_source_files_properties(peers/peers.cpp PROPERTIES COMPILE_DEFINITIONS "CK_PEER_MODULES=\"${peer_names}\"")
+
+add_executable(tile_example_permute permute/tile_example_permute.cpp)
+target_link_libraries(tile_example_permute PRIVATE ck_profiler)
 
 add_executable(ckProfiler main.cpp)
 target_link_libraries(ckProfiler PRIVATE ck_profiler)

@@ -57,6 +57,7 @@ Bench::Bench(const Task& task, const BenchSettings& settings)
     for (const TensorSpec& input : task.inputs()) {
         inputs_.emplace_back(input, sets_).fill(settings.fill, (settings.seed << 20) + inputs_.size());
     }
+    for (int set = 0; set < sets_; ++set) task.complete_inputs(views_of(inputs_, set));
     if (settings.verify) {
         expected_ = DeviceBuffer(output_count * sizeof(double));
         task.compute_reference(views_of(inputs_, 0), static_cast<double*>(expected_.data()));
@@ -80,6 +81,7 @@ Arguments Bench::arguments(int set) const {
 void Bench::run(const Contender& contender) {
     reserve(contender);
     for (const Tensor& output : outputs_) output.poison();
+    task_.start_outputs(views_of(inputs_, 0), views_of(outputs_, 0));
     throw_on_failure(hipMemset(workspace_.data(), workspace_poison, contender.workspace_bytes + workspace_guard_bytes),
                      "poisoning the workspace");
     Arguments exact = arguments();

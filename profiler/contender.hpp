@@ -13,6 +13,8 @@ struct Contender {
     std::size_t workspace_bytes = 0;
     std::function<void(const Arguments&, hipStream_t)> launch;
     std::optional<Knobs> knobs{};  // of one of our plans
+    /// It works on buffers of its own, and is only timed.
+    bool is_yardstick = false;
 };
 
 inline Contender make_contender(const Plan& plan) {

@@ -66,7 +66,7 @@ private:
 
     /// Runs it once, and returns its fault if verification is on.
     std::string first_run(const Contender& contender) {
-        if (options_.verify) return bench_.find_fault(contender);
+        if (options_.verify && !contender.is_yardstick) return bench_.find_fault(contender);
         bench_.run(contender);
         return {};
     }

@@ -13,9 +13,11 @@ constexpr double final_burst_seconds = CK_BACKEND_CPU ? 20e-3 : 1e-3;
 constexpr double max_launches = 2000;
 
 constexpr std::size_t heat_size = 8;
-constexpr int max_heats = 4;
+constexpr std::size_t max_heats = 4;
 constexpr double heat_margin = 1.2;
 constexpr int heat_rounds = 3;
+constexpr std::size_t last_heat_size = 5;
+constexpr int last_heat_rounds = CK_BACKEND_CPU ? 3 : 15;
 constexpr int final_rounds = CK_BACKEND_CPU ? 15 : 45;
 // Problems that take seconds are steady enough with three rounds.
 constexpr int min_rounds = 3;
@@ -51,6 +53,16 @@ std::vector<std::vector<double>> alternate(const Bench& bench, std::span<const E
     return samples;
 }
 
+/// A GPU's clock wanders by 15% at its power limit, so only times of the same round compare. The times of the others
+/// become multiples of the first one's.
+void hold_heat(const Bench& bench, std::span<Entrant> field, int rounds) {
+    std::vector<std::vector<double>> samples = alternate(bench, field, rounds);
+    for (std::size_t i = 1; i < field.size(); ++i) {
+        std::ranges::transform(samples[i], samples[0], samples[i].begin(), std::divides{});
+        field[i].seconds = field[0].seconds * median(samples[i]);
+    }
+}
+
 }  // namespace
 
 double time_roughly(const Bench& bench, const Contender& contender, double guess_seconds) {
@@ -59,28 +71,21 @@ double time_roughly(const Bench& bench, const Contender& contender, double guess
 
 Entrant hold_playoff(const Bench& bench, std::span<Entrant> entrants) {
     std::ranges::stable_sort(entrants, {}, &Entrant::seconds);
-    // A GPU's clock wanders by 15% at its power limit, so only times of the same round compare. The leader meets the
-    // next few in each heat, and their times become multiples of its own.
-    Entrant* leader = entrants.data();
-    const double limit = leader->seconds * heat_margin;
-    std::size_t next = 1;
-    for (int heat = 0; heat < max_heats; ++heat) {
-        std::vector<Entrant*> field{leader};
-        while (next < entrants.size() && field.size() < heat_size && entrants[next].seconds < limit) {
-            field.push_back(&entrants[next++]);
-        }
-        if (field.size() == 1) break;
-        std::vector<Entrant> runners;
-        runners.reserve(field.size());
-        for (const Entrant* entrant : field) runners.push_back(*entrant);
-        std::vector<std::vector<double>> samples = alternate(bench, runners, heat_rounds);
-        for (std::size_t i = 1; i < field.size(); ++i) {
-            std::ranges::transform(samples[i], samples[0], samples[i].begin(), std::divides{});
-            field[i]->seconds = leader->seconds * median(samples[i]);
-        }
-        leader = std::ranges::min(field, {}, &Entrant::seconds);
+    const double limit = entrants[0].seconds * heat_margin;
+    const auto is_near = [&](const Entrant& entrant) { return entrant.seconds < limit; };
+    const auto near = entrants.first(
+        std::clamp<std::size_t>(std::ranges::count_if(entrants, is_near), 1, 1 + max_heats * (heat_size - 1)));
+    // The leader moves along, and meets the next few in each heat.
+    for (std::size_t first = 0; first + 1 < near.size(); first += heat_size - 1) {
+        const auto field = near.subspan(first, std::min(heat_size, near.size() - first));
+        hold_heat(bench, field, heat_rounds);
+        std::swap(*std::ranges::min_element(field, {}, &Entrant::seconds), field.back());
     }
-    return *leader;
+    // By now the clock has fallen to where the final will run, which can change the order.
+    std::ranges::stable_sort(near, {}, &Entrant::seconds);
+    const auto best_few = near.first(std::min(near.size(), last_heat_size));
+    if (best_few.size() > 1) hold_heat(bench, best_few, last_heat_rounds);
+    return std::ranges::min(best_few, {}, &Entrant::seconds);
 }
 
 std::vector<double> time_finalists(const Bench& bench, std::span<const Entrant> finalists) {

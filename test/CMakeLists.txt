@@ -3,7 +3,7 @@ include(GoogleTest)
 
 # Only a build that is not narrowed promises an instance for every problem.
 set(complete 0)
-if(CK_INSTANCE_SET STREQUAL "full" AND NOT DTYPES AND NOT CK_INSTANCE_FILTER)
+if(CK_INSTANCE_SET STREQUAL "full" AND NOT CK_OPS AND NOT DTYPES AND NOT CK_INSTANCE_FILTER)
   set(complete 1)
 endif()
 
@@ -13,7 +13,9 @@ add_library(ck_instance_tests OBJECT
   gemm_grouped_test.cpp
   gemm_hard_cases_test.cpp
   gemm_instances_test.cpp
-  gemm_split_test.cpp)
+  gemm_split_test.cpp
+  permute_instances_test.cpp
+  window_instances_test.cpp)
 target_include_directories(ck_instance_tests PUBLIC .)
 target_compile_definitions(ck_instance_tests PUBLIC CK_COMPLETE_BUILD=${complete})
 target_link_libraries(ck_instance_tests PUBLIC ck_profiler GTest::gtest_main)
@@ -26,14 +28,15 @@ add_executable(ck_tests
   pipeline_selector_test.cpp
   plan_test.cpp
   problem_test.cpp
+  strided_problem_test.cpp
   verification_test.cpp
   work_split_test.cpp)
 target_link_libraries(ck_tests PRIVATE ck_instance_tests)
-add_dependencies(ck_tests ckProfiler)
+add_dependencies(ck_tests ckProfiler tile_example_permute)
 gtest_discover_tests(ck_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 
 # Clients of the typed interface build as C++17, with nothing but the library.
-add_executable(ck_typed_tests typed_gemm_test.cpp)
+add_executable(ck_typed_tests typed_gemm_test.cpp typed_strided_test.cpp)
 set_target_properties(ck_typed_tests PROPERTIES CXX_STANDARD 17)
 target_compile_definitions(ck_typed_tests PRIVATE CK_COMPLETE_BUILD=${complete})
 target_link_libraries(ck_typed_tests PRIVATE ck_instances GTest::gtest_main)

@@ -33,8 +33,8 @@ protected:
     void TearDown() override { fs::remove_all(folder); }
 
     /// Runs in the test's own folder.
-    Outcome run(const std::string& arguments) const {
-        const fs::path program = fs::read_symlink("/proc/self/exe").parent_path() / "ckProfiler";
+    Outcome run(const std::string& arguments, const char* name = "ckProfiler") const {
+        const fs::path program = fs::read_symlink("/proc/self/exe").parent_path() / name;
         const std::string command =
             fmt::format("cd '{}' && '{}' {} >output 2>errors", folder.string(), program.string(), arguments);
         const int status = std::system(command.c_str());
@@ -71,7 +71,7 @@ TEST_F(CommandLine, ListsInstancesWithoutADevice) {
     EXPECT_EQ(json["format"], 1);
     ASSERT_FALSE(json["instances"].empty());
     const auto& first = json["instances"][0];
-    EXPECT_EQ(parse_signature(first["signature"].get<std::string>()), all_instances().front().signature());
+    EXPECT_EQ(parse_signature(first["signature"].get<std::string>()), find_instance(first["id"].get<std::string>()).value().signature());
     EXPECT_TRUE(first["params"].contains("tile"));
 }
 
@@ -208,6 +208,83 @@ TEST_F(Profiling, SavesTensorsThatMultiplyOut) {
         float sum = 0;
         for (std::size_t k = 0; k < 4; ++k) sum += a[i / 3 * 4 + k] * b[k * 3 + i % 3];
         EXPECT_NEAR(c[i], sum, 1e-6);
+    }
+}
+
+TEST_F(CommandLine, NamesWhatIsWrongWithAPoolingOrAPermute) {
+    expect_refusal("permute --shape 2,3,4 --perm 0,2,2", "not a permutation");
+    expect_refusal("permute --shape 1,1,1,1,1,1,1,1,1 --perm 0,1,2,3,4,5,6,7,8", "the rank is 9");
+    expect_refusal("pool --n 1 --c 1 --input 3,3 --window 5", "larger than the padded input");
+    expect_refusal("pool --n 1 --c 1 --input 3,3 --window 2 --mode avg --indices", "--indices needs --mode max");
+    expect_refusal("pool --n 1 --c 1 --input 3,3 --window 2 --dir up", "must be fwd or bwd");
+    expect_refusal("permute_scale 1 1 1 0 1 4 4 0 0 1 0", "not a permutation");
+    expect_refusal("max_pool3d_bwd 3 1 2 0 1", "needs --length with 5 values");
+    expect_refusal("transpose 2 1 1 0 1 4 8 8 16 16", "this data_type & layout is not implemented");
+    for (const auto& [flags, status] : {std::pair{"-?", 255},
+                                        {"-colour=red", 255},
+                                        {"-shape=2,x", 255},
+                                        {"-prec=fp4", 253},
+                                        {"-shape=1,1,1,1,1,1,1,1,1 -perm=0,1,2,3,4,5,6,7,8", 254}}) {
+        EXPECT_EQ(
+            run(fmt::format("'{}'", std::regex_replace(flags, std::regex(" "), "' '")), "tile_example_permute").status,
+            status)
+            << flags;
+    }
+}
+
+TEST_F(Profiling, RunsThePositionalLinesThatMoveData) {
+    const std::string in_2d = " --length 2 8 9 9 --wsize 2 2 --wstride 2 2 --wdilation 1 1 --pad1 1 1 --pad2 1 1";
+    const std::string in_3d =
+        " --wsize 2 2 2 --length 1 8 5 5 5 --wstride 2 2 2 --wdilation 1 1 1 --pad1 1 1 1 --pad2 1 1 1";
+    const std::string best = R"(\nbest perf = \S+ ms, \S+ GB/s, \w+\n$)";
+    const std::string rearranged = R"(\nBest configuration parameters:\nname: \w+\navg_time: \S+\nGB/s: \S+\n$)";
+    const std::pair<std::string, std::string> lines[] = {
+        {"max_pool2d_fwd", "length = 2,32,30,30" + best},
+        {"max_pool2d_fwd 2 1 2 0 1 1" + in_2d, "length = 2,8,9,9" + best},
+        {"pool3d_fwd 3 1 2 0 1 0 1" + in_3d, "length = 1,8,5,5,5" + best},
+        {"max_pool2d_bwd 0 1 2 0 1 x x x x x x" + in_2d, "length = 2,8,5,5" + best},
+        {"avg_pool2d_bwd 7 1 2 0 1" + in_2d, "length = 2,8,5,5" + best},
+        {"max_pool3d_bwd 5 1 2 0 1" + in_3d, "length = 1,8,3,3,3" + best},
+        {"avg_pool3d_bwd 1 1 1 0 1" + in_3d, "length = 1,8,3,3,3" + best},
+        {"conv_tensor_rearrange 1 0 1 1 0 1 0 2 1 2 1 8 3 3 9 9 1 1 1 1 0 0 0 0", rearranged},
+        {"conv_tensor_rearrange 2 1 1 1 0 1 1 1 3 2 1 8 3 9 2 1 1 0", rearranged},
+        {"transpose 1 1 1 0 1 4 8 3 16 16",
+         R"(\n N = 4 C = 8 D = 3 H = 16 W = 16 : \S+ ms, \S+ TFlops, \S+ GB/s, \w+\n$)"},
+        {"permute_scale 1 1 1 0 1 6 3 4 1 0 2 2 1 0",
+         R"(strides \{4, 24, 1\}[^$]*\nBest perf = \S+ ms, \S+ GB/s, \w+\n$)"}};
+    for (const auto& [arguments, ending] : lines) {
+        const Outcome outcome = run(arguments);
+        EXPECT_EQ(outcome.status, 0) << arguments << " gave: " << outcome.errors;
+        EXPECT_TRUE(std::regex_search(outcome.output, std::regex(ending))) << arguments << " gave: " << outcome.output;
+    }
+}
+
+TEST_F(Profiling, TimesAPoolingAgainstACopyAndRepeatsItsLine) {
+    const std::string line =
+        "pool --mode avg --dir bwd --dtype bf16 --n 2 --c 16 --input 9,9 --window 3,3 --stride 2,2 --pad 1,1 "
+        "--exclude-pad";
+    const Outcome outcome = run(line + " --peer --json -");
+    ASSERT_EQ(outcome.status, 0) << outcome.errors;
+    const nlohmann::json result = nlohmann::json::parse(outcome.output)["results"][0];
+    EXPECT_EQ(result["problem"], line);
+    EXPECT_EQ(result["bytes"], 2 * 16 * (81 + 25) * 2);
+    EXPECT_GT(result["peer"]["time_us"], 0);
+}
+
+TEST_F(Profiling, TileExamplePermuteIsRightAtEveryRank) {
+    EXPECT_TRUE(std::regex_match(
+        run("-shape=2,3,4,6 -perm=0,3,2,1", "tile_example_permute").output,
+        std::regex(R"(\[fp16\] shape:\[2, 3, 4, 6\]->\[2, 6, 4, 3\], permute:\[0, 3, 2, 1\], time:\S+ms, valid:y\n)")));
+    std::string shape = "5", order = "0";
+    for (int rank = 1; rank <= 8; ++rank) {
+        const char* precisions[] = {"fp8", "fp16", "bf16", "fp32"};
+        const std::string flags =
+            fmt::format("-prec={} -shape={} -perm={} -warmup=0 -repeat=1", precisions[rank % 4], shape, order);
+        const Outcome outcome = run(flags, "tile_example_permute");
+        EXPECT_EQ(outcome.status, 0) << flags;
+        EXPECT_TRUE(outcome.output.ends_with("valid:y\n")) << flags;
+        shape += fmt::format(",{}", 2 + rank % 3);
+        order = rank % 2 == 0 ? fmt::format("{},{}", order, rank) : fmt::format("{},{}", rank, order);
     }
 }
 

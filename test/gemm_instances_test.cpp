@@ -35,6 +35,7 @@ GemmSettings with_vector_ds(GemmSettings settings) {
 class GemmInstances : public DeviceTest, public testing::WithParamInterface<std::string> {
 public:
     static std::string group_of(Instance instance) {
+        if (instance.signature().op != Operator::gemm) return {};
         return std::string(instance.family()) + "_" + std::string(to_string(instance.signature().a_compute));
     }
 

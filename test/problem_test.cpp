@@ -1,4 +1,5 @@
 // Signatures as text, and the validation of problems. None of this needs a device.
+#include <algorithm>
 #include <set>
 
 #include "ck/instances.hpp"
@@ -40,7 +41,7 @@ TEST(Signature, NamesTheFieldThatIsWrong) {
                                       {"gemm:out=f16.row:out=f16.row", "given twice"},
                                       {"gemm:colour=red", "unknown signature field 'colour'"},
                                       {"gemm:a=f16.row:a=f16.row:a=f16.row", "the limit is 2"}}) {
-        EXPECT_TRUE(fails_with(words, [text = text] { parse_signature(text); })) << text;
+        EXPECT_TRUE(fails_with(words, [own = text] { parse_signature(own); })) << text;
     }
 }
 
@@ -72,7 +73,7 @@ TEST(GemmProblem, NamesWhatIsMeaningless) {
         {{.m = 8, .n = 8, .k = 8, .ds = {{}}}, "describes 1 D tensors but the signature has 0"},
     };
     for (const auto& [shape, words] : cases) {
-        EXPECT_TRUE(fails_with(words, [&shape = shape] { make_problem(plain, shape); })) << words;
+        EXPECT_TRUE(fails_with(words, [&own = shape] { make_problem(plain, own); })) << words;
     }
 }
 
@@ -92,7 +93,10 @@ TEST(Registry, AnUnknownSignatureHasNoInstances) {
 }
 
 TEST(Registry, AnInstanceRefusesAnotherDeviceAndAnotherSignatureByName) {
-    const Instance instance = all_instances().front();
+    const std::vector<Instance> all = all_instances();
+    const auto gemm = std::ranges::find(all, Operator::gemm, [](Instance one) { return one.signature().op; });
+    if (gemm == all.end()) GTEST_SKIP() << "the build has no GEMM";
+    const Instance instance = *gemm;
     const Device stranger{.name = "Abacus", .targets = {"beads"}};
     const Problem problem = make_problem(instance.signature(), {.m = 8, .n = 8, .k = 8});
     EXPECT_NE(instance.supports(problem, stranger).reason().find("Abacus is beads"), std::string::npos);

@@ -1,4 +1,5 @@
 # What the types, layouts and epilogues of a GEMM table mean.
+set(form_keyword layouts)
 
 # One type for A, B and the output, or A:B:OUTPUT. After a slash may come a narrower type to which A and B are rounded.
 function(ck_gemm_check_types word)

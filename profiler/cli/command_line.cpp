@@ -52,6 +52,10 @@ void add_profiling_options(CLI::App& command, Options& options, std::string& jso
 void add_problem_flags(CLI::App& parser, const NamedCommand& command, FlagValues& values) {
     for (const Flag& flag : command.flags) {
         const auto store = [&](const std::string& value) { values[flag.name] = value; };
+        if (flag.value_name == nullptr) {
+            parser.add_flag_callback(fmt::format("--{}", flag.name), [=] { store(""); }, flag.help)->group("Problem");
+            continue;
+        }
         parser.add_option_function<std::string>(fmt::format("--{}", flag.name), store, flag.help)
             ->type_name(flag.value_name)
             ->required(flag.required)
@@ -94,8 +98,9 @@ CommandLine parse_named(std::vector<std::string> words, Options options) {
     add_profiling_options(run, options, json_path);
     std::string op;
     CLI::App& list = *app.add_subcommand("list", "Show the instances of this build; needs no device");
-    list.add_option("OPERATOR", op, "gemm, conv, pool or permute")
-        ->transform(CLI::IsMember({"gemm", "conv", "pool", "permute"}, CLI::ignore_case).description(""));
+    list.add_option("OPERATOR", op, "gemm, conv, pool, permute, im2col or col2im")
+        ->transform(
+            CLI::IsMember({"gemm", "conv", "pool", "permute", "im2col", "col2im"}, CLI::ignore_case).description(""));
     add_instance_option(list, options.instance);
     add_json_option(list, json_path);
     app.footer(positional_help() + examples);

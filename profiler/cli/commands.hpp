@@ -19,8 +19,8 @@ struct Job {
 };
 
 struct Flag {
-    const char* name;  // without the dashes
-    const char* value_name;
+    const char* name;        // without the dashes
+    const char* value_name;  // null for a switch
     std::string help;
     bool required = false;
 };

@@ -8,6 +8,14 @@
 
 namespace ck::profiler {
 
+/// SplitMix64, so that a random value depends only on a seed and an index.
+CK_HOST_DEVICE inline std::uint64_t mix(std::uint64_t state) {
+    state += 0x9e3779b97f4a7c15;
+    state = (state ^ (state >> 30)) * 0xbf58476d1ce4e5b9;
+    state = (state ^ (state >> 27)) * 0x94d049bb133111eb;
+    return state ^ (state >> 31);
+}
+
 #if CK_BACKEND_CPU
 
 template <class Body>

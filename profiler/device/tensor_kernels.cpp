@@ -6,14 +6,6 @@
 namespace ck::profiler {
 namespace {
 
-/// SplitMix64, so that an element's value depends only on the seed and its number.
-CK_HOST_DEVICE std::uint64_t mix(std::uint64_t state) {
-    state += 0x9e3779b97f4a7c15;
-    state = (state ^ (state >> 30)) * 0xbf58476d1ce4e5b9;
-    state = (state ^ (state >> 27)) * 0x94d049bb133111eb;
-    return state ^ (state >> 31);
-}
-
 struct FillElement {
     TensorView tensor;
     Fill fill;
@@ -31,9 +23,18 @@ struct FillElement {
 struct WidenElement {
     TensorView tensor;
     double* to;
+    double factor;
 
     CK_HOST_DEVICE void operator()(std::int64_t index) const {
-        to[index] = read_element(tensor.data, tensor.type, tensor.offset(index));
+        to[index] = factor * read_element(tensor.data, tensor.type, tensor.offset(index));
+    }
+};
+
+struct CopyElement {
+    TensorView from, to;
+
+    CK_HOST_DEVICE void operator()(std::int64_t index) const {
+        write_element(to.data, to.type, to.offset(index), read_element(from.data, from.type, from.offset(index)));
     }
 };
 
@@ -109,7 +110,11 @@ void fill_tensor(const TensorView& tensor, Fill fill, std::uint64_t seed) {
     for_each(tensor.count, FillElement{tensor, fill, seed});
 }
 
-void widen_tensor(const TensorView& tensor, double* to) { for_each(tensor.count, WidenElement{tensor, to}); }
+void widen_tensor(const TensorView& tensor, double* to, double factor) {
+    for_each(tensor.count, WidenElement{tensor, to, factor});
+}
+
+void copy_tensor(const TensorView& from, const TensorView& to) { for_each(from.count, CopyElement{from, to}); }
 
 std::optional<std::int64_t> find_mismatch(const TensorView& tensor, const double* expected, Tolerance tolerance,
                                           std::int64_t* scratch) {

@@ -42,7 +42,10 @@ double fill_bound(Fill fill, DataType type);
 void fill_tensor(const TensorView& tensor, Fill fill, std::uint64_t seed);
 
 /// Copies the tensor, in C order, to `count` doubles in device memory.
-void widen_tensor(const TensorView& tensor, double* to);
+void widen_tensor(const TensorView& tensor, double* to, double factor = 1);
+
+/// The two have one type and the same lengths.
+void copy_tensor(const TensorView& from, const TensorView& to);
 
 /// How far a result may be from the exact one, on top of one rounding to the output type.
 struct Tolerance {

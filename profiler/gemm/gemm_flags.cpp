@@ -1,7 +1,7 @@
 // ckProfiler gemm --m ... --n ... --k ..., and grouped_gemm: from flags to settings and back.
 #include <fmt/ranges.h>
 
-#include "cli/words.hpp"
+#include "cli/flag_values.hpp"
 #include "gemm/gemm_commands.hpp"
 #include "gemm/grouped_gemm_task.hpp"
 
@@ -62,19 +62,10 @@ GemmShape default_shape(const Epilogue& epilogue) {
     return shape;
 }
 
-template <class Parse>
-auto read_flag(const FlagValues& values, std::string_view flag, Parse parse) {
-    const auto found = values.find(flag);
-    return found == values.end() ? std::nullopt : std::optional(parse(found->second));
-}
-
 /// Everything but the sizes.
 GemmSettings read_common_flags(const FlagValues& values) {
     const auto type = [&](std::string_view flag) { return read_flag(values, flag, parse_data_type); };
-    const auto factor = [&](std::string_view flag) {
-        return read_flag(values, flag,
-                         [&](std::string_view word) { return parse_number<float>(word, fmt::format("--{}", flag)); });
-    };
+    const auto factor = [&](std::string_view flag) { return read_number<float>(values, flag); };
     const std::string layout = read_flag(values, "layout", lower_case).value_or("rcr");
     if (layout.size() != 3 || layout.find_first_not_of("rc") != std::string::npos) {
         invalid("--layout is '{}' but must be three letters, r or c, for A, B and C", layout);
@@ -139,10 +130,6 @@ std::vector<Flag> gemm_flags(const char* size_name) {
                      {size_flags[i].name, size_name, size_flags[i].help, required});
     }
     return flags;
-}
-
-std::string_view flag_value(DataType type) {
-    return type == DataType::f8 ? "f8" : type == DataType::bf8 ? "bf8" : to_string(type);
 }
 
 }  // namespace

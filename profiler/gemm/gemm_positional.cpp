@@ -3,7 +3,7 @@
 
 #include <sstream>
 
-#include "cli/words.hpp"
+#include "cli/controls.hpp"
 #include "gemm/gemm_commands.hpp"
 #include "gemm/gemm_positional_table.hpp"
 #include "gemm/grouped_gemm_task.hpp"
@@ -26,13 +26,10 @@ std::string usage(const PositionalGemm& op) {
     return fmt::format(R"(usage: ckProfiler {} {} {}
   dtype    {}
   layout   0 A[m,k] B[k,n], 1 A[m,k] B[n,k], 2 A[k,m] B[k,n], 3 A[k,m] B[n,k]; the output is [m,n]
-  verify   0 no, 1 yes
-  init     0 ones, 1 small integers, 2 decimals
-  log      0 no, 1 print the tensors
-  time     0 no, 1 yes
+{}
   strides  -1 means packed
 For named flags, see ckProfiler gemm --help)",
-                       op.name, common_arguments, op.arguments, types);
+                       op.name, common_arguments, op.arguments, types, controls_help);
 }
 
 /// The words of a line by the names of their positions.
@@ -94,10 +91,8 @@ private:
     }
 
     Options options(Options options) const {
-        options.verify &= number("verify") != 0;
-        options.fill = number("init") == 0 ? Fill::ones : number("init") == 1 ? Fill::small_integers : Fill::uniform;
-        options.print_tensors = number("log") != 0;
-        options.time &= number("time") != 0;
+        options = with_controls(
+            options, std::vector{words_.at("verify"), words_.at("init"), words_.at("log"), words_.at("time")});
         if (has("warmup")) options.runs = {.warm_up = runs("warmup", 0), .measured = runs("iterations", 1)};
         // Buffers always rotate through more than the cache, so the amount is only checked.
         if (has("rotatingMiB")) number("rotatingMiB");

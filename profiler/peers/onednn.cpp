@@ -44,7 +44,7 @@ struct Operands {
 
 /// Nothing if oneDNN has only its slow reference code for these types on this processor.
 std::optional<dnnl::matmul::primitive_desc> fast_matmul(const Operands& operands) {
-    const dnnl::matmul::primitive_desc found(engine(), operands.a, operands.b, operands.out, {}, true);
+    dnnl::matmul::primitive_desc found(engine(), operands.a, operands.b, operands.out, {}, true);
     if (!found || std::string_view(found.impl_info_str()).starts_with("ref")) return std::nullopt;
     return found;
 }

@@ -9,12 +9,24 @@ namespace ck::profiler {
 namespace {
 
 // Without timing, the time is 0 and the rates are inf.
-std::string measurement(const Result& result, const std::optional<double>& seconds, Instance instance, int time_width) {
-    const double milliseconds = seconds.value_or(0) * 1e3;
-    const auto rate = [&](double amount) { return seconds ? amount / milliseconds : INFINITY; };
-    return fmt::format("{:>{}g} ms, {:g} TFlops, {:g} GB/s, {}", milliseconds, time_width, rate(result.flop / 1e9),
-                       rate(result.bytes / 1e6), instance.name());
-}
+struct Measurement {
+    double milliseconds, teraflops, gigabytes;
+    bool has_flop;
+    std::string_view name;
+
+    Measurement(const Result& result, const UpstreamSummary& summary, const std::optional<double>& seconds,
+                Instance instance)
+        : milliseconds(seconds.value_or(0) * 1e3),
+          teraflops(seconds ? result.flop / 1e12 / *seconds : INFINITY),
+          gigabytes(seconds ? summary.bytes.value_or(result.bytes) / 1e9 / *seconds : INFINITY),
+          has_flop(summary.has_flop),
+          name(instance.name()) {}
+
+    std::string text(int time_width) const {
+        return fmt::format("{:>{}g} ms, {}{:g} GB/s, {}", milliseconds, time_width,
+                           has_flop ? fmt::format("{:g} TFlops, ", teraflops) : "", gigabytes, name);
+    }
+};
 
 int slices(const std::optional<Knobs>& knobs) { return knobs ? knobs->split_k.value_or(1) : 1; }
 
@@ -35,16 +47,18 @@ void print_upstream(const Task& task, const Result& result, const UpstreamSummar
         } else if (!entry.fault.empty()) {
             fmt::print("{} is WRONG: {}\n", entry.instance.name(), entry.fault);
         } else {
-            fmt::print("Perf: {}{}\n", measurement(result, entry.seconds, entry.instance, summary.time_width),
+            fmt::print("Perf: {}{}\n",
+                       Measurement(result, summary, entry.seconds, entry.instance).text(summary.time_width),
                        summary.lists_splits ? fmt::format(", KBatch {}", slices(entry.knobs)) : "");
         }
     }
     if (!result.best || (summary.needs_timing && !result.best->seconds)) return;
     for (const InstanceResult& entry : result.instances) {
         if (entry.instance.id() == result.best->name) {
-            fmt::print(fmt::runtime(summary.format + "\n"),
-                       fmt::arg("measurement", measurement(result, result.best->seconds, entry.instance, 1)),
-                       fmt::arg("split", slices(result.best->knobs)));
+            const Measurement best(result, summary, result.best->seconds, entry.instance);
+            fmt::print(fmt::runtime(summary.format + "\n"), fmt::arg("measurement", best.text(1)),
+                       fmt::arg("name", best.name), fmt::arg("time", best.milliseconds),
+                       fmt::arg("bandwidth", best.gigabytes), fmt::arg("split", slices(result.best->knobs)));
         }
     }
 }

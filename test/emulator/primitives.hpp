@@ -56,6 +56,8 @@ T* as_global(T* pointer) {
     return pointer;
 }
 
+inline void atomic_add(float* sum, float value) { *sum += value; }
+
 template <int Bytes>
 void copy_to_shared(void* to, const std::byte* base, std::uint32_t offset) {
     emulator::start_copy(to, base + offset, Bytes);

@@ -70,6 +70,8 @@ struct Arguments {
     Workspace workspace{};
     /// For a grouped problem, one for each group in place of a, b, ds and out.
     std::vector<GroupPointers> groups{};
+    /// Of max pooling, which writes them forward and reads them backward.
+    void* indices = nullptr;
 };
 
 }  // namespace ck

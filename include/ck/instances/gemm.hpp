@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "ck/instances/problem.hpp"
+#include "ck/instances/tensor_storage.hpp"
 
 namespace ck {
 
@@ -53,11 +54,5 @@ CK_API Problem make_grouped_problem(const Signature& signature, const std::vecto
 
 /// The shape of a GEMM problem that is not grouped, with every stride filled in.
 CK_API const GemmShape& gemm_shape(const Problem& problem);
-
-/// The value of MatrixStorage::alignment that describes this pointer.
-inline int alignment_of(const void* pointer) {
-    const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(pointer) | 16U;
-    return static_cast<int>(address & (~address + 1));
-}
 
 }  // namespace ck

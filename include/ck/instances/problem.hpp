@@ -25,6 +25,7 @@ struct ProblemData {
     bool exchanges_a_and_b = false;  // true if the kernel's A is the caller's B
     TensorExtent a, b, out;          // as the caller names them
     SmallList<TensorExtent, max_d_tensors> ds;
+    TensorExtent indices;
     /// Of a grouped problem. It has no tensors of its own, and `out.bytes` is that of its largest output.
     std::vector<std::shared_ptr<const ProblemData>> groups;
 };

@@ -10,9 +10,13 @@
 
 namespace ck {
 
-enum class Operator : std::uint8_t { gemm };
+enum class Operator : std::uint8_t { gemm, pool_fwd, pool_bwd, pool_scatter, permute, im2col, col2im };
 
-enum class Layout : std::uint8_t { row, col };
+enum class Layout : std::uint8_t {
+    row,
+    col,
+    strided,  // the problem's strides say it all
+};
 
 struct Operand {
     DataType type = DataType::f16;
@@ -72,6 +76,16 @@ struct Signature {
     }
     friend constexpr bool operator!=(const Signature& left, const Signature& right) { return !(left == right); }
 };
+
+/// The signature of an operator that reads one tensor and writes another.
+constexpr Signature strided_signature(Operator op, DataType in, DataType out) {
+    Signature signature;
+    signature.op = op;
+    signature.a.push_back({stored_as(in), Layout::strided});
+    signature.out = {stored_as(out), Layout::strided};
+    signature.a_compute = stored_as(in);
+    return signature;
+}
 
 CK_API std::string_view to_string(Operator op);
 CK_API std::string_view to_string(Layout layout);

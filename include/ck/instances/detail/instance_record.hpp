@@ -1,6 +1,7 @@
 // The constant that each compiled kernel contributes to the registry.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <type_traits>
 
@@ -23,7 +24,8 @@ struct LaunchSetup {
     int workers = 0;               // threads, blocks or clusters
     struct {
         int rows = 0, columns = 0;
-    } block{};  // of the output, if the family sizes it at run time
+    } block{};                 // of the output, if the family sizes it at run time
+    std::array<int, 8> box{};  // the sides of a permute's tile
     Knobs knobs{0, 1, 0};
 };
 

@@ -23,6 +23,20 @@ struct CK_API TypedArgument : BaseArgument {
 
 CK_API std::unique_ptr<BaseArgument> make_invalid_argument(std::string reason);
 
+/// It does not throw if `make` rejects the problem: the argument is then unsupported.
+template <class MakeProblem>
+std::unique_ptr<BaseArgument> make_argument(MakeProblem make, const Arguments& arguments, const Knobs& knobs = {}) {
+    try {
+        auto argument = std::make_unique<TypedArgument>();
+        argument->problem = make();
+        argument->arguments = arguments;
+        argument->knobs = knobs;
+        return argument;
+    } catch (const Error& error) {
+        return make_invalid_argument(error.what());
+    }
+}
+
 CK_API Support typed_support(Instance instance, const BaseArgument* argument);
 CK_API std::size_t typed_workspace_bytes(Instance instance, const BaseArgument* argument);
 CK_API std::unique_ptr<BaseInvoker> make_typed_invoker(Instance instance);

@@ -2,17 +2,10 @@
 
 #include <cstddef>
 
+#include "ck/kernel/cpu/instruction_sets.hpp"
 #include "ck/kernel/gemm_spec.hpp"
 
 namespace ck::detail::cpu {
-
-enum class Isa {
-    portable,
-    avx2,
-    avx512,
-    avx512bf16,  // multiplies pairs of bf16 without widening them
-    avx512vnni,  // multiplies fours of int8 likewise
-};
 
 enum class Method {
     packed,  // packs B, and adds outer products
@@ -66,16 +59,10 @@ template <class Format>
 using factor_t = std::conditional_t<stored_as(Format::compute) == Format::type, typename Format::Element,
                                     Rounded<Format::type, Format::compute>>;
 
-inline constexpr int cache_line_bytes = 64;
-
 /// Packed rows of A are a cache line longer than they need be, so that they fall into different cache sets.
 constexpr int packed_row_words(int depth_words, int word_bytes) { return depth_words + cache_line_bytes / word_bytes; }
 
 /// A column-major A is packed for this many tiles at once, so that whole cache lines are used.
 inline constexpr int column_major_panels = 8;
-
-/// The kernels of one instruction set.
-template <Isa>
-struct Kernels;
 
 }  // namespace ck::detail::cpu

@@ -14,14 +14,6 @@ template <class D, class Sum>
     }
 }
 
-template <class Epilogue, class V, class... Ds>
-[[gnu::always_inline]] inline V apply_epilogue(const Epilogue& epilogue, V sums, Ds... ds) {
-    using Sum = std::remove_reference_t<decltype(sums[0])>;
-    Sum results[lanes<Sum>];
-    for (int i = 0; i < lanes<Sum>; ++i) epilogue(results[i], Sum{sums[i]}, Sum{ds[i]}...);
-    return load<V>(results);
-}
-
 template <class Output, std::size_t... D>
 [[gnu::noinline]] void write_tile(const OutputRef& output, const Block& tile, const typename Output::Sum* sums,
                                   int width, std::index_sequence<D...>) {

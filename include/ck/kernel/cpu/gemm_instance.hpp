@@ -7,9 +7,12 @@
 #include <vector>
 
 #include "ck/kernel/cpu/blocking.hpp"
-#include "ck/kernel/cpu/instruction_sets.hpp"
 #include "ck/kernel/gemm_tiling.hpp"
 #include "ck/kernel/split_choice.hpp"
+
+#define CK_KERNEL_FILE "ck/kernel/cpu/gemm_kernel.inl"
+#define CK_KERNEL_SET GemmKernels
+#include "ck/kernel/cpu/each_instruction_set.inl"
 
 namespace ck::detail::cpu {
 
@@ -165,7 +168,7 @@ inline constexpr KernelFamily gemm_family{"cpu", support_gemm, set_up_gemm, laun
 
 template <class Spec>
 struct GemmInstance {
-    using InstructionSet = Kernels<Spec::config.isa>;
+    using InstructionSet = GemmKernels<Spec::config.isa>;
     using Kernel = typename InstructionSet::template Kernel<Spec>;
 
     static constexpr CompiledGemm kernel{.config = Spec::config,

@@ -4,7 +4,6 @@
 // packed into L1 and run against all of them. Between slices the sums wait in scratch memory at full precision.
 
 // clang-format off: each file builds on those before it.
-#include "ck/kernel/cpu/vectors.inl"
 #include "ck/kernel/cpu/packing.inl"
 #include "ck/kernel/cpu/micro_kernels.inl"
 #include "ck/kernel/cpu/epilogue.inl"
@@ -159,7 +158,7 @@ struct BlockKernel {
     }
 };
 
-struct Entry {
+struct GemmKernels {
     template <class Spec>
     using Kernel = BlockKernel<Spec>;
     static constexpr int bytes_per_vector = vector_bytes;

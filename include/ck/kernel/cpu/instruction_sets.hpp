@@ -1,4 +1,4 @@
-// Compiles the CPU kernel once for each instruction set, each in its own namespace.
+// The vector primitives of each instruction set, each in its own namespace. each_instruction_set.inl adds kernels.
 //
 // Only the code between CK_BEGIN_TARGET and CK_END_TARGET may use wider instructions. A flag such as -mavx512f would
 // also widen shared inline functions, and the linker might keep that copy for everyone.
@@ -12,7 +12,7 @@
 #include <immintrin.h>
 #endif
 
-#include "ck/kernel/cpu/config.hpp"
+#include "ck/kernel/element.hpp"
 
 #define CK_PRAGMA(text) _Pragma(#text)
 #ifdef __clang__
@@ -24,7 +24,22 @@
 #define CK_END_TARGET CK_PRAGMA(GCC pop_options)
 #endif
 
+#define CK_AVX2 "avx2,fma,f16c"
+#define CK_AVX512 "avx2,fma,f16c,avx512f,avx512bw,avx512dq,avx512vl"
+#define CK_AVX512_BF16 "avx2,fma,f16c,avx512f,avx512bw,avx512dq,avx512vl,avx512bf16"
+#define CK_AVX512_VNNI "avx2,fma,f16c,avx512f,avx512bw,avx512dq,avx512vl,avx512vnni"
+
 namespace ck::detail::cpu {
+
+enum class Isa {
+    portable,
+    avx2,
+    avx512,
+    avx512bf16,  // multiplies pairs of bf16 without widening them
+    avx512vnni,  // multiplies fours of int8 likewise
+};
+
+inline constexpr int cache_line_bytes = 64;
 
 template <class T, int Bytes>
 struct VectorOf {
@@ -55,13 +70,13 @@ inline Vector<std::uint16_t, 8> narrow_f16(Vector<float, 16> values) {
     return bits;
 }
 
-#include "ck/kernel/cpu/gemm_kernel.inl"
+#include "ck/kernel/cpu/vectors.inl"
 
 }  // namespace ck::detail::cpu::portable
 
 #ifdef __x86_64__
 
-CK_BEGIN_TARGET("avx2,fma,f16c")
+CK_BEGIN_TARGET(CK_AVX2)
 namespace ck::detail::cpu::avx2 {
 
 inline constexpr int vector_bytes = 32;
@@ -77,12 +92,12 @@ inline Vector<std::uint16_t, 16> narrow_f16(__m256 values) {
     return reinterpret_cast<Vector<std::uint16_t, 16>>(_mm256_cvtps_ph(values, _MM_FROUND_TO_NEAREST_INT));
 }
 
-#include "ck/kernel/cpu/gemm_kernel.inl"
+#include "ck/kernel/cpu/vectors.inl"
 
 }  // namespace ck::detail::cpu::avx2
 CK_END_TARGET
 
-CK_BEGIN_TARGET("avx2,fma,f16c,avx512f,avx512bw,avx512dq,avx512vl")
+CK_BEGIN_TARGET(CK_AVX512)
 namespace ck::detail::cpu::avx512_primitives {
 
 inline constexpr int vector_bytes = 64;
@@ -102,11 +117,11 @@ inline Vector<std::uint16_t, 32> narrow_f16(__m512 values) {
 
 namespace ck::detail::cpu::avx512 {
 using namespace avx512_primitives;
-#include "ck/kernel/cpu/gemm_kernel.inl"
+#include "ck/kernel/cpu/vectors.inl"
 }  // namespace ck::detail::cpu::avx512
 CK_END_TARGET
 
-CK_BEGIN_TARGET("avx2,fma,f16c,avx512f,avx512bw,avx512dq,avx512vl,avx512bf16")
+CK_BEGIN_TARGET(CK_AVX512_BF16)
 namespace ck::detail::cpu::avx512bf16 {
 using namespace avx512_primitives;
 using avx512_primitives::multiply_add;
@@ -116,12 +131,12 @@ inline __m512 multiply_add(Vector<std::uint32_t, 64> a, Vector<std::uint32_t, 64
     return _mm512_dpbf16_ps(sum, reinterpret_cast<__m512bh>(a), reinterpret_cast<__m512bh>(b));
 }
 
-#include "ck/kernel/cpu/gemm_kernel.inl"
+#include "ck/kernel/cpu/vectors.inl"
 
 }  // namespace ck::detail::cpu::avx512bf16
 CK_END_TARGET
 
-CK_BEGIN_TARGET("avx2,fma,f16c,avx512f,avx512bw,avx512dq,avx512vl,avx512vnni")
+CK_BEGIN_TARGET(CK_AVX512_VNNI)
 namespace ck::detail::cpu::avx512vnni {
 using namespace avx512_primitives;
 
@@ -132,27 +147,9 @@ inline Vector<std::int32_t, 64> multiply_add(Vector<std::uint32_t, 64> a, Vector
         reinterpret_cast<__m512i>(sum), reinterpret_cast<__m512i>(a), reinterpret_cast<__m512i>(b)));
 }
 
-#include "ck/kernel/cpu/gemm_kernel.inl"
+#include "ck/kernel/cpu/vectors.inl"
 
 }  // namespace ck::detail::cpu::avx512vnni
 CK_END_TARGET
 
 #endif
-
-namespace ck::detail::cpu {
-
-// clang-format off
-template <> struct Kernels<Isa::portable> : portable::Entry {};
-#ifdef __x86_64__
-template <> struct Kernels<Isa::avx2> : avx2::Entry {};
-template <> struct Kernels<Isa::avx512> : avx512::Entry {};
-template <> struct Kernels<Isa::avx512bf16> : avx512bf16::Entry {};
-template <> struct Kernels<Isa::avx512vnni> : avx512vnni::Entry {};
-#endif
-// clang-format on
-
-}  // namespace ck::detail::cpu
-
-#undef CK_END_TARGET
-#undef CK_BEGIN_TARGET
-#undef CK_PRAGMA

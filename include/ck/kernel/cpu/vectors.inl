@@ -87,6 +87,39 @@ template <class Element, class V>
     }
 }
 
+template <class Epilogue, class V, class... Ds>
+[[gnu::always_inline]] inline V apply_epilogue(const Epilogue& epilogue, V sums, Ds... ds) {
+    using Sum = std::remove_reference_t<decltype(sums[0])>;
+    Sum results[lanes<Sum>];
+    for (int i = 0; i < lanes<Sum>; ++i) epilogue(results[i], Sum{sums[i]}, Sum{ds[i]}...);
+    return load<V>(results);
+}
+
+/// Neighbouring channels of a tensor. Only the last vector of a pixel, or a tensor that is not channels-last, is slow.
+template <bool IsWhole>
+struct Channels {
+    int count;
+
+    template <class Word, class Element>
+    [[gnu::always_inline]] Vec<Word> read(const Element* from, std::int64_t stride) const {
+        if constexpr (IsWhole) return load_words<Word>(from);
+        Element staged[lanes<Word>] = {};
+        for (int i = 0; i < count; ++i) staged[i] = from[i * stride];
+        return load_words<Word>(staged);
+    }
+
+    template <class Element, class V>
+    [[gnu::always_inline]] void write(Element* to, std::int64_t stride, V values) const {
+        Element staged[lanes<float>];
+        if constexpr (std::is_same_v<Element, std::int8_t>) {
+            store_rounded(IsWhole ? to : staged, __builtin_convertvector(values, Vec<std::int32_t>));
+        } else {
+            store_rounded(IsWhole ? to : staged, values);
+        }
+        for (int i = 0; !IsWhole && i < count; ++i) to[i * stride] = staged[i];
+    }
+};
+
 /// Exchanges the odd groups of `Step` lanes in `low` with the even groups in `high`.
 template <int Step, class V, int... Lane>
 [[gnu::always_inline]] inline void exchange_groups(V& low, V& high, std::integer_sequence<int, Lane...>) {

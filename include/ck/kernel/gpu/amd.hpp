@@ -45,6 +45,8 @@ CK_DEVICE T* as_global(T* pointer) {
     return (T*)reinterpret_cast<__attribute__((address_space(1))) T*>(reinterpret_cast<std::uintptr_t>(pointer));
 }
 
+CK_DEVICE void atomic_add(float* sum, float value) { atomicAdd(sum, value); }
+
 // Kernels of a stream never overlap.
 CK_DEVICE void wait_for_previous_kernel() {}
 CK_DEVICE void release_next_kernel() {}

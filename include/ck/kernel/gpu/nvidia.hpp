@@ -29,6 +29,8 @@ CK_DEVICE T* as_global(T* pointer) {
     return static_cast<T*>(__cvta_global_to_generic(address));
 }
 
+CK_DEVICE void atomic_add(float* sum, float value) { atomicAdd(sum, value); }
+
 /// Waits until the previous kernel of the stream has finished and its writes are visible. Every kernel must call it
 /// before it touches global memory.
 CK_DEVICE void wait_for_previous_kernel() {

@@ -4,6 +4,7 @@
 #include <hip/hip_runtime.h>
 
 #include "ck/instances/device.hpp"
+#include "ck/instances/error.hpp"
 #include "ck/kernel/common.hpp"
 
 namespace ck::detail::gpu {

@@ -75,9 +75,11 @@ struct Rdna4Wmma : SquareInstruction<Type, 32, 16, 2, 8> {
         }                                                                                                      \
     };
 #define CK_UNWRAP(...) __VA_ARGS__
+// NOLINTBEGIN(bugprone-macro-parentheses): Base names a template.
 #define CK_MFMA(unit, type, Base, side, Bits, name) \
     CK_INSTRUCTION(unit, type, (Base<DataType::type, side>), Bits, mfma_##name(a, b, sums, 0, 0, 0))
 #define CK_WMMA(unit, type, Base, Bits, call) CK_INSTRUCTION(unit, type, (Base<DataType::type>), Bits, wmma_##call)
+// NOLINTEND(bugprone-macro-parentheses)
 
 // clang-format off
 CK_MFMA(mfma32, f16,  CdnaMfma, 32, (Registers<_Float16, 4>), f32_32x32x8f16)

@@ -1,0 +1,96 @@
+// The compile-time description of a pooling instance, and the run-time one that every pooling kernel receives.
+#pragma once
+
+#include <limits>
+
+#include "ck/instances/detail/instance_record.hpp"
+#include "ck/kernel/element.hpp"
+#include "ck/kernel/window_walk.hpp"
+#include "ck/tensor_operation/gpu/element/element_wise_operation.hpp"
+
+namespace ck::detail {
+
+/// An instance is a struct that derives from this and adds a `label` and its kernel family's `config`.
+template <DataType Type, PoolMode Mode, Direction Way, DataType OutType = Type>
+struct PoolSpec {
+    static constexpr DataType type = Type, out_type = OutType;
+    static constexpr bool is_forward = Way == Direction::forward, is_max = Mode != PoolMode::average;
+    static constexpr bool has_indices = Mode == PoolMode::max_with_indices || (is_max && !is_forward);
+    using Element = element_t<Type>;
+    using Epilogue = tensor_operation::element_wise::PassThrough;
+
+    /// What a maximum starts from.
+    static constexpr float lowest = Type == DataType::i8        ? -128
+                                    : Type == DataType::f8_ocp  ? -448
+                                    : Type == DataType::f8_fnuz ? -240
+                                                                : -std::numeric_limits<float>::infinity();
+    static_assert(Type != DataType::f64 && Type != DataType::i32 && Type != DataType::bf8_fnuz, "pooling works in f32");
+
+    static constexpr Signature signature = [] {
+        Signature result = pool_signature(Type, Mode, Way);
+        result.out.type = OutType;
+        return result;
+    }();
+};
+
+template <DataType Type>
+struct ScatterSpec : PoolSpec<Type, PoolMode::max, Direction::backward> {
+    static constexpr Signature signature = scatter_signature(Type);
+};
+
+inline const PoolGeometry& pool_of(const Request& request) { return static_cast<const PoolGeometry&>(request.problem); }
+inline const ScatterShape& scatter_of(const Request& request) {
+    return static_cast<const ScatterGeometry&>(request.problem).shape;
+}
+
+/// A pooling problem with the pointers of one launch.
+struct BoundPool {
+    const void* from;
+    void* to;
+    std::int32_t* indices;
+    WindowWalk walk;
+    ImageStrides x, y;
+    bool propagates_nan, counts_padding;
+    /// Every window's divisor is the number of its taps.
+    bool divisor_is_constant;
+
+    BoundPool(const PoolGeometry& pool, const Arguments& arguments)
+        : from(arguments.a),
+          to(arguments.out),
+          indices(static_cast<std::int32_t*>(arguments.indices)),
+          walk(pool),
+          x(pool.x),
+          y(pool.y),
+          propagates_nan(pool.shape.propagate_nan),
+          counts_padding(pool.shape.count_include_pad),
+          divisor_is_constant(is_whole(walk.d) && is_whole(walk.h) && is_whole(walk.w)) {}
+
+    CK_HOST_DEVICE int divisor(Point out) const {
+        if (divisor_is_constant) return walk.tap_count();
+        return counted_taps(walk.d, out.d) * counted_taps(walk.h, out.h) * counted_taps(walk.w, out.w);
+    }
+
+    // Backward, a constant divisor is applied once to the sum, so that whole results are exact.
+    CK_HOST_DEVICE float weight(Point out) const {
+        return divisor_is_constant ? 1 : 1 / static_cast<float>(divisor(out));
+    }
+    /// One axis's factor of that. A window that does not exist gets a finite one.
+    CK_HOST_DEVICE float weight(const AxisWalk& axis, int out) const {
+        return divisor_is_constant ? 1 : 1 / static_cast<float>(larger(counted_taps(axis, out), 1));
+    }
+    CK_HOST_DEVICE int final_divisor() const { return divisor_is_constant ? walk.tap_count() : 1; }
+
+private:
+    CK_HOST_DEVICE int counted_taps(const AxisWalk& axis, int out) const {
+        return counts_padding ? axis.taps_before(out, axis.input + axis.right_pad) : axis.taps(out).size();
+    }
+    bool is_whole(const AxisWalk& axis) const {
+        return counted_taps(axis, 0) == axis.window && counted_taps(axis, axis.output - 1) == axis.window;
+    }
+};
+
+/// A reciprocal is good enough unless the result is an f32 or is truncated.
+template <DataType Out>
+inline constexpr bool needs_true_division = Out == DataType::f32 || Out == DataType::i8;
+
+}  // namespace ck::detail

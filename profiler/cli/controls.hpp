@@ -1,0 +1,50 @@
+// The arguments that all of Composable Kernel's positional lines share.
+#pragma once
+
+#include <span>
+
+#include "cli/words.hpp"
+#include "options.hpp"
+
+namespace ck::profiler {
+
+inline constexpr const char* controls_help = R"(  verify   0 no, 1 yes
+  init     0 ones, 1 small integers, 2 decimals
+  log      0 no, 1 print the tensors
+  time     0 no, 1 yes)";
+
+/// `words` begin with verify, init, log and time.
+inline Options with_controls(Options options, std::span<const std::string> words) {
+    const int init = parse_number<int>(words[1], "init");
+    options.verify &= parse_number<int>(words[0], "verify") != 0;
+    options.fill = init == 0 ? Fill::ones : init == 1 ? Fill::small_integers : Fill::uniform;
+    options.print_tensors = parse_number<int>(words[2], "log") != 0;
+    options.time &= parse_number<int>(words[3], "time") != 0;
+    return options;
+}
+
+struct NumberedType {
+    int code;
+    DataType type;
+};
+
+inline std::string type_help(const std::vector<NumberedType>& types) {
+    std::string text = "  dtype   ";
+    for (const auto& [code, type] : types) text += fmt::format(" {} {},", code, to_string(type));
+    text.pop_back();
+    return text;
+}
+
+inline DataType type_of(const std::vector<NumberedType>& types, const std::string& word) {
+    const auto found = std::ranges::find(types, parse_number<int>(word, "dtype"), &NumberedType::code);
+    if (found == types.end()) invalid("dtype {}: this data_type & layout is not implemented", word);
+    return found->type;
+}
+
+inline std::vector<std::int64_t> numbers_of(std::span<const std::string> words, std::string_view name) {
+    std::vector<std::int64_t> numbers;
+    for (const std::string& word : words) numbers.push_back(parse_number<std::int64_t>(word, name));
+    return numbers;
+}
+
+}  // namespace ck::profiler

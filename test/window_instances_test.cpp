@@ -1,0 +1,209 @@
+// Every pooling, im2col and col2im instance against the reference, and the cases that such kernels get wrong.
+#include <numeric>
+
+#include "support/strided_case.hpp"
+#include "window/window_tasks.hpp"
+
+namespace ck::test {
+namespace {
+
+using enum DataType;
+using profiler::PoolSettings;
+using profiler::PoolTask;
+using profiler::UnfoldTask;
+
+constexpr Direction forward = Direction::forward, backward = Direction::backward;
+
+PoolSettings settings_for(const Signature& signature, const PoolShape& shape) {
+    const PoolMode mode = signature.a_functor == "average" ? PoolMode::average
+                          : signature.b.empty()            ? PoolMode::max
+                                                           : PoolMode::max_with_indices;
+    return {signature.out.type, mode, signature.op == Operator::pool_fwd ? forward : backward, shape,
+            signature.op == Operator::pool_scatter};
+}
+
+/// Each pad is under the window's length, and the input is longer than a dilation, so every window meets data.
+template <class Shape>
+Shape random_geometry(Dice& dice, std::int64_t channel_unit) {
+    Shape shape;
+    shape.n = dice.small(3);
+    shape.c = channel_unit * dice.small(channel_unit == 1 ? 21 : is_emulated() ? 2 : 6);
+    const std::int64_t rank = dice.up_to(3);
+    for (std::int64_t axis = 0; axis < rank; ++axis) {
+        const std::int64_t window = dice.up_to(rank == 1 ? 9 : 4), dilation = dice.small(3);
+        shape.input.push_back((window - 1) * dilation + dice.up_to((is_emulated() ? 8 : 30) / rank));
+        shape.window.lengths.push_back(window);
+        shape.window.strides.push_back(dice.up_to(4));
+        shape.window.dilations.push_back(dilation);
+        shape.window.left_pads.push_back(dice.up_to(window) - 1);
+        shape.window.right_pads.push_back(dice.up_to(window) - 1);
+    }
+    return shape;
+}
+
+/// Channels-last, or with narrow vectors any order of the axes.
+TensorStorage random_storage(Dice& dice, Sizes lengths, const Sizes& spatial, std::int64_t unit, DataType type) {
+    Sizes packing(lengths.size() + spatial.size());
+    std::iota(packing.begin(), packing.end(), 0);
+    std::ranges::rotate(packing.begin() + std::ssize(lengths) - 1, packing.begin() + std::ssize(lengths),
+                        packing.end());
+    lengths.insert(lengths.end(), spatial.begin(), spatial.end());
+    return {dice.strides(lengths, unit == 1 && dice.one_in(3) ? dice.order(lengths.size()) : packing, unit),
+            unit == 1 ? size_of(type) : 16};
+}
+
+class WindowInstances : public CoveringTest {};
+
+TEST_F(WindowInstances, EveryPoolingIsRightOnSeededRandomProblems) {
+    Dice dice(5);
+    for (const Signature& signature : signatures_of({Operator::pool_fwd, Operator::pool_bwd, Operator::pool_scatter})) {
+        const bool is_flat = signature.op == Operator::pool_scatter;
+        for (int round = 0; round < (is_emulated() ? 6 : 24); ++round) {
+            // The first half has the windows that have kernels of their own.
+            const bool has_known_window = round % 6 < 3;
+            const std::int64_t unit = has_known_window || round % 2 == 1 ? 8 : 1;
+            auto shape = random_geometry<PoolShape>(dice, unit);
+            while (has_known_window && shape.input.size() < 2) shape = random_geometry<PoolShape>(dice, unit);
+            for (std::size_t axis = shape.input.size() - 2; has_known_window && axis < shape.input.size(); ++axis) {
+                const std::int64_t window = shape.window.lengths[axis] = round % 3 == 0 ? 2 : 3;
+                shape.input[axis] = window - 1 + dice.up_to(is_emulated() ? 8 : 20);
+                shape.window.strides[axis] = round % 3 == 2 ? 1 : 2;
+                shape.window.dilations[axis] = 1;
+                shape.window.left_pads[axis] = dice.up_to(window) - 1;
+                shape.window.right_pads[axis] = dice.up_to(window) - 1;
+            }
+            shape.count_include_pad = dice.one_in(2);
+            shape.propagate_nan = dice.one_in(2);
+            if (!is_flat && dice.one_in(2)) {
+                const Sizes output = PoolTask(settings_for(signature, shape)).shape().output;
+                shape.x = random_storage(dice, {shape.n, shape.c}, shape.input, unit, signature.out.type);
+                shape.y = random_storage(dice, {shape.n, shape.c}, output, unit, signature.out.type);
+            }
+            // Small integers tie often, so the first of equals must win.
+            check(PoolTask(settings_for(signature, shape)), dice.one_in(2) ? Fill::small_integers : Fill::uniform);
+        }
+        check(PoolTask(settings_for(signature, {.n = 2, .c = 8, .input = {6, 4}, .window = {{2, 2}, {2, 2}}})));
+        // Rounding the output's length up leaves windows that hang over the edge.
+        check(PoolTask(
+            settings_for(signature, {.n = 1, .c = 8, .input = {8, 6}, .window = {{3, 3}, {2, 2}}, .output = {4, 3}})));
+    }
+}
+
+TEST_F(WindowInstances, EveryUnfoldingIsRightOnSeededRandomProblems) {
+    Dice dice(6);
+    for (const Signature& signature : signatures_of({Operator::im2col, Operator::col2im})) {
+        for (int round = 0; round < (is_emulated() ? 4 : 24); ++round) {
+            const std::int64_t unit = round % 2 == 0 ? 16 : 1;
+            auto shape = random_geometry<UnfoldShape>(dice, unit);
+            shape.groups = dice.small(3);
+            // Unlike pooling, it may have windows that meet only padding.
+            if (dice.one_in(3)) shape.window.left_pads[0] += 4;
+            if (dice.one_in(2)) {
+                const Sizes matrix = UnfoldTask(signature, shape).matrix().lengths;
+                shape.image =
+                    random_storage(dice, {shape.groups, shape.n, shape.c}, shape.input, unit, signature.out.type);
+                shape.matrix = {dice.strides(matrix, unit == 1 ? dice.order(3) : Sizes{1, 0, 2}, unit)};
+            }
+            check(UnfoldTask(signature, shape));
+        }
+    }
+}
+
+class WindowHardCases : public CoveringTest {};
+
+TEST_F(WindowHardCases, AnEmptyBatchLaunchesNothingAndNeedsNoPointers) {
+    const PoolTask task(
+        {f16, PoolMode::max_with_indices, forward, {.n = 0, .c = 8, .input = {4, 4}, .window = {{2, 2}}}});
+    EXPECT_TRUE(task.problem().empty());
+    for (const Plan& plan : required_plans(task)) EXPECT_NO_THROW(plan.launch({}));
+}
+
+TEST_F(WindowHardCases, MoreChannelsThanAGridAxis) {
+    const PoolShape shape{.n = 3, .c = is_emulated() ? 301 : 70001, .input = {6}, .window = {{2}, {2}}};
+    for (const Direction direction : {forward, backward})
+        check(PoolTask({f16, PoolMode::max_with_indices, direction, shape}));
+}
+
+TEST_F(WindowHardCases, NanAndMinusInfinityInMaxPooling) {
+    const double nan = NAN, low = -HUGE_VAL;
+    const Values x{1, nan, nan, 1, low, low, -7, -7};
+    for (const DataType type : {f32, f16, bf16}) {
+        for (std::size_t rank = 1; rank <= 3; ++rank) {
+            PoolShape shape{.n = 1, .c = 1, .input = Sizes(rank, 1), .window = {Sizes(rank, 1)}};
+            shape.input.back() = 8;
+            shape.window.lengths.back() = 2;
+            shape.window.strides = shape.window.lengths;
+            expect_values(PoolTask({type, PoolMode::max_with_indices, forward, shape}), {x},
+                          {{1, 1, low, -7}, {0, 3, 4, 6}});
+            shape.propagate_nan = true;
+            expect_values(PoolTask({type, PoolMode::max_with_indices, forward, shape}), {x},
+                          {{nan, nan, low, -7}, {1, 2, 4, 6}});
+        }
+    }
+}
+
+TEST_F(WindowHardCases, NanAndMinusInfinityBesidePaddingInWideVectors) {
+    // Each channel is a 2 x 2 image that one 3 x 3 window covers, and only the first has a NaN.
+    PoolShape shape{.n = 1, .c = 8, .input = {2, 2}, .window = {{3, 3}, {2, 2}, {}, {1, 1}}};
+    Values x(32, -HUGE_VAL), y(8, -HUGE_VAL), indices(8);
+    x[2] = NAN;
+    std::iota(indices.begin(), indices.end(), 0);
+    expect_values(PoolTask({f16, PoolMode::max_with_indices, forward, shape}), {x}, {y, indices});
+    shape.propagate_nan = true;
+    y[0] = NAN;
+    indices[0] = 16;
+    expect_values(PoolTask({f16, PoolMode::max_with_indices, forward, shape}), {x}, {y, indices});
+    expect_values(PoolTask({f16, PoolMode::max, forward, shape}), {x}, {y});
+}
+
+TEST_F(WindowHardCases, TheDivisorCountsPaddingOnlyIfAskedAndOverhangNever) {
+    const Values x{3, 6, 9, 12, 15, 18, 21}, gradient{3, 3, 3, 3};
+    const auto expect = [&](const PoolShape& shape, double last_mean, double last_gradient) {
+        expect_values(PoolTask({f32, PoolMode::average, forward, shape}), {x}, {{6, 12, 18, last_mean}});
+        expect_values(PoolTask({f32, PoolMode::average, backward, shape}), {gradient},
+                      {{1, 1, 2, 1, 2, 1, last_gradient}});
+    };
+    PoolShape shape{.n = 1, .c = 1, .input = {7}, .window = {{3}, {2}, {}, {0}, {2}}};
+    expect(shape, 7, 2);
+    shape.count_include_pad = false;
+    expect(shape, 21, 4);
+    expect({.n = 1, .c = 1, .input = {7}, .window = {{3}, {2}, {}, {0}, {1}}, .output = {4}}, 10.5, 2.5);
+}
+
+TEST_F(WindowHardCases, AVeryWideWindow) {
+    const PoolShape shape{.n = 1, .c = 8, .input = {300, 300}, .window = {{300, 300}}};
+    Values x(8 * 90000, 1), indices;
+    expect_values(PoolTask({f16, PoolMode::average, forward, shape}), {x}, {Values(8, 1)});
+    for (int channel = 0; channel < 8; ++channel) {
+        x[channel * 90000 + 89999] = 2;
+        indices.push_back(89999 * 8 + channel);
+    }
+    expect_values(PoolTask({f16, PoolMode::max_with_indices, forward, shape}), {x}, {Values(8, 2), indices});
+}
+
+TEST_F(WindowHardCases, OverlappingWindowsAddUpBackward) {
+    const PoolShape shape{.n = 1, .c = 8, .input = {5, 5}, .window = {{3, 3}}};
+    Values indices, x(8 * 25, 0);
+    for (int channel = 0; channel < 8; ++channel) {
+        indices.insert(indices.end(), 9, 12 * 8 + channel);
+        x[channel * 25 + 12] = 9;
+    }
+    for (const bool is_flat : {false, true}) {
+        expect_values(PoolTask({f16, PoolMode::max, backward, shape, is_flat}), {Values(8 * 9, 1), indices}, {x});
+    }
+}
+
+TEST_F(WindowHardCases, AScatterSkipsIndicesOutsideItsBuffer) {
+    const PoolShape shape{.n = 1, .c = 1, .input = {6}, .window = {{2}, {2}}};
+    expect_values(PoolTask({f16, PoolMode::max, backward, shape, true}), {{1, 2, 3}, {-1, 3, 6}}, {{0, 0, 0, 2, 0, 0}});
+}
+
+TEST_F(WindowHardCases, ColumnsRunOverChannelsFastestAndCol2imAdds) {
+    const UnfoldShape shape{.n = 1, .c = 2, .input = {2}, .window = {{2}, {1}, {}, {1}, {0}}};
+    expect_values(UnfoldTask(im2col_signature(f32), shape), {{1, 2, 3, 4}}, {{0, 0, 1, 3, 1, 3, 2, 4}});
+    expect_values(UnfoldTask(col2im_signature(f32), shape), {{9, 9, 1, 3, 1, 3, 2, 4}, {10, 20, 30, 40}},
+                  {{12, 22, 36, 44}});
+}
+
+}  // namespace
+}  // namespace ck::test
