@@ -71,7 +71,8 @@ TEST_F(CommandLine, ListsInstancesWithoutADevice) {
     EXPECT_EQ(json["format"], 1);
     ASSERT_FALSE(json["instances"].empty());
     const auto& first = json["instances"][0];
-    EXPECT_EQ(parse_signature(first["signature"].get<std::string>()), find_instance(first["id"].get<std::string>()).value().signature());
+    EXPECT_EQ(parse_signature(first["signature"].get<std::string>()),
+              find_instance(first["id"].get<std::string>()).value().signature());
     EXPECT_TRUE(first["params"].contains("tile"));
 }
 

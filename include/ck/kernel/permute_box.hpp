@@ -20,8 +20,7 @@ class PermuteSide {
 public:
     using Stride = decltype(&PermuteAxis::in_stride);
 
-    PermuteSide(const PermuteGeometry& permute, Stride member)
-        : axes_(permute.axes), stride_(member) {
+    PermuteSide(const PermuteGeometry& permute, Stride member) : axes_(permute.axes), stride_(member) {
         for (std::size_t axis = 0; axis < axes_.size(); ++axis) order_.push_back(static_cast<int>(axis));
         // A stride of 0 wraps round to come last.
         std::ranges::sort(order_, {},

@@ -67,7 +67,7 @@ inline LaunchSetup set_up_pool(const Request& request, const Knobs&) {
 inline void launch_pool(const Request& request, const LaunchSetup&, const Arguments& arguments, hipStream_t stream) {
     const PoolConfig& config = pool_kernel_of(request).config;
     const PoolGeometry& pool = pool_of(request);
-    const int items_per_block = config.threads / config.slices;
+    const int items_per_block = config.threads / config.slices * config.turns;
     for_each_grid(grid_of(config, pool), pool.n, [&](const PixelGrid& grid) {
         const PoolParams params{{pool, arguments}, grid};
         gpu::launch(pool_kernel_of(request).kernel, request.device, ceil_div(grid.count(), items_per_block), &params,

@@ -220,20 +220,24 @@ struct PoolKernel : gpu::PlainKernel {
         }
         if (slice == 0 && number < params.grid.count())
             value.write(params.pool, item.image, item.at, item.vector * value.width);
+        if (slices > 1 && Spec::config.turns > 1) gpu::block_barrier();
     }
 
     template <bool PropagatesNan>
-    static CK_DEVICE void take_item(const Params& params, std::byte* shared) {
-        const int number = gpu::block_index() * lanes + gpu::thread_index() % lanes;
-        if (slices == 1 && number >= params.grid.count()) return;
-        if constexpr (Spec::is_forward && has_known_window) {
-            pool_strip<Spec, PropagatesNan>(params.pool, params.grid[number]);
-        } else if constexpr (Spec::is_forward) {
-            pool_slice<PropagatesNan>(params, number, shared);
-        } else if constexpr (has_known_window) {
-            gather_strip<Spec>(params.pool, params.grid[number]);
-        } else {
-            gather_any_window<Spec>(params.pool, params.grid[number]);
+    static CK_DEVICE void take_turns(const Params& params, std::byte* shared) {
+        CK_NO_UNROLL
+        for (int turn = 0; turn < Spec::config.turns; ++turn) {
+            const int number = (gpu::block_index() * Spec::config.turns + turn) * lanes + gpu::thread_index() % lanes;
+            if (slices == 1 && number >= params.grid.count()) return;
+            if constexpr (Spec::is_forward && has_known_window) {
+                pool_strip<Spec, PropagatesNan>(params.pool, params.grid[number]);
+            } else if constexpr (Spec::is_forward) {
+                pool_slice<PropagatesNan>(params, number, shared);
+            } else if constexpr (has_known_window) {
+                gather_strip<Spec>(params.pool, params.grid[number]);
+            } else {
+                gather_any_window<Spec>(params.pool, params.grid[number]);
+            }
         }
     }
 
@@ -241,9 +245,9 @@ struct PoolKernel : gpu::PlainKernel {
         gpu::release_next_kernel();
         gpu::wait_for_previous_kernel();
         if constexpr (Spec::is_forward && Spec::is_max && Spec::type != DataType::i8) {
-            if (params.pool.propagates_nan) return take_item<true>(params, shared);
+            if (params.pool.propagates_nan) return take_turns<true>(params, shared);
         }
-        take_item<false>(params, shared);
+        take_turns<false>(params, shared);
     }
 };
 

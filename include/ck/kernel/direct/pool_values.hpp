@@ -20,7 +20,8 @@ struct PoolConfig {
     /// Blocks that must fit on one NVIDIA multiprocessor. Without this limit a strip takes up to 255 registers.
     int blocks = 1;
     int threads = slices > 1 ? 256 : 128;
-    /// Taps that a thread loads at once.
+    /// Items that a thread takes in turn, and taps that it loads at once.
+    int turns = 1;
     int in_flight = 8;
 };
 
