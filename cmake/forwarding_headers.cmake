@@ -25,3 +25,13 @@ ck_forward_headers(ck/tensor_operation/gpu/device/device_conv_tensor_rearrange.h
 ck_forward_headers(ck/library/tensor_operation_instance/gpu/pool3d_fwd.hpp
   avg_pool2d_bwd avg_pool3d_bwd max_pool_bwd pool2d_fwd)
 ck_forward_headers(ck/library/tensor_operation_instance/gpu/permute_scale.hpp transpose_3d)
+
+ck_forward_headers(ck/tensor_operation/gpu/device/device_grouped_conv_fwd_multiple_abd.hpp
+  device_conv_fwd device_grouped_conv_bwd_data_multiple_d device_grouped_conv_bwd_weight
+  device_grouped_conv_bwd_weight_multiple_d device_grouped_conv_fwd_multiple_d)
+set(conv_headers
+  forward_bilinear forward_convinvscale forward_convscale forward_convscale_add forward_convscale_relu forward_scale
+  forward_scaleadd_ab forward_scaleadd_scaleadd_relu backward_data backward_data_bilinear backward_data_scale
+  backward_weight backward_weight_bilinear backward_weight_scale)
+list(TRANSFORM conv_headers PREPEND grouped_convolution_)
+ck_forward_headers(ck/library/tensor_operation_instance/gpu/grouped_convolution_forward.hpp ${conv_headers})

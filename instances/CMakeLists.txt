@@ -1,5 +1,5 @@
 # Each operator has a folder of tables.
-set(operators gemm pool permute)
+set(operators gemm conv pool permute)
 
 string(TOLOWER "${CK_OPS}" wanted)
 string(REGEX REPLACE "[, ]+" ";" wanted "${wanted}")
@@ -14,3 +14,6 @@ foreach(operator IN LISTS wanted)
   ck_add_operator_library(${operator})
 endforeach()
 set(CK_BUILT_OPERATORS ${wanted} PARENT_SCOPE)
+
+include(${PROJECT_SOURCE_DIR}/cmake/generator/builder_batches.cmake)
+ck_write_builder_batches(${CMAKE_CURRENT_SOURCE_DIR}/builder.table)

@@ -2,6 +2,7 @@ list(TRANSFORM CK_BUILT_OPERATORS PREPEND visit_ OUTPUT_VARIABLE table_functions
 ck_write_visitor(visit_operator_libraries "${table_functions}" visitor)
 
 add_library(ck_instances SHARED
+  conv_problem.cpp
   gemm_problem.cpp
   instance.cpp
   permute_problem.cpp
@@ -12,6 +13,7 @@ add_library(ck_instances SHARED
   signature.cpp
   sliding_window.cpp
   strided_tensor.cpp
+  typed_conv.cpp
   typed_gemm.cpp
   typed_operator.cpp
   typed_strided.cpp

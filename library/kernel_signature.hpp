@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "ck/instances/signature.hpp"
+#include "ck/instances/conv.hpp"
 
 namespace ck::detail {
 
@@ -12,9 +12,22 @@ inline DataType same_size_type(DataType type) {
     return bytes == 1 ? DataType::i8 : bytes == 2 ? DataType::f16 : bytes == 4 ? DataType::f32 : DataType::f64;
 }
 
+/// A convolution adds the two tensors of an operand in its workspace first, and then sees only one.
+inline void merge_addend(SmallList<Operand, max_operand_tensors>& tensors, FunctorName& functor) {
+    const Operand first = tensors[0];
+    if (functor != "scale_add" || tensors.size() != 2 || first != tensors[1]) return;
+    if (first.type != same_size_type(first.type) && first.type != DataType::bf16) return;
+    tensors = {first};
+    functor = {};
+}
+
 /// The signature of the kernels that compute `signature`. A copy depends only on the size of an element. A
 /// column-major product AB is the row-major product B'A'. So neither needs kernels of its own.
 inline Signature kernel_signature(Signature signature) {
+    if (is_convolution(signature.op)) {
+        merge_addend(signature.a, signature.a_functor);
+        merge_addend(signature.b, signature.b_functor);
+    }
     const bool may_copy = signature.op == Operator::permute || signature.op == Operator::im2col;
     if (may_copy && signature == strided_signature(signature.op, signature.out.type, signature.out.type)) {
         return strided_signature(signature.op, same_size_type(signature.out.type), same_size_type(signature.out.type));

@@ -99,6 +99,8 @@ void Plan::launch(const Arguments& arguments, hipStream_t stream) const {
     const detail::ProblemData& problem = problem_.data();
     check_groups(problem, arguments);
     check_pointer(arguments.indices, problem.indices);
+    if (problem.signature.a.size() > 1) check_pointer(arguments.a_addend.data, problem.a);
+    if (problem.signature.b.size() > 1) check_pointer(arguments.b_addend.data, problem.b);
     check_epilogue(record, arguments.epilogue);
     check_workspace(arguments.workspace, setup_.workspace_bytes);
     if (const int current = current_device().ordinal; current != device_->ordinal) {

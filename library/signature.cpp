@@ -5,6 +5,7 @@
 #include <set>
 #include <span>
 
+#include "ck/instances/conv.hpp"
 #include "words.hpp"
 
 namespace ck {
@@ -33,11 +34,16 @@ constexpr Spelling<DataType> type_aliases[] = {
     {"int32", DataType::i32},     {"fp8", DataType::f8},      {"e4m3", DataType::f8},     {"e5m2", DataType::bf8},
 };
 constexpr Spelling<Layout> layout_names[] = {{"row", Layout::row}, {"col", Layout::col}, {"strided", Layout::strided}};
-constexpr Spelling<Operator> operator_names[] = {
-    {"gemm", Operator::gemm},         {"pool_fwd", Operator::pool_fwd},
-    {"pool_bwd", Operator::pool_bwd}, {"pool_scatter", Operator::pool_scatter},
-    {"permute", Operator::permute},   {"im2col", Operator::im2col},
-    {"col2im", Operator::col2im}};
+constexpr Spelling<Operator> operator_names[] = {{"gemm", Operator::gemm},
+                                                 {"pool_fwd", Operator::pool_fwd},
+                                                 {"pool_bwd", Operator::pool_bwd},
+                                                 {"pool_scatter", Operator::pool_scatter},
+                                                 {"permute", Operator::permute},
+                                                 {"im2col", Operator::im2col},
+                                                 {"col2im", Operator::col2im},
+                                                 {"conv_fwd", Operator::conv_fwd},
+                                                 {"conv_bwd_data", Operator::conv_bwd_data},
+                                                 {"conv_bwd_weight", Operator::conv_bwd_weight}};
 
 template <class Value, std::size_t Count>
 std::string_view name_of(Value value, const Spelling<Value> (&spellings)[Count]) {
@@ -127,7 +133,7 @@ Signature parse_signature(std::string_view text) {
         // clang-format on
     }
     for (const std::string required : {"a", "b", "out"}) {
-        if (required == "b" && signature.op != Operator::gemm) continue;
+        if (required == "b" && signature.op != Operator::gemm && !is_convolution(signature.op)) continue;
         if (!seen.contains(required)) reject("signature '", text, "' lacks the field '", required, "'");
     }
     if (!seen.contains("a_compute")) signature.a_compute = signature.a[0].type;

@@ -25,11 +25,11 @@ void settle_list(Sizes& list, std::size_t rank, std::int64_t least, const char* 
 
 }  // namespace
 
-void resolve_window(const Sizes& input, Window& window, Sizes& output, WindowGeometry& geometry) {
+void resolve_window(const Sizes& input, Window& window, Sizes& output, WindowGeometry& geometry, const char* name) {
     const std::size_t rank = input.size();
     if (rank < 1 || rank > 3) reject("the input has ", rank, " spatial axes but must have 1, 2 or 3");
     require_list(input, rank, 1, "input length");
-    require_list(window.lengths, rank, 1, "window");
+    require_list(window.lengths, rank, 1, name);
     settle_list(window.strides, rank, 1, "stride");
     settle_list(window.dilations, rank, 1, "dilation");
     settle_list(window.left_pads, rank, 0, "left pad");
@@ -43,15 +43,15 @@ void resolve_window(const Sizes& input, Window& window, Sizes& output, WindowGeo
         const std::int64_t padded = input[i] + window.left_pads[i] + window.right_pads[i];
         const std::int64_t reach = (window.lengths[i] - 1) * window.dilations[i] + 1;
         if (reach > padded) {
-            reject("the window is ", window.lengths[i], " with dilation ", window.dilations[i], ", so it spans ", reach,
-                   ", which is larger than the padded input of ", padded);
+            reject("the ", name, " is ", window.lengths[i], " with dilation ", window.dilations[i], ", so it spans ",
+                   reach, ", which is larger than the padded input of ", padded);
         }
         if (!has_output) output.push_back((padded - reach) / window.strides[i] + 1);
         if (padded > max_window_position || (output[i] - 1) * window.strides[i] + reach > max_window_position) {
             reject("spatial axis ", i, " is too long: the padded input and the last window must end before 2^30 - 64");
         }
         taps *= window.lengths[i];
-        if (taps > INT_MAX) reject("the window is ", join(window.lengths), ", which is 2^31 taps or more");
+        if (taps > INT_MAX) reject("the ", name, " is ", join(window.lengths), ", which is 2^31 taps or more");
         // A stride or dilation that is never stepped may have any value.
         geometry.axes[3 - rank + i] = {.input = static_cast<int>(input[i]),
                                        .output = static_cast<int>(output[i]),

@@ -6,7 +6,8 @@
 namespace ck::detail {
 
 /// Checks the window, fills in its lists and `output` if they are empty, and sets the axes of `geometry`.
-void resolve_window(const Sizes& input, Window& window, Sizes& output, WindowGeometry& geometry);
+void resolve_window(const Sizes& input, Window& window, Sizes& output, WindowGeometry& geometry,
+                    const char* name = "window");
 
 /// Its axes are those of the batch, then C, then the spatial ones.
 struct ImageTensor {

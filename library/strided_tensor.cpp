@@ -54,6 +54,7 @@ TensorExtent resolve(const StridedTensor& tensor, TensorStorage& storage) {
     if (std::ranges::count(tensor.lengths, 0) > 0) return {.name = tensor.name, .alignment = storage.alignment};
 
     std::vector<std::pair<std::int64_t, std::int64_t>> axes;
+    axes.reserve(tensor.lengths.size());
     for (std::size_t i = 0; i < tensor.lengths.size(); ++i) axes.emplace_back(storage.strides[i], tensor.lengths[i]);
     std::ranges::sort(axes);
     std::int64_t span = 1, count = 1;

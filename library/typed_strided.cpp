@@ -3,17 +3,13 @@
 #include <algorithm>
 
 namespace ck::detail {
-namespace {
 
-/// Programs run 2-D problems on 3-D operators, and pass 0 for what the unused axis never steps by.
 void allow_unused_zeros(Window& window, const Sizes& output) {
     for (std::size_t i = 0; i < output.size(); ++i) {
         if (output[i] == 1 && window.strides[i] == 0) window.strides[i] = 1;
         if (window.lengths[i] == 1 && window.dilations[i] == 0) window.dilations[i] = 1;
     }
 }
-
-}  // namespace
 
 std::unique_ptr<BaseArgument> make_pool_argument(const Signature& signature, std::size_t rank, const TypedTensor& x,
                                                  const TypedTensor& y, Window window, const Arguments& arguments) {

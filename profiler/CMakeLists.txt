@@ -5,7 +5,8 @@ find_package(CLI11 REQUIRED)
 add_subdirectory(peers)
 
 # Everything but main, so that the tests check instances with the same reference.
-set(device_sources device/tensor_kernels.cpp gemm/gemm_reference.cpp peers/copy.cpp window/window_reference.cpp)
+set(device_sources conv/conv_reference.cpp device/tensor_kernels.cpp gemm/gemm_reference.cpp peers/copy.cpp
+  window/window_reference.cpp)
 set_source_files_properties(${device_sources} PROPERTIES LANGUAGE ${CK_KERNEL_LANGUAGE})
 add_library(ck_profiler STATIC
   ${device_sources}
@@ -17,6 +18,9 @@ add_library(ck_profiler STATIC
   cli/command_line.cpp
   cli/commands.cpp
   cli/workload.cpp
+  conv/conv_flags.cpp
+  conv/conv_positional.cpp
+  conv/conv_task.cpp
   gemm/gemm_flags.cpp
   gemm/gemm_positional.cpp
   gemm/gemm_task.cpp

@@ -1,6 +1,8 @@
 #include "epilogue.hpp"
 
+#include "ck/tensor_operation/gpu/element/element_wise_operation.hpp"
 #include "cli/words.hpp"
+#include "device/number_format.hpp"
 
 namespace ck::profiler {
 namespace {
@@ -28,6 +30,11 @@ const std::vector<Epilogue>& epilogues() {
         {"multiply_add", "multiply_add", multiply_then_add, none, {per_element, per_element}},
         {"multiply_multiply", "multiply_multiply", multiply_all, none, {per_column, per_row}, DataType::f32},
         {"alpha", "scale", bilinear, none, {}},
+        {"bias_relu_add", "add_relu_add", relu_then_add, none, {per_column, per_element}},
+        {"conv_scale", "conv_scale", bilinear, none, {}},
+        {"conv_invscale", "conv_invscale", bilinear, none, {}},
+        {"conv_scale_relu", "conv_scale_relu", bilinear, relu, {}},
+        {"conv_scale_add", "conv_scale_add", bilinear, none, {per_element}, DataType::f32},
     };
     return table;
 }
@@ -50,6 +57,45 @@ std::string epilogue_names() {
     std::string names;
     for (const Epilogue& epilogue : epilogues()) names += fmt::format("{}{}", names.empty() ? "" : " ", epilogue.name);
     return names;
+}
+
+FunctorValue functor_of(const Epilogue& epilogue, float alpha, float beta) {
+    using namespace tensor_operation::element_wise;
+    // Three scales that differ, so that one which is left out or misplaced shows. Powers of two add no rounding.
+    for (const FunctorValue& functor : std::initializer_list<FunctorValue>{
+             Bilinear(alpha, beta), Scale(alpha), ScaleAddScaleAddRelu(1, 1), ConvScale(alpha / 2, -4, -0.5),
+             ConvInvscale(2 / alpha, -0.25, -2), ConvScaleRelu(alpha / 2, 4, 0.5),
+             ConvScaleAdd(alpha / beta / 2, 2, beta)}) {
+        if (functor.name() == epilogue.functor) return functor;
+    }
+    return {};
+}
+
+Tolerance product_tolerance(const Signature& signature, double depth, Fill fill, const Formula& formula) {
+    const DataType a = signature.a[0].type, b = signature.b[0].type;
+    const double unit_roundoff = a == DataType::f64 ? 0x1p-53 : 0x1p-24;
+    const double largest_product = fill_bound(fill, a) * fill_bound(fill, b), largest_sum = depth * largest_product;
+    const bool exact = (is_integer(a) && is_integer(b)) || (fill != Fill::uniform && largest_sum * unit_roundoff < 1);
+    // K roundings of partial sums that grow like sqrt(K). Matrix units truncate, so the errors need not cancel. For
+    // millions of terms that bound would pass the sum itself, so it stops at a tenth of a typical one.
+    double sum_error = exact ? 0
+                             : std::min(unit_roundoff * largest_sum * (2 + std::sqrt(depth) / 4),
+                                        largest_product * std::sqrt(depth) / 30);
+    // NVIDIA's fp8 instruction keeps about 14 bits while it adds each run of 128 products.
+    if (CK_BACKEND_CUDA && !exact && size_of(signature.a_compute) == 1 && size_of(signature.b_compute) == 1) {
+        sum_error += 0x1p-9 * std::sqrt(depth);
+    }
+    if (signature.epilogue == FunctorName{}) return {.absolute = sum_error};
+
+    double d_bound = 1;
+    for (const Operand d : signature.ds) d_bound = std::max(d_bound, fill_bound(fill, d.type));
+    using enum Combination;
+    const bool only_adds =
+        formula.combination == sum_only || formula.combination == add_all || formula.combination == relu_then_add;
+    const double gain = formula.combination == bilinear ? std::max(std::abs(formula.alpha), std::abs(formula.beta))
+                                                        : std::pow(d_bound, only_adds ? 0 : formula.d_count);
+    // Activations have slopes a little over 1, and the formula itself is evaluated in the precision of the sum.
+    return {.absolute = gain * (1.2 * sum_error + 16 * unit_roundoff * d_bound), .relative = 32 * unit_roundoff};
 }
 
 }  // namespace ck::profiler

@@ -7,7 +7,9 @@
 #include <string_view>
 #include <vector>
 
+#include "ck/instances/arguments.hpp"
 #include "ck/instances/gemm.hpp"
+#include "device/tensor_kernels.hpp"
 
 namespace ck::profiler {
 
@@ -18,6 +20,7 @@ enum class Combination : std::uint8_t {
     multiply_all,       // c d0 d1
     add_then_multiply,  // (c + d0) d1
     multiply_then_add,  // c d0 + d1
+    relu_then_add,      // relu(c + d0) + d1
 };
 
 enum class Activation : std::uint8_t { none, relu, fast_gelu, silu };
@@ -48,6 +51,7 @@ struct Formula {
             case Combination::multiply_all: return c * d0 * (d_count > 1 ? d1 : 1);
             case Combination::add_then_multiply: return (c + d0) * d1;
             case Combination::multiply_then_add: return c * d0 + d1;
+            case Combination::relu_then_add: return fmax(c + d0, 0.0) + d1;
             default: return c;
         }
     }
@@ -63,6 +67,10 @@ struct Epilogue {
     Activation activation;
     std::vector<Spread> ds;
     std::optional<DataType> d_type{};  // if not the output's
+
+    Formula formula(float alpha, float beta) const {
+        return {combination, activation, static_cast<int>(ds.size()), alpha, beta};
+    }
 };
 
 inline MatrixStorage default_storage(Spread spread) {
@@ -76,5 +84,11 @@ const Epilogue& find_epilogue(const std::string& name);
 const Epilogue& epilogue_of(const FunctorName& functor);
 
 std::string epilogue_names();
+
+/// The library's functor for a formula.
+FunctorValue functor_of(const Epilogue& epilogue, float alpha, float beta);
+
+/// How far a result may be off, if it is a sum of `depth` products that then goes through the formula.
+Tolerance product_tolerance(const Signature& signature, double depth, Fill fill, const Formula& formula);
 
 }  // namespace ck::profiler

@@ -41,6 +41,9 @@ public:
         const Plan default_pick = pick_default(task_.problem());
         result_.best = {.name = winner.contender->name, .knobs = winner.contender->knobs};
         result_.default_pick = {.name = std::string(default_pick.instance().id()), .knobs = default_pick.knobs()};
+        result_.caveat = std::ranges::find(plans_, winner.contender->name, [](const Plan& plan) {
+                             return plan.instance().id();
+                         })->caveat();
         record_best_knobs(ours);
         if (timed_) hold_final(winner, ours);
         progress_.clear();

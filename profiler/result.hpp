@@ -41,6 +41,7 @@ struct Result {
     std::optional<Finalist> best{};
     std::optional<Finalist> default_pick{};
     std::optional<Finalist> peer{};
+    std::string caveat{};     // of the best plan
     std::string peer_note{};  // why a peer that was asked for is missing
 
     /// Peer time over our time.

@@ -15,6 +15,8 @@ struct TensorSpec {
     std::vector<std::int64_t> strides;
     /// The tensor's address will be a multiple of this. If it is under 16, then of nothing larger.
     int alignment = 16;
+    /// If not empty, the lengths under which it is saved.
+    std::vector<std::int64_t> saved_lengths{};
 
     std::int64_t count() const;
     /// From the first element to just past the last.

@@ -10,6 +10,8 @@ endif()
 # These run on whichever platform they are linked with.
 add_library(ck_instance_tests OBJECT
   support/gemm_case.cpp
+  conv_hard_cases_test.cpp
+  conv_instances_test.cpp
   gemm_grouped_test.cpp
   gemm_hard_cases_test.cpp
   gemm_instances_test.cpp
@@ -23,6 +25,7 @@ target_link_libraries(ck_instance_tests PUBLIC ck_profiler GTest::gtest_main)
 add_executable(ck_tests
   support/native_platform.cpp
   command_line_test.cpp
+  conv_problem_test.cpp
   conversions_test.cpp
   gemm_limits_test.cpp
   pipeline_selector_test.cpp
@@ -35,8 +38,15 @@ target_link_libraries(ck_tests PRIVATE ck_instance_tests)
 add_dependencies(ck_tests ckProfiler tile_example_permute)
 gtest_discover_tests(ck_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 
+# A program of its own, since it adds to the registry.
+add_executable(ck_builder_tests conv_builder_test.cpp support/built_case.cpp)
+set_source_files_properties(conv_builder_test.cpp PROPERTIES LANGUAGE ${CK_KERNEL_LANGUAGE})
+target_include_directories(ck_builder_tests PRIVATE .)
+target_link_libraries(ck_builder_tests PRIVATE ck_kernels ck_profiler GTest::gtest_main)
+gtest_discover_tests(ck_builder_tests DISCOVERY_MODE PRE_TEST)
+
 # Clients of the typed interface build as C++17, with nothing but the library.
-add_executable(ck_typed_tests typed_gemm_test.cpp typed_strided_test.cpp)
+add_executable(ck_typed_tests typed_conv_test.cpp typed_gemm_test.cpp typed_strided_test.cpp)
 set_target_properties(ck_typed_tests PROPERTIES CXX_STANDARD 17)
 target_compile_definitions(ck_typed_tests PRIVATE CK_COMPLETE_BUILD=${complete})
 target_link_libraries(ck_typed_tests PRIVATE ck_instances GTest::gtest_main)
@@ -52,6 +62,10 @@ add_test(NAME PipelineSelector.RejectsCombinationsThatDoNotExist
          COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER} -DWORK=${CMAKE_CURRENT_BINARY_DIR}
                  "-DFLAGS=-I${PROJECT_SOURCE_DIR}/include;-I${PROJECT_BINARY_DIR}/include"
                  -P ${CMAKE_CURRENT_SOURCE_DIR}/cmake/pipeline_errors_test.cmake)
+
+add_test(NAME ConvBuilder.NamesTheFieldThatIsWrong
+         COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER} -DWORK=${CMAKE_CURRENT_BINARY_DIR}
+                 -DFLAGS=-I${PROJECT_SOURCE_DIR}/include -P ${CMAKE_CURRENT_SOURCE_DIR}/cmake/builder_errors_test.cmake)
 
 add_test(NAME Generator.ReadsTablesAndNamesBadLines
          COMMAND ${CMAKE_COMMAND} -DWORK=${CMAKE_CURRENT_BINARY_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/cmake/generator_test.cmake)

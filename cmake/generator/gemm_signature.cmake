@@ -1,9 +1,10 @@
 # What the types, layouts and epilogues of a GEMM table mean.
 set(form_keyword layouts)
 
-# One type for A, B and the output, or A:B:OUTPUT. After a slash may come a narrower type to which A and B are rounded.
+# One type for A, B and the output, or A:B:OUTPUT. After a slash may come a narrower type to which A and B are rounded,
+# and after a second slash another one for B.
 function(ck_gemm_check_types word)
-  if(NOT word MATCHES "^[^:/]+(:[^:/]+:[^:/]+)?(/[^:/]+)?$")
+  if(NOT word MATCHES "^[^:/]+(:[^:/]+:[^:/]+)?(/[^:/]+(/[^:/]+)?)?$")
     ck_table_error("'${word}' must be one type or A:B:OUTPUT, with or without /COMPUTE")
   endif()
   string(REGEX REPLACE "[:/]" ";" parts ${word})
@@ -36,7 +37,10 @@ function(ck_gemm_signature type layout epilogue)
   string(REPLACE ":" "_" type_label ${type})
   string(REPLACE "/" "_as_" type_label ${type_label})
   set(computes "")
-  if(type MATCHES "^(.+)/(.+)$")
+  if(type MATCHES "^(.+)/(.+)/(.+)$")
+    set(type ${CMAKE_MATCH_1})
+    set(computes ", DataType::${CMAKE_MATCH_2}" ", DataType::${CMAKE_MATCH_3}")
+  elseif(type MATCHES "^(.+)/(.+)$")
     set(type ${CMAKE_MATCH_1})
     set(computes ", DataType::${CMAKE_MATCH_2}" ", DataType::${CMAKE_MATCH_2}")
   endif()

@@ -4,10 +4,7 @@
 // the library's GPU_TARGETS. examples/custom_epilogue.cpp shows the whole of it.
 #pragma once
 
-#include <algorithm>
-#include <cctype>
-
-#include "ck/instances.hpp"
+#include "ck/kernel/own_instance.hpp"
 
 #if CK_BACKEND_CPU
 #include "ck/kernel/cpu/gemm_instance.hpp"
@@ -20,22 +17,6 @@
 
 namespace ck::detail::custom {
 
-/// The targets of this build whose names start with `prefix`, separated by spaces.
-inline std::string targets_like(std::string_view prefix) {
-    std::string found;
-    for (std::string_view rest = CK_TARGET_NAMES " "; !rest.empty(); rest.remove_prefix(rest.find(' ') + 1)) {
-        if (rest.starts_with(prefix)) found += text(found.empty() ? "" : " ", rest.substr(0, rest.find(' ')));
-    }
-    return found;
-}
-
-constexpr bool is_built_for(std::string_view prefix) {
-    for (std::string_view rest = CK_TARGET_NAMES " "; !rest.empty(); rest.remove_prefix(rest.find(' ') + 1)) {
-        if (rest.starts_with(prefix)) return true;
-    }
-    return false;
-}
-
 /// A `Choice` is one line of a table: a `config`, the `Family` that takes it, and a `label` whose targets are a prefix.
 template <class Gemm, class Choice>
 struct Spec : Gemm, Choice {};
@@ -43,19 +24,8 @@ struct Spec : Gemm, Choice {};
 template <class Gemm, class Choice>
 void add() {
     if constexpr (is_built_for(Choice::label.targets)) {
-        static const std::string targets = targets_like(Choice::label.targets);
-        static const std::string id = [] {
-            std::string words = text(to_string(Gemm::signature), "_", Choice::label.id, "_", Choice::label.name);
-            std::replace_if(
-                words.begin(), words.end(), [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
-            return words;
-        }();
-        static const InstanceRecord record = [] {
-            InstanceRecord labelled = Choice::template Family<Spec<Gemm, Choice>>::record;
-            labelled.label = {id.c_str(), Choice::label.name, "", targets.c_str()};
-            return labelled;
-        }();
-        register_instance(Instance(record));
+        register_instance(labelled<Choice::template Family, Spec<Gemm, Choice>>(Choice::label.id, Choice::label.name,
+                                                                                Choice::label.targets));
     }
 }
 

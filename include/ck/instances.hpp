@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ck/instances/arguments.hpp"
+#include "ck/instances/conv.hpp"
 #include "ck/instances/device.hpp"
 #include "ck/instances/device_buffer.hpp"
 #include "ck/instances/error.hpp"

@@ -1,5 +1,6 @@
 #include "cli/commands.hpp"
 
+#include "conv/conv_commands.hpp"
 #include "gemm/gemm_commands.hpp"
 #include "permute/permute_commands.hpp"
 #include "window/window_commands.hpp"
@@ -17,14 +18,15 @@ std::vector<Command> joined(std::initializer_list<std::vector<Command>> lists) {
 }  // namespace
 
 const std::vector<NamedCommand>& named_commands() {
-    static const std::vector<NamedCommand> commands =
-        joined<NamedCommand>({{gemm_command(), grouped_gemm_command()}, window_commands(), {permute_command()}});
+    static const std::vector<NamedCommand> commands = joined<NamedCommand>(
+        {{gemm_command(), grouped_gemm_command(), conv_command()}, window_commands(), {permute_command()}});
     return commands;
 }
 
 const std::vector<PositionalCommand>& positional_commands() {
     static const std::vector<PositionalCommand> commands =
-        joined({positional_gemm_commands(), positional_window_commands(), positional_permute_commands()});
+        joined({positional_gemm_commands(), positional_conv_commands(), positional_window_commands(),
+                positional_permute_commands()});
     return commands;
 }
 

@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "ck/instances/conv.hpp"
 #include "cli/words.hpp"
 #include "options.hpp"
 
@@ -45,6 +46,26 @@ inline std::vector<std::int64_t> numbers_of(std::span<const std::string> words, 
     std::vector<std::int64_t> numbers;
     for (const std::string& word : words) numbers.push_back(parse_number<std::int64_t>(word, name));
     return numbers;
+}
+
+inline constexpr const char* conv_arguments = "S G N K C filter input strides dilations left right";
+
+/// Those arguments, which come after `before` others and are followed by `after`. Nothing if their count is wrong.
+inline std::optional<ConvShape> read_conv_arguments(std::span<const std::string> words, std::size_t before,
+                                                    std::size_t after = 0) {
+    const std::size_t rank = words.size() > before ? parse_number<unsigned>(words[before], "S") : 0;
+    if (rank < 1 || rank > 3 || words.size() != before + 5 + 6 * rank + after) return std::nullopt;
+    const Sizes counts = numbers_of(words.subspan(before + 1, 4), "G, N, K or C");
+    const auto list = [&](std::size_t index, const char* name) {
+        return numbers_of(words.subspan(before + 5 + index * rank, rank), name);
+    };
+    return ConvShape{
+        .groups = counts[0],
+        .n = counts[1],
+        .c = counts[3],
+        .k = counts[2],
+        .input = list(1, "input"),
+        .filter = {list(0, "filter"), list(2, "strides"), list(3, "dilations"), list(4, "left"), list(5, "right")}};
 }
 
 }  // namespace ck::profiler

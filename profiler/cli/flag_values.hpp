@@ -3,7 +3,7 @@
 
 #include <fmt/ranges.h>
 
-#include "ck/instances/tensor_storage.hpp"
+#include "ck/instances/window.hpp"
 #include "cli/commands.hpp"
 #include "cli/words.hpp"
 
@@ -47,6 +47,27 @@ inline std::string_view flag_value(DataType type) {
 /// With a space before it, or nothing if there are no sizes.
 inline std::string sizes_flag(std::string_view flag, const Sizes& sizes) {
     return sizes.empty() ? "" : fmt::format(" --{} {}", flag, fmt::join(sizes, ","));
+}
+
+/// `name` is the flag of the window's lengths. One value serves every spatial axis.
+inline void read_window(const FlagValues& values, std::string_view name, Sizes& input, Window& window, Sizes& output) {
+    const std::size_t rank = std::max(read_sizes(values, "input").size(), read_sizes(values, name).size());
+    const auto spatial = [&](std::string_view flag) {
+        const Sizes sizes = read_sizes(values, flag);
+        return sizes.size() == 1 ? Sizes(rank, sizes[0]) : sizes;
+    };
+    input = spatial("input");
+    window = {spatial(name), spatial("stride"), spatial("dilation"), spatial("pad"), spatial("pad-right")};
+    output = spatial("output");
+}
+
+/// The inverse, for a window whose lists are all filled in.
+inline std::string window_flags(std::string_view name, const Sizes& input, const Window& window) {
+    const bool is_dilated = std::ranges::max(window.dilations) > 1;
+    return sizes_flag("input", input) + sizes_flag(name, window.lengths) + sizes_flag("stride", window.strides) +
+           sizes_flag("pad", window.left_pads) +
+           (window.right_pads == window.left_pads ? "" : sizes_flag("pad-right", window.right_pads)) +
+           (is_dilated ? sizes_flag("dilation", window.dilations) : "");
 }
 
 }  // namespace ck::profiler

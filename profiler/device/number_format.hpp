@@ -42,6 +42,13 @@ CK_HOST_DEVICE inline double spacing(const FloatFormat& format, double magnitude
     return ldexp(1.0, exponent_in(format, magnitude) - format.mantissa_bits);
 }
 
+/// The nearest value of a floating-point type, to even. f64 changes nothing.
+CK_HOST_DEVICE inline double rounded_to(DataType type, double value) {
+    if (type == DataType::f64) return value;
+    const double step = spacing(float_format(type), fabs(value));
+    return rint(value / step) * step;
+}
+
 /// A byte that, repeated, is NaN, or an unlikely integer.
 CK_HOST_DEVICE inline std::uint8_t poison_byte(DataType type) {
     return is_integer(type) ? 0xa5 : is_fnuz(type) ? 0x80 : 0xff;

@@ -65,7 +65,7 @@ public:
             job.task = std::make_unique<GemmTask>(groups[0]);
         }
         job.upstream = {.format = summary_format(job.task->problem()),
-                        .lists_splits = !op_.sweep.empty(),
+                        .split_label = op_.sweep.empty() ? "" : "KBatch",
                         .needs_timing = op_.summary == SummaryForm::brief_and_split,
                         .time_width = has("Batch") ? 1 : 10};
         return job;

@@ -17,9 +17,7 @@ CK_HOST_DEVICE double element(const MatrixView& matrix, std::int64_t entry, std:
     const double value =
         read_element(matrix.data, matrix.type,
                      entry * matrix.entry_stride + row * matrix.row_stride + column * matrix.column_stride);
-    if (matrix.rounded_to == DataType::f64) return value;
-    const double step = spacing(float_format(matrix.rounded_to), fabs(value));
-    return rint(value / step) * step;
+    return rounded_to(matrix.rounded_to, value);
 }
 
 /// Writes strips[entry][row / side][k][row % side], with zeros past the last row.

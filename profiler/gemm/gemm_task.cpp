@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "ck/tensor_operation/gpu/element/element_wise_operation.hpp"
-#include "device/number_format.hpp"
 #include "gemm/gemm_reference.hpp"
 #include "peers/peers.hpp"
 
@@ -97,13 +95,9 @@ std::vector<TensorSpec> GemmTask::outputs() const {
 }
 
 Arguments GemmTask::bind(std::span<const TensorView> inputs, std::span<const TensorView> outputs) const {
-    namespace functors = tensor_operation::element_wise;
     Arguments arguments{.a = inputs[0].data, .b = inputs[1].data, .out = outputs[0].data};
     for (const TensorView& d : inputs.subspan(2)) arguments.ds.push_back(d.data);
-    const FunctorName& functor = problem_.signature().epilogue;
-    if (functor == functors::Bilinear::name) arguments.epilogue = functors::Bilinear(settings_.alpha, settings_.beta);
-    if (functor == functors::Scale::name) arguments.epilogue = functors::Scale(settings_.alpha);
-    if (functor == functors::ScaleAddScaleAddRelu::name) arguments.epilogue = functors::ScaleAddScaleAddRelu(1, 1);
+    arguments.epilogue = functor_of(*settings_.epilogue, settings_.alpha, settings_.beta);
     return arguments;
 }
 
@@ -116,8 +110,7 @@ void GemmTask::compute_reference(std::span<const TensorView> inputs, double* exp
                        .a = matrix_view(inputs[0].data, settings_.a, s.a),
                        .b = matrix_view(inputs[1].data, settings_.b, s.b),
                        .ds = {},
-                       .formula = {settings_.epilogue->combination, settings_.epilogue->activation,
-                                   static_cast<int>(s.ds.size()), settings_.alpha, settings_.beta}};
+                       .formula = settings_.epilogue->formula(settings_.alpha, settings_.beta)};
     for (std::size_t i = 0; i < std::min(s.ds.size(), std::size(gemm.ds)); ++i)
         gemm.ds[i] = matrix_view(inputs[2 + i].data, settings_.ds[i], s.ds[i]);
     gemm.a.rounded_to = gemm.b.rounded_to = settings_.compute.value_or(DataType::f64);
@@ -129,33 +122,12 @@ double GemmTask::reference_scratch_bytes() const {
 }
 
 Tolerance GemmTask::tolerance(Fill fill, std::size_t) const {
-    const double k = double(shape().k);
-    const double unit_roundoff = settings_.a.type == DataType::f64 ? 0x1p-53 : 0x1p-24;
-    const double largest_sum = k * fill_bound(fill, settings_.a.type) * fill_bound(fill, settings_.b.type);
-    const bool integer_inputs = is_integer(settings_.a.type) && is_integer(settings_.b.type);
-    const bool exact = integer_inputs || (fill != Fill::uniform && largest_sum * unit_roundoff < 1);
-    // K roundings of partial sums that grow like sqrt(K). Matrix units truncate, so the errors need not cancel.
-    double sum_error = exact ? 0 : unit_roundoff * largest_sum * (2 + std::sqrt(k) / 4);
-    // NVIDIA's fp8 instruction keeps about 14 bits while it adds each run of 128 products.
-    const Signature& signature = problem_.signature();
-    if (CK_BACKEND_CUDA && !exact && size_of(signature.a_compute) == 1 && size_of(signature.b_compute) == 1) {
-        sum_error += 0x1p-9 * std::sqrt(k);
-    }
-    if (settings_.epilogue->name == "none") return {.absolute = sum_error};
-
-    double d_bound = 1;
-    for (const Operand d : settings_.ds) d_bound = std::max(d_bound, fill_bound(fill, d.type));
-    const Combination combination = settings_.epilogue->combination;
-    const bool multiplies = combination != Combination::sum_only && combination != Combination::add_all;
-    const double gain = combination == Combination::bilinear
-                            ? std::max(std::abs(settings_.alpha), std::abs(settings_.beta))
-                            : std::pow(d_bound, multiplies ? double(settings_.ds.size()) : 0);
-    // Activations have slopes a little over 1, and the formula itself is evaluated in the precision of the sum.
-    return {.absolute = gain * (1.2 * sum_error + 16 * unit_roundoff * d_bound), .relative = 32 * unit_roundoff};
+    return product_tolerance(problem_.signature(), double(shape().k), fill,
+                             settings_.epilogue->formula(settings_.alpha, settings_.beta));
 }
 
 std::vector<Contender> GemmTask::peers(const Arguments& sample) const {
-    return settings_.compute ? std::vector<Contender>{} : gemm_peers(problem_, sample);
+    return settings_.compute ? std::vector<Contender>{} : vendor_peers(problem_, sample);
 }
 
 }  // namespace ck::profiler

@@ -1,30 +1,12 @@
 // oneDNN's matmul, on the same plain layouts that our kernels get.
-#include <dnnl.hpp>
+#include "peers/onednn.hpp"
+
 #include <optional>
 
 #include "ck/instances/gemm.hpp"
-#include "peers/peers.hpp"
 
 namespace ck::profiler {
 namespace {
-
-using dnnl::memory;
-
-const dnnl::engine& engine() {
-    static const dnnl::engine cpu(dnnl::engine::kind::cpu, 0);
-    return cpu;
-}
-
-memory::data_type dnnl_type(DataType type) {
-    switch (type) {
-        case DataType::f16: return memory::data_type::f16;
-        case DataType::bf16: return memory::data_type::bf16;
-        case DataType::f32: return memory::data_type::f32;
-        case DataType::i8: return memory::data_type::s8;
-        case DataType::i32: return memory::data_type::s32;
-        default: return memory::data_type::undef;
-    }
-}
 
 memory::desc describe(Operand operand, const MatrixStorage& storage, std::int64_t batch, std::int64_t rows,
                       std::int64_t columns) {
@@ -42,19 +24,10 @@ struct Operands {
     memory::desc a, b, out;
 };
 
-/// Nothing if oneDNN has only its slow reference code for these types on this processor.
 std::optional<dnnl::matmul::primitive_desc> fast_matmul(const Operands& operands) {
     dnnl::matmul::primitive_desc found(engine(), operands.a, operands.b, operands.out, {}, true);
-    if (!found || std::string_view(found.impl_info_str()).starts_with("ref")) return std::nullopt;
+    if (!is_fast(found)) return std::nullopt;
     return found;
-}
-
-memory wrap(const memory::desc& description, const void* data) {
-    return {description, engine(), const_cast<void*>(data)};
-}
-
-std::string name_of(const dnnl::matmul::primitive_desc& matmul) {
-    return detail::text("oneDNN ", dnnl::version()->major, ".", dnnl::version()->minor, ", ", matmul.impl_info_str());
 }
 
 void add_direct(const Operands& operands, std::vector<Contender>& peers) {

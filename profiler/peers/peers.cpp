@@ -24,11 +24,12 @@ std::vector<void*> load_modules() {
 
 }  // namespace
 
-std::vector<Contender> gemm_peers(const Problem& problem, const Arguments& sample) {
+std::vector<Contender> vendor_peers(const Problem& problem, const Arguments& sample) {
     static const std::vector<void*> modules = load_modules();
+    const char* const entry = problem.signature().op == Operator::gemm ? "ck_add_gemm_peers" : "ck_add_conv_peers";
     std::vector<Contender> peers;
     for (void* handle : modules) {
-        const auto add = reinterpret_cast<decltype(&ck_add_gemm_peers)>(dlsym(handle, "ck_add_gemm_peers"));
+        const auto add = reinterpret_cast<decltype(&ck_add_gemm_peers)>(dlsym(handle, entry));
         if (add != nullptr) add(problem, sample, peers);
     }
     return peers;

@@ -9,10 +9,12 @@
 namespace ck::profiler {
 
 /// `sample` gives the epilogue's parameters, and pointers for a library that wants them while it plans.
-std::vector<Contender> gemm_peers(const Problem& problem, const Arguments& sample);
+std::vector<Contender> vendor_peers(const Problem& problem, const Arguments& sample);
 
-/// What each module defines. It adds nothing if its library cannot compute the problem.
+/// A module defines one of these or both. It adds nothing if its library cannot compute the problem.
 extern "C" CK_API void ck_add_gemm_peers(const Problem& problem, const Arguments& sample,
+                                         std::vector<Contender>& peers);
+extern "C" CK_API void ck_add_conv_peers(const Problem& problem, const Arguments& sample,
                                          std::vector<Contender>& peers);
 
 }  // namespace ck::profiler

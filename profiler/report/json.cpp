@@ -43,6 +43,7 @@ Json result_json(const Result& result) {
             {"best", finalist_json("id", result.best)},
             {"default", finalist_json("id", result.default_pick)},
             {"peer", finalist_json("name", result.peer)},
+            {"caveat", text_or_null(result.caveat)},
             {"speed_up", speed_up ? Json(*speed_up) : Json()},
             {"instances", std::move(instances)}};
 }

@@ -67,6 +67,7 @@ void print_ranking(const Result& result, const Options& options) {
     }
     print_ranked_rows(result);
     if (result.best && result.best->seconds) print_finalist(result, "best", *result.best);
+    if (!result.caveat.empty()) fmt::print("  about the best: {}\n", result.caveat);
     if (result.default_pick) print_finalist(result, "default", *result.default_pick);
     if (result.peer) print_finalist(result, "peer", *result.peer);
     if (const auto speed_up = result.speed_up()) fmt::print("  speed-up over the peer: {:.3f}\n", *speed_up);

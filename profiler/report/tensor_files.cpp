@@ -14,8 +14,9 @@ namespace {
 
 template <class Element>
 void write_npy(const std::filesystem::path& path, const Tensor& tensor, std::string_view descriptor) {
+    const TensorSpec& spec = tensor.spec();
     std::string header = fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({},), }}", descriptor,
-                                     fmt::join(tensor.spec().lengths, ", "));
+                                     fmt::join(spec.saved_lengths.empty() ? spec.lengths : spec.saved_lengths, ", "));
     // The data starts at a multiple of 64 bytes, after ten bytes of magic, version and length.
     header.append(63 - (10 + header.size()) % 64, ' ').push_back('\n');
     const std::vector<double> values = tensor.to_host();

@@ -40,16 +40,16 @@ void describe(const TensorSpec& tensor) {
 void print_upstream(const Task& task, const Result& result, const UpstreamSummary& summary) {
     for (const TensorSpec& input : task.inputs()) describe(input);
     for (const TensorSpec& output : task.outputs()) describe(output);
-    fmt::print("found {} instances\n", result.instances.size());
+    fmt::print("{}found {} instances\n", summary.before_count, result.instances.size());
     for (const InstanceResult& entry : result.instances) {
         if (!entry.refusal.empty()) {
             fmt::print("{} does not support this problem\n", entry.instance.name());
         } else if (!entry.fault.empty()) {
             fmt::print("{} is WRONG: {}\n", entry.instance.name(), entry.fault);
         } else {
-            fmt::print("Perf: {}{}\n",
-                       Measurement(result, summary, entry.seconds, entry.instance).text(summary.time_width),
-                       summary.lists_splits ? fmt::format(", KBatch {}", slices(entry.knobs)) : "");
+            fmt::print(
+                "Perf: {}{}\n", Measurement(result, summary, entry.seconds, entry.instance).text(summary.time_width),
+                summary.split_label.empty() ? "" : fmt::format(", {} {}", summary.split_label, slices(entry.knobs)));
         }
     }
     if (!result.best || (summary.needs_timing && !result.best->seconds)) return;
@@ -58,7 +58,8 @@ void print_upstream(const Task& task, const Result& result, const UpstreamSummar
             const Measurement best(result, summary, result.best->seconds, entry.instance);
             fmt::print(fmt::runtime(summary.format + "\n"), fmt::arg("measurement", best.text(1)),
                        fmt::arg("name", best.name), fmt::arg("time", best.milliseconds),
-                       fmt::arg("bandwidth", best.gigabytes), fmt::arg("split", slices(result.best->knobs)));
+                       fmt::arg("rate", best.teraflops), fmt::arg("bandwidth", best.gigabytes),
+                       fmt::arg("split", slices(result.best->knobs)));
         }
     }
 }

@@ -8,9 +8,10 @@ namespace ck::profiler {
 
 struct UpstreamSummary {
     /// The summary line as a format: {measurement} is the winner's time, rates and name, and {split} its slices of K.
-    /// {name}, {time} and {bandwidth} are its parts.
+    /// {name}, {time}, {rate} and {bandwidth} are its parts.
     std::string format;
-    bool lists_splits = false;  // on each instance's line
+    std::string_view split_label{};   // if each instance's line has its slices
+    std::string_view before_count{};  // of the instances
     bool needs_timing = false;
     int time_width = 10;
     bool has_flop = true;

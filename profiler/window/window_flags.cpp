@@ -6,20 +6,13 @@
 namespace ck::profiler {
 namespace {
 
-/// Fills in what the two shapes share. One value serves every spatial axis.
+/// Fills in what the two shapes share.
 template <class Shape>
 Shape read_shape(const FlagValues& values) {
     Shape shape;
-    const std::size_t rank = std::max(read_sizes(values, "input").size(), read_sizes(values, "window").size());
-    const auto spatial = [&](std::string_view flag) {
-        const Sizes sizes = read_sizes(values, flag);
-        return sizes.size() == 1 ? Sizes(rank, sizes[0]) : sizes;
-    };
     shape.n = read_number(values, "n").value_or(0);
     shape.c = read_number(values, "c").value_or(0);
-    shape.input = spatial("input");
-    shape.window = {spatial("window"), spatial("stride"), spatial("dilation"), spatial("pad"), spatial("pad-right")};
-    shape.output = spatial("output");
+    read_window(values, "window", shape.input, shape.window, shape.output);
     return shape;
 }
 
@@ -54,7 +47,7 @@ std::unique_ptr<Task> make_unfold_task(const FlagValues& values) {
     return std::make_unique<UnfoldTask>(strided_signature(Op, read_type(values), read_type(values)), shape);
 }
 
-std::vector<Flag> window_flags(const std::vector<Flag>& own) {
+std::vector<Flag> with_window_flags(const std::vector<Flag>& own) {
     std::vector<Flag> flags{{"n", "N", "Images", true},
                             {"c", "N", "Channels", true},
                             {"input", "N,...", "One to three spatial lengths, the slowest first", true},
@@ -72,20 +65,20 @@ std::vector<Flag> window_flags(const std::vector<Flag>& own) {
 
 std::vector<NamedCommand> window_commands() {
     const std::vector<Flag> unfold =
-        window_flags({{"stride", "N,...", "[1]"},
-                      {"groups", "N", "Each has --c channels [1]"},
-                      {"x-strides", "N,...", "Of the image: G, N, C, spatial [GNHWC]"},
-                      {"y-strides", "N,N,N", "Of the matrix: group, row, column [packed]"}});
+        with_window_flags({{"stride", "N,...", "[1]"},
+                           {"groups", "N", "Each has --c channels [1]"},
+                           {"x-strides", "N,...", "Of the image: G, N, C, spatial [GNHWC]"},
+                           {"y-strides", "N,N,N", "Of the matrix: group, row, column [packed]"}});
     return {{"pool", "Profile max or average pooling",
-             window_flags({{"stride", "N,...", "[the window]"},
-                           {"mode", "MODE", "max or avg [max]"},
-                           {"dir", "DIR", "fwd or bwd [fwd]"},
-                           {"indices", nullptr, "Also write where each maximum is"},
-                           {"propagate-nan", nullptr, "A NaN is its window's maximum"},
-                           {"exclude-pad", nullptr, "An average's divisor leaves out the padding"},
-                           {"flat", nullptr, "Max backward as a scatter that lacks the geometry"},
-                           {"x-strides", "N,...", "Of the input: N, C, spatial [channels-last]"},
-                           {"y-strides", "N,...", "The same for the output"}}),
+             with_window_flags({{"stride", "N,...", "[the window]"},
+                                {"mode", "MODE", "max or avg [max]"},
+                                {"dir", "DIR", "fwd or bwd [fwd]"},
+                                {"indices", nullptr, "Also write where each maximum is"},
+                                {"propagate-nan", nullptr, "A NaN is its window's maximum"},
+                                {"exclude-pad", nullptr, "An average's divisor leaves out the padding"},
+                                {"flat", nullptr, "Max backward as a scatter that lacks the geometry"},
+                                {"x-strides", "N,...", "Of the input: N, C, spatial [channels-last]"},
+                                {"y-strides", "N,...", "The same for the output"}}),
              make_pool_task},
             {"im2col", "Profile unfolding images into a matrix", unfold, make_unfold_task<Operator::im2col>},
             {"col2im", "Profile adding such a matrix to its images", unfold, make_unfold_task<Operator::col2im>}};

@@ -113,8 +113,8 @@ void interleave_groups(UnfoldShape& shape, const Signature& signature) {
 
 Job parse_rearrange(Words words, const Options& inherited) {
     static const std::vector<NumberedType> types{{0, f32}, {1, f16}, {2, bf16}, {3, i8}};
-    const std::size_t rank = words.size() > 7 ? parse_number<unsigned>(words[7], "S") : 0;
-    if (rank < 1 || rank > 3 || words.size() != 12 + 6 * rank) {
+    const std::optional<ConvShape> conv = read_conv_arguments(words, 7);
+    if (!conv) {
         invalid(
             "conv_tensor_rearrange takes 12 + 6 S arguments with S from 1 to 3, not {}\nusage: ckProfiler "
             "conv_tensor_rearrange {}\n{}\n"
@@ -124,16 +124,7 @@ Job parse_rearrange(Words words, const Options& inherited) {
     const int layout = parse_number<int>(words[1], "layout"), direction = parse_number<int>(words[6], "direction");
     if (layout != 0 && layout != 1) invalid("layout {}: this data_type & layout is not implemented", layout);
     if (direction != 0 && direction != 1) invalid("direction is {} but must be 0 or 1", direction);
-    const Sizes counts = numbers_of(words.subspan(8, 4), "G, N, K or C");
-    const auto list = [&](std::size_t index, const char* name) {
-        return numbers_of(words.subspan(12 + index * rank, rank), name);
-    };
-    UnfoldShape shape{
-        .groups = counts[0],
-        .n = counts[1],
-        .c = counts[3],
-        .input = list(1, "input"),
-        .window = {list(0, "filter"), list(2, "strides"), list(3, "dilations"), list(4, "left"), list(5, "right")}};
+    UnfoldShape shape{.groups = conv->groups, .n = conv->n, .c = conv->c, .input = conv->input, .window = conv->filter};
     const Signature signature = (direction == 0 ? im2col_signature : col2im_signature)(type_of(types, words[0]));
     if (layout == 1) interleave_groups(shape, signature);
     auto task = std::make_unique<UnfoldTask>(signature, shape);

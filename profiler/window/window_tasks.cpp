@@ -18,14 +18,6 @@ std::int64_t product(const Sizes& sizes) {
     return std::accumulate(sizes.begin(), sizes.end(), std::int64_t{1}, std::multiplies{});
 }
 
-std::string window_flags(const Sizes& input, const Window& window) {
-    const bool is_dilated = std::ranges::max(window.dilations) > 1;
-    return sizes_flag("input", input) + sizes_flag("window", window.lengths) + sizes_flag("stride", window.strides) +
-           sizes_flag("pad", window.left_pads) +
-           (window.right_pads == window.left_pads ? "" : sizes_flag("pad-right", window.right_pads)) +
-           (is_dilated ? sizes_flag("dilation", window.dilations) : "");
-}
-
 /// Of a sum in f32 of this many terms, each no larger than `bound`.
 double sum_error(double terms, double bound) { return 0x1p-24 * terms * bound * (4 + std::sqrt(terms)); }
 
@@ -58,7 +50,7 @@ std::string PoolTask::line() const {
     return fmt::format("pool --mode {} --dir {} --dtype {} --n {} --c {}",
                        settings_.mode == PoolMode::average ? "avg" : "max", is_forward() ? "fwd" : "bwd",
                        flag_value(settings_.type), shape_.n, shape_.c) +
-           window_flags(shape_.input, shape_.window) + sizes_flag("output", given.output) +
+           window_flags("window", shape_.input, shape_.window) + sizes_flag("output", given.output) +
            sizes_flag("x-strides", given.x.strides) + sizes_flag("y-strides", given.y.strides) +
            (is_forward() && has_indices() ? " --indices" : "") + (shape_.propagate_nan ? " --propagate-nan" : "") +
            (shape_.count_include_pad ? "" : " --exclude-pad") + (settings_.is_flat ? " --flat" : "");
@@ -108,7 +100,7 @@ std::string UnfoldTask::line() const {
     const UnfoldShape& shape = unfold_shape(problem());
     return fmt::format("{} --dtype {} --groups {} --n {} --c {}", to_string(problem().signature().op),
                        flag_value(problem().signature().out.type), shape.groups, shape.n, shape.c) +
-           window_flags(shape.input, shape.window) + sizes_flag("output", given_.output) +
+           window_flags("window", shape.input, shape.window) + sizes_flag("output", given_.output) +
            sizes_flag("x-strides", given_.image.strides) + sizes_flag("y-strides", given_.matrix.strides);
 }
 

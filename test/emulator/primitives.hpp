@@ -79,21 +79,28 @@ void set_wave_priority() {}
 template <int, int>
 void schedule_next() {}
 
-inline void load_matrices(std::uint32_t (&words)[4], const void* row) {
+template <bool Transposes = false>
+void load_matrices(std::uint32_t (&words)[4], const void* row) {
     struct Lane {
         std::uint32_t* words;
-        const std::uint32_t* row;
-    } own{words, static_cast<const std::uint32_t*>(row)};
+        const std::uint16_t* row;
+    } own{words, static_cast<const std::uint16_t*>(row)};
     if (reinterpret_cast<std::uintptr_t>(row) % 16 != 0) emulator::report_fault("a row of ldmatrix is not aligned");
     emulator::meet_wave(32, &own, [](std::span<void* const> lanes) {
         for (int lane = 0; lane < 32; ++lane) {
             for (int block = 0; block < 4; ++block) {
-                static_cast<Lane*>(lanes[lane])->words[block] =
-                    static_cast<Lane*>(lanes[8 * block + lane / 4])->row[lane % 4];
+                const auto half = [&](int which) -> std::uint32_t {
+                    const int line = lane / 4, place = lane % 4 * 2 + which;
+                    return static_cast<Lane*>(lanes[8 * block + (Transposes ? place : line)])
+                        ->row[Transposes ? line : place];
+                };
+                static_cast<Lane*>(lanes[lane])->words[block] = half(0) | half(1) << 16;
             }
         }
     });
 }
+
+inline void load_transposed_matrices(std::uint32_t (&words)[4], const void* row) { load_matrices<true>(words, row); }
 
 template <DataType Type, class Sum>
 void mma_sync(Sum (&sums)[4], const std::uint32_t (&a)[4], const std::uint32_t (&b)[2]) {

@@ -60,6 +60,12 @@ struct GroupPointers {
     void* out = nullptr;
 };
 
+/// The second tensor of an operand that a signature lists twice. The operand is then scale * the first + this one.
+struct Addend {
+    const void* data = nullptr;
+    float scale = 1;
+};
+
 /// What may change from one launch of a plan to the next. All pointers are to device memory.
 struct Arguments {
     const void* a = nullptr;
@@ -72,6 +78,7 @@ struct Arguments {
     std::vector<GroupPointers> groups{};
     /// Of max pooling, which writes them forward and reads them backward.
     void* indices = nullptr;
+    Addend a_addend{}, b_addend{};
 };
 
 }  // namespace ck

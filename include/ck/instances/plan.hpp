@@ -22,6 +22,8 @@ public:
     std::size_t workspace_bytes() const { return setup_.workspace_bytes; }
     /// A model's guess, good for ranking the plans of one problem.
     double estimated_seconds() const { return setup_.estimated_seconds; }
+    /// Empty, or why this instance is only a slow fallback for the problem.
+    std::string_view caveat() const { return setup_.caveat; }
 
     /// Checks the arguments and enqueues the work. It neither waits nor allocates, so a graph can capture it.
     void launch(const Arguments& arguments, hipStream_t stream = nullptr) const;

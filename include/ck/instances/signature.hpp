@@ -10,7 +10,18 @@
 
 namespace ck {
 
-enum class Operator : std::uint8_t { gemm, pool_fwd, pool_bwd, pool_scatter, permute, im2col, col2im };
+enum class Operator : std::uint8_t {
+    gemm,
+    pool_fwd,
+    pool_bwd,
+    pool_scatter,
+    permute,
+    im2col,
+    col2im,
+    conv_fwd,
+    conv_bwd_data,
+    conv_bwd_weight
+};
 
 enum class Layout : std::uint8_t {
     row,

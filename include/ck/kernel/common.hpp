@@ -9,11 +9,13 @@
 #if defined(__CUDACC__) || defined(__HIP__)
 #define CK_DEVICE __device__ __attribute__((always_inline)) inline
 #define CK_UNROLL _Pragma("unroll")
+#define CK_UNROLL_BY_4 _Pragma("unroll 4")
 #define CK_NO_UNROLL _Pragma("unroll 1")
 #define CK_INLINE_LAMBDA __attribute__((always_inline))
 #else
 #define CK_DEVICE inline
 #define CK_UNROLL
+#define CK_UNROLL_BY_4
 #define CK_NO_UNROLL
 #define CK_INLINE_LAMBDA
 #endif

@@ -9,6 +9,7 @@ namespace ck::detail {
 /// D, H and W.
 struct Point {
     int d, h, w;
+    CK_HOST_DEVICE Point operator+(Point other) const { return {d + other.d, h + other.h, w + other.w}; }
 };
 
 CK_HOST_DEVICE inline int offset_of(const ImageStrides& strides, Point at) {

@@ -27,6 +27,7 @@ struct LaunchSetup {
     } block{};                 // of the output, if the family sizes it at run time
     std::array<int, 8> box{};  // the sides of a permute's tile
     Knobs knobs{0, 1, 0};
+    const char* caveat = "";
 };
 
 /// Throws an Error that names a knob whose value has no meaning.

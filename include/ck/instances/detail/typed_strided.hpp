@@ -18,6 +18,9 @@ Window window_of(const List& lengths, const List& strides, const List& dilations
     return {sizes_of(lengths), sizes_of(strides), sizes_of(dilations), sizes_of(left), sizes_of(right)};
 }
 
+/// Programs run 2-D problems on 3-D operators, and pass 0 for what the unused axis never steps by.
+void allow_unused_zeros(Window& window, const Sizes& output);
+
 /// The lengths and the strides of a tensor, in the order N, C, spatial.
 struct TypedTensor {
     std::vector<index_t> lengths, strides;

@@ -30,6 +30,38 @@ struct Scratch {
     void* a;
     void* b;
     void* sums;
+    void* gathered;
+};
+
+/// Where a product's operands come from and its result goes, if they are not the matrices of the BoundGemm.
+class Indirection {
+public:
+    /// Rows of A or columns of B, over some values of K.
+    struct Cut {
+        std::int64_t entry, first_line;
+        int lines;
+        std::int64_t first_k;
+        int depth;
+    };
+    /// Neighbours in a row of the result, as a matrix of their own. Its data is null if the result lacks them.
+    struct Run {
+        OutputRef output;
+        int length;
+    };
+
+    virtual ~Indirection() = default;
+    virtual std::int64_t depth(std::int64_t entry) const = 0;
+    /// These write a matrix of the instance's own layout.
+    virtual void gather_a(const Cut& cut, void* to, int ld) const = 0;
+    virtual void gather_b(const Cut& cut, void* to, int ld) const = 0;
+    virtual Run run_at(std::int64_t entry, std::int64_t row, std::int64_t column) const = 0;
+};
+
+/// Each indirection is null where the plain matrix serves.
+struct Product : BoundGemm {
+    const Indirection* a_from = nullptr;
+    const Indirection* b_from = nullptr;
+    const Indirection* out_to = nullptr;
 };
 
 /// The values of K that a thread adds up for a block.
@@ -43,9 +75,10 @@ struct CompiledGemm {
     int vector_bytes;
     int word_bytes;
     int slice_depth;
-    void (*compute)(const BoundGemm&, const Block&, const Scratch&, const Span&);
+    bool gathers;
+    void (*compute)(const Product&, const Block&, const Scratch&, const Span&);
     /// Adds `count` slots of unfinished sums in order, and writes the output.
-    void (*reduce)(const BoundGemm&, const Block&, std::byte* slots, int count, std::size_t slot_bytes);
+    void (*reduce)(const Product&, const Block&, std::byte* slots, int count, std::size_t slot_bytes);
 };
 
 /// An element whose value is rounded to `Compute` as it is read.

@@ -3,7 +3,6 @@
 
 #include <omp.h>
 
-#include <memory>
 #include <vector>
 
 #include "ck/kernel/cpu/blocking.hpp"
@@ -29,7 +28,7 @@ inline Support support_gemm(const Request& request) {
 
 /// The workspace holds each thread's scratch space, and then the slots.
 struct WorkspaceLayout {
-    std::size_t a, b, sums;
+    std::size_t a, b, sums, gathered;
 
     WorkspaceLayout(const CompiledGemm& kernel, Extent block) {
         const Tile tile = kernel.config.tile;
@@ -38,9 +37,10 @@ struct WorkspaceLayout {
         a = bytes(panel_width * column_major_panels * packed_row_words(tile.k, kernel.word_bytes));
         b = kernel.config.method == Method::dots ? 0 : bytes(static_cast<std::size_t>(block.n) * (tile.k + 1));
         sums = bytes(block.size());
+        gathered = kernel.gathers ? larger(a, b) : 0;
     }
 
-    std::size_t per_thread() const { return a + b + sums; }
+    std::size_t per_thread() const { return a + b + sums + gathered; }
 };
 
 inline LaunchSetup set_up_blocks(const Request& request, const Knobs& knobs, Extent block, int threads) {
@@ -86,16 +86,16 @@ inline LaunchSetup set_up_gemm(const Request& request, const Knobs& knobs) {
 /// The blocks of all products of a launch, numbered in one sequence.
 class BlockList {
 public:
-    BlockList(const Request& request, const Arguments& arguments, Extent block) : block_(block) {
-        for_each_gemm(request, [&](const GemmGeometry& gemm, std::size_t index) {
-            groups_.push_back({bind(gemm, arguments, index), order_of(gemm, block, 1), count_});
-            count_ += groups_.back().order.count();
-        });
+    explicit BlockList(const LaunchSetup& setup) : block_{setup.block.rows, setup.block.columns} {}
+
+    void add(const GemmGeometry& gemm, const Product& product) {
+        groups_.push_back({product, order_of(gemm, block_, 1), count_});
+        count_ += groups_.back().order.count();
     }
 
     int count() const { return count_; }
 
-    std::pair<const BoundGemm&, Block> operator[](int number) const {
+    std::pair<const Product&, Block> operator[](int number) const {
         const Group& group = *std::prev(std::ranges::upper_bound(groups_, number, {}, &Group::first));
         const TileIndex index = group.order[number - group.first];
         const std::int64_t row = std::int64_t{index.row} * block_.m, column = std::int64_t{index.column} * block_.n;
@@ -109,7 +109,7 @@ public:
 
 private:
     struct Group {
-        BoundGemm gemm;
+        Product gemm;
         TileOrder order;
         int first;
     };
@@ -119,16 +119,14 @@ private:
     int count_ = 0;
 };
 
-inline void launch_gemm(const Request& request, const LaunchSetup& setup, const Arguments& arguments, hipStream_t) {
+inline void compute_blocks(const Request& request, const LaunchSetup& setup, const BlockList& blocks, void* space) {
     const CompiledGemm& kernel = kernel_of(request);
     const Extent extent{setup.block.rows, setup.block.columns};
-    const BlockList blocks(request, arguments, extent);
     const WorkSplit split = WorkSplit::from(setup.knobs, blocks.count(),
                                             workload_of(request, {extent.m, extent.n, kernel.slice_depth}).steps);
     const WorkspaceLayout layout(kernel, extent);
-    void* aligned = arguments.workspace.data;
-    std::size_t space = arguments.workspace.bytes;
-    auto* const workspace = static_cast<std::byte*>(std::align(cache_line_bytes, 1, aligned, space));
+    auto* const workspace =
+        static_cast<std::byte*>(space) + -reinterpret_cast<std::uintptr_t>(space) % cache_line_bytes;
     const auto slot = [&](int number) {
         return workspace + layout.per_thread() * setup.workers + layout.sums * number;
     };
@@ -143,12 +141,14 @@ inline void launch_gemm(const Request& request, const LaunchSetup& setup, const 
                 const auto [gemm, block] = blocks[segment.tile];
                 const std::int64_t first = std::int64_t{segment.first_step} * kernel.slice_depth;
                 const std::int64_t end = smaller(first + std::int64_t{segment.steps} * kernel.slice_depth, gemm.k);
+                Scratch scratch{own, own + layout.a, own + layout.a + layout.b,
+                                own + layout.a + layout.b + layout.sums};
                 if (segment.is_whole()) {
-                    kernel.compute(gemm, block, {.a = own, .b = own + layout.a, .sums = own + layout.a + layout.b},
-                                   {0, gemm.k, true});
+                    kernel.compute(gemm, block, scratch,
+                                   {0, gemm.out_to == nullptr ? gemm.k : gemm.out_to->depth(block.entry), true});
                 } else {
-                    kernel.compute(gemm, block, {.a = own, .b = own + layout.a, .sums = slot(segment.slot)},
-                                   {first, end, false});
+                    scratch.sums = slot(segment.slot);
+                    kernel.compute(gemm, block, scratch, {first, end, false});
                 }
             }
         }
@@ -164,6 +164,14 @@ inline void launch_gemm(const Request& request, const LaunchSetup& setup, const 
     }
 }
 
+inline void launch_gemm(const Request& request, const LaunchSetup& setup, const Arguments& arguments, hipStream_t) {
+    BlockList blocks(setup);
+    for_each_gemm(request, [&](const GemmGeometry& gemm, std::size_t index) {
+        blocks.add(gemm, {bind(gemm, arguments, index)});
+    });
+    compute_blocks(request, setup, blocks, arguments.workspace.data);
+}
+
 inline constexpr KernelFamily gemm_family{"cpu", support_gemm, set_up_gemm, launch_gemm};
 
 template <class Spec>
@@ -175,6 +183,7 @@ struct GemmInstance {
                                          .vector_bytes = InstructionSet::bytes_per_vector,
                                          .word_bytes = sizeof(typename Kernel::Word),
                                          .slice_depth = Kernel::slice_depth,
+                                         .gathers = Spec::signature.op != Operator::gemm,
                                          .compute = Kernel::compute,
                                          .reduce = Kernel::reduce};
     static constexpr InstanceRecord record =

@@ -91,17 +91,62 @@ struct BlockKernel {
         }
     }
 
-    static Piece<AElement> rows_of_a(const BoundGemm& gemm, const Block& block, int row, int rows, std::int64_t k,
+    static Piece<AElement> rows_of_a(const Product& gemm, const Block& block, int row, int rows, std::int64_t k,
                                      int depth) {
         if (row >= block.rows || depth == 0) return {nullptr, 0, 0, 0};
         return {reinterpret_cast<const AElement*>(gemm.a.at<typename Spec::A>(block.entry, block.row + row, k)),
                 gemm.a.ld, std::min(rows, block.rows - row), depth};
     }
 
-    static Piece<BElement> columns_of_b(const BoundGemm& gemm, const Block& block, std::int64_t k, int depth) {
+    static Piece<BElement> columns_of_b(const Product& gemm, const Block& block, std::int64_t k, int depth) {
         if (depth == 0) return {nullptr, 0, block.columns, 0};
         return {reinterpret_cast<const BElement*>(gemm.b.at<typename Spec::B>(block.entry, k, block.column)), gemm.b.ld,
                 block.columns, depth};
+    }
+
+    template <class Element, bool KMajor>
+    static Piece<Element> piece_at(void* place, const Indirection::Cut& cut) {
+        return {static_cast<const Element*>(place), KMajor ? cut.depth : cut.lines, cut.lines, cut.depth};
+    }
+
+    static void fetch_a(const Product& gemm, const Block& block, const Scratch& scratch, int row, std::int64_t k,
+                        int depth) {
+        auto* const packed = static_cast<Word*>(scratch.a);
+        if (gemm.a_from == nullptr) return pack_a(rows_of_a(gemm, block, row, a_panels * tile.m, k, depth), packed);
+        const Indirection::Cut cut{block.entry, block.row + row, std::min(a_panels * tile.m, block.rows - row), k,
+                                   depth};
+        if constexpr (Spec::a_k_major && std::is_same_v<AElement, Word>) {
+            gemm.a_from->gather_a(cut, packed, a_strides.row);
+            std::fill(packed + cut.lines * a_strides.row, packed + tile.m * a_strides.row, Word{});
+        } else {
+            const auto piece = piece_at<AElement, Spec::a_k_major>(scratch.gathered, cut);
+            gemm.a_from->gather_a(cut, scratch.gathered, static_cast<int>(piece.ld));
+            pack_a(piece, packed);
+        }
+    }
+
+    static void fetch_b(const Product& gemm, const Block& block, const Scratch& scratch, std::int64_t k, int depth) {
+        const Indirection::Cut cut{block.entry, block.column, block.columns, k, depth};
+        const auto piece = gemm.b_from == nullptr ? columns_of_b(gemm, block, k, depth)
+                                                  : piece_at<BElement, Spec::b_k_major>(scratch.gathered, cut);
+        if (gemm.b_from != nullptr) gemm.b_from->gather_b(cut, scratch.gathered, static_cast<int>(piece.ld));
+        pack_b(piece, static_cast<Word*>(scratch.b));
+    }
+
+    static void write(const Product& gemm, const Block& part, const Sum* sums) {
+        constexpr typename Output::DIndices ds{};
+        if (gemm.out_to == nullptr) return write_tile<Output>(gemm.output, part, sums, tile.n, ds);
+        for (int row = 0; row < part.rows; ++row) {
+            for (int column = 0, length = 0; column < part.columns; column += length) {
+                const Indirection::Run run = gemm.out_to->run_at(part.entry, part.row + row, part.column + column);
+                length = std::min(run.length, part.columns - column);
+                if (run.output.out.data == nullptr) continue;
+                // A whole vector is read, which might pass the end of the tile.
+                Sum own[tile.n + lanes<Sum>] = {};
+                std::copy_n(sums + row * tile.n + column, length, own);
+                write_tile<Output>(run.output, {0, 0, 0, 1, length}, own, tile.n, ds);
+            }
+        }
     }
 
     static Block tile_at(const Block& block, int row, int column) {
@@ -109,7 +154,7 @@ struct BlockKernel {
                 std::min(tile.n, block.columns - column)};
     }
 
-    static void add_slice(const BoundGemm& gemm, const Block& block, const Scratch& scratch, const Span& span,
+    static void add_slice(const Product& gemm, const Block& block, const Scratch& scratch, const Span& span,
                           std::int64_t k) {
         const int depth = static_cast<int>(std::min<std::int64_t>(slice_depth, span.end - k));
         const bool first = k == span.first;
@@ -119,11 +164,11 @@ struct BlockKernel {
         auto* packed_b = static_cast<Word*>(scratch.b);
         auto* sums = static_cast<Sum*>(scratch.sums);
 
-        if constexpr (!takes_dots) pack_b(columns_of_b(gemm, block, k, depth), packed_b);
+        if constexpr (!takes_dots) fetch_b(gemm, block, scratch, k, depth);
         for (int row = 0; row < block.rows; row += tile.m) {
             const int panel = row / tile.m % a_panels;
-            if (panel == 0) pack_a(rows_of_a(gemm, block, row, a_panels * tile.m, k, depth), packed_a);
-            const auto next_rows = rows_of_a(gemm, block, row + tile.m, tile.m, k, depth);
+            if (panel == 0) fetch_a(gemm, block, scratch, row, k, depth);
+            const auto next_rows = rows_of_a(gemm, block, row + tile.m, tile.m, k, gemm.a_from == nullptr ? depth : 0);
             for (int across = 0; across < tiles_across; ++across) {
                 const Block part = tile_at(block, row, across * tile.n);
                 if constexpr (Spec::a_k_major) prefetch_part(next_rows, across, tiles_across);
@@ -134,25 +179,25 @@ struct BlockKernel {
                     multiply(packed_a + panel * a_panel_words, packed_b + across * b_panel_words,
                              ceil_div(depth, per_word), part.columns, sums, !first);
                 }
-                if (finishes) write_tile<Output>(gemm.output, part, sums, tile.n, typename Output::DIndices{});
+                if (finishes) write(gemm, part, sums);
                 // With a single slice nothing has to wait, so one tile of scratch is reused.
                 if (!first || !finishes) sums += tile.m * tile.n;
             }
         }
     }
 
-    static void compute(const BoundGemm& gemm, const Block& block, const Scratch& scratch, const Span& span) {
+    static void compute(const Product& gemm, const Block& block, const Scratch& scratch, const Span& span) {
         // One slice runs even if K is 0, to write the output.
         for (std::int64_t k = span.first; k == span.first || k < span.end; k += slice_depth)
             add_slice(gemm, block, scratch, span, k);
     }
 
-    static void reduce(const BoundGemm& gemm, const Block& block, std::byte* slots, int count, std::size_t slot_bytes) {
+    static void reduce(const Product& gemm, const Block& block, std::byte* slots, int count, std::size_t slot_bytes) {
         auto* sums = reinterpret_cast<Sum*>(slots);
         for (int row = 0; row < block.rows; row += tile.m) {
             for (int column = 0; column < block.columns; column += tile.n, sums += tile.m * tile.n) {
                 add_slots(sums, tile.m * tile.n, count, slot_bytes / sizeof(Sum));
-                write_tile<Output>(gemm.output, tile_at(block, row, column), sums, tile.n, typename Output::DIndices{});
+                write(gemm, tile_at(block, row, column), sums);
             }
         }
     }

@@ -21,11 +21,15 @@ struct PixelRun {
 /// Below this, waking threads takes longer than the work.
 inline constexpr std::size_t least_threaded_bytes = 1 << 16;
 
+inline bool is_worth_threads(const ProblemData& problem) {
+    return problem.a.bytes + problem.out.bytes > least_threaded_bytes;
+}
+
 template <class Visit>
-void for_each_pixel_run(const ProblemData& problem, std::int64_t images, Point pixels, Visit visit) {
+void for_each_pixel_run(bool is_threaded, std::int64_t images, Point pixels, Visit visit) {
     constexpr int run_length = 256;
     const std::int64_t per_row = ceil_div(pixels.w, run_length), runs = images * pixels.d * pixels.h * per_row;
-#pragma omp parallel for schedule(guided) if (problem.a.bytes + problem.out.bytes > least_threaded_bytes)
+#pragma omp parallel for schedule(guided) if (is_threaded)
     for (std::int64_t run = 0; run < runs; ++run) {
         const std::int64_t row = run / per_row;
         const auto first = static_cast<int>(run % per_row * run_length);

@@ -29,7 +29,7 @@ inline void launch_pool(const Request& request, const LaunchSetup&, const Argume
     const PoolGeometry& pool = pool_of(request);
     const BoundPool bound(pool, arguments);
     const Point pixels = pool.signature.op == Operator::pool_fwd ? bound.walk.outputs() : bound.walk.inputs();
-    for_each_pixel_run(pool, pool.n, pixels, [&](const PixelRun& run) {
+    for_each_pixel_run(is_worth_threads(pool), pool.n, pixels, [&](const PixelRun& run) {
         static_cast<const CompiledPool*>(request.kernel)->run(bound, run, pool.channels);
     });
 }

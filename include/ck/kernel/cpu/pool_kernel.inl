@@ -74,8 +74,9 @@ struct PoolRun {
         if constexpr (Spec::has_indices) pixel = tap > value ? broadcast(tap_pixel) : pixel;
         value = tap > value ? tap : value;
         if constexpr (PropagatesNan) {
-            pixel = tap != tap ? broadcast(tap_pixel) : pixel;
-            value = tap != tap ? tap : value;
+            const auto is_nan = tap != tap;  // NOLINT(misc-redundant-expression): std::isnan takes no vector
+            pixel = is_nan ? broadcast(tap_pixel) : pixel;
+            value = is_nan ? tap : value;
         }
     }
 

@@ -24,7 +24,7 @@ inline void launch_unfold(const Request& request, const LaunchSetup&, const Argu
     const UnfoldGeometry& unfold = unfold_of(request);
     const BoundUnfold bound(unfold, arguments);
     const Point pixels = unfold.signature.op == Operator::im2col ? bound.walk.outputs() : bound.walk.inputs();
-    for_each_pixel_run(unfold, unfold.groups * unfold.n, pixels, [&](const PixelRun& run) {
+    for_each_pixel_run(is_worth_threads(unfold), unfold.groups * unfold.n, pixels, [&](const PixelRun& run) {
         static_cast<const CompiledUnfold*>(request.kernel)->run(bound, run);
     });
 }

@@ -88,6 +88,13 @@ CK_DEVICE void load_matrices(std::uint32_t (&words)[4], const void* row) {
                  : "r"(static_cast<std::uint32_t>(__cvta_generic_to_shared(row))));
 }
 
+/// The same, but lane l gets element l / 4 of rows 2 (l % 4) and 2 (l % 4) + 1.
+CK_DEVICE void load_transposed_matrices(std::uint32_t (&words)[4], const void* row) {
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
+                 : "r"(static_cast<std::uint32_t>(__cvta_generic_to_shared(row))));
+}
+
 /// sums += a * b on a 16 x 8 block, with 32 bytes of K. The operands are the instruction's registers, in its order.
 template <DataType Type, class Sum>
 CK_DEVICE void mma_sync(Sum (&sums)[4], const std::uint32_t (&a)[4], const std::uint32_t (&b)[2]) {

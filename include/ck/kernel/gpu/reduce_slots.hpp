@@ -7,13 +7,18 @@
 
 namespace ck::detail::gpu {
 
-struct ReduceParams {
+struct SharedTiles {
     const void* slots;  // each a row-major tile of sums
-    OutputRef output;
-    std::int64_t m, n;
     Extent tile;
     TileOrder order;
     WorkSplit split;
+};
+
+/// `Target` is whatever an overload of write_output takes.
+template <class Target>
+struct ReduceParams : SharedTiles {
+    Target output;
+    std::int64_t m, n;
     int blocks_per_tile;
     int lanes;  // vectors that one block finishes. Its other threads share out the slots of those
     bool output_is_aligned;
@@ -24,9 +29,9 @@ inline constexpr int reduce_width = 4;
 /// There are few threads, so each needs many loads in flight.
 inline constexpr int slots_at_once = 8;
 
-template <class Output>
+template <class Output, class Target = OutputRef>
 struct ReduceKernel : PlainKernel {
-    using Params = ReduceParams;
+    using Params = ReduceParams<Target>;
     using Sum = typename Output::Sum;
     using Sums = Pack<Sum, reduce_width>;
     static constexpr int threads = reduce_threads;
@@ -83,25 +88,25 @@ struct ReduceKernel : PlainKernel {
 };
 
 /// Does nothing if no tile is shared.
-inline void launch_reduction(const KernelHandle& kernel, const Request& request, const OutputRef& output,
-                             const void* slots, Extent tile, const TileOrder& order, const WorkSplit& split,
-                             hipStream_t stream) {
+template <class Target>
+void launch_reduction(const KernelHandle& kernel, const GemmGeometry& gemm, const Device& device, const Target& output,
+                      bool output_is_aligned, const SharedTiles& tiles, hipStream_t stream) {
+    const WorkSplit& split = tiles.split;
     if (split.slots() == 0) return;
-    const GemmGeometry& gemm = gemm_of(request);
-    const auto rows = static_cast<int>(smaller<std::int64_t>(tile.m, gemm.m));
+    const auto rows = static_cast<int>(smaller<std::int64_t>(tiles.tile.m, gemm.m));
     int lanes = reduce_threads;
     while (lanes > 16 && reduce_threads / lanes * slots_at_once < split.slots() / split.shared_tiles()) lanes /= 2;
-    const ReduceParams params{.slots = slots,
-                              .output = output,
-                              .m = gemm.m,
-                              .n = gemm.n,
-                              .tile = tile,
-                              .order = order,
-                              .split = split,
-                              .blocks_per_tile = ceil_div(rows * tile.n, lanes * reduce_width),
-                              .lanes = lanes,
-                              .output_is_aligned = static_cast<bool>(require_output_vectors(gemm, reduce_width))};
-    launch(kernel, request.device, split.shared_tiles() * params.blocks_per_tile, &params, stream);
+    const int blocks_per_tile = ceil_div(rows * tiles.tile.n, lanes * reduce_width);
+    const ReduceParams<Target> params{tiles, output, gemm.m, gemm.n, blocks_per_tile, lanes, output_is_aligned};
+    launch(kernel, device, split.shared_tiles() * blocks_per_tile, &params, stream);
+}
+
+inline void launch_reduction(const KernelHandle& kernel, const Request& request, const OutputRef& output,
+                             const SharedTiles& tiles, hipStream_t stream) {
+    if (tiles.split.slots() == 0) return;
+    const GemmGeometry& gemm = gemm_of(request);
+    launch_reduction(kernel, gemm, request.device, output,
+                     static_cast<bool>(require_output_vectors(gemm, reduce_width)), tiles, stream);
 }
 
 }  // namespace ck::detail::gpu

@@ -110,6 +110,27 @@ public:
         }
     }
 
+    /// For rows that lie anywhere. start_of(row) is where the warp's row begins, or null if the output lacks it.
+    /// `width` counts the columns from there to the edge, which must be whole 16 bytes.
+    template <class StartOf>
+    CK_DEVICE void write_rows(const Sums& sums, StartOf start_of, int width) {
+        for_row_vectors(
+            start_of, width,
+            [&](int piece) CK_INLINE_LAMBDA {
+                buffer_offset_ ^= piece_bytes;
+                fill_buffer(finish_pairs(sums_of(sums, piece), {}));
+                __syncwarp();
+            },
+            [&](int row, int byte) {
+                return RowVector::load(__cvta_shared_to_generic(buffer() + swizzled(row, byte)));
+            });
+    }
+
+    template <class StartOf>
+    static CK_DEVICE void zero_rows(StartOf start_of, int width) {
+        for_row_vectors(start_of, width, [](int) {}, [](int, int) { return RowVector{}; });
+    }
+
     /// Shared memory must outlive the stores that read it.
     CK_DEVICE void finish() {
         if constexpr (Kernel::deferred) flush();
@@ -117,6 +138,35 @@ public:
     }
 
 private:
+    using RowVector = Pack<std::uint32_t, 4>;
+
+    /// For each piece, calls begin(piece) and then stores vector_at(row, byte) for all of it.
+    template <class StartOf, class Begin, class VectorAt>
+    static CK_DEVICE void for_row_vectors(StartOf start_of, int width, Begin begin, VectorAt vector_at) {
+        constexpr int lanes_across = piece_row_bytes / 16, rows_at_once = warp_size / lanes_across;
+        const int own_row = lane_index() / lanes_across, own_byte = lane_index() % lanes_across * 16;
+        CK_UNROLL
+        for (int step = 0; step < row_steps; ++step) {
+            const auto own_start =
+                reinterpret_cast<std::uint64_t>(start_of(step * wgmma_rows + lane_index() % warp_rows));
+            std::byte* starts[warp_rows / rows_at_once];
+            CK_UNROLL
+            for (int i = 0; i < warp_rows / rows_at_once; ++i)
+                starts[i] = reinterpret_cast<std::byte*>(__shfl_sync(~0U, own_start, own_row + i * rows_at_once));
+            CK_UNROLL
+            for (int across = 0; across < pieces_across; ++across) {
+                begin(step * pieces_across + across);
+                const int byte = across * piece_row_bytes + own_byte;
+                CK_UNROLL
+                for (int i = 0; i < warp_rows / rows_at_once; ++i) {
+                    const RowVector vector = vector_at(own_row + i * rows_at_once, own_byte);
+                    if (starts[i] != nullptr && byte / int{sizeof(OutElement)} < width)
+                        vector.store(gpu::as_global(starts[i]) + byte);
+                }
+            }
+        }
+    }
+
     /// Calls act(piece) with a constant, since registers cannot be indexed at run time.
     template <int First = 0, int Count = piece_count, class Act>
     static CK_DEVICE void with_piece(int piece, Act act) {
@@ -291,7 +341,7 @@ private:
         OutElement* target =
             gpu::as_global(to.output.at<typename Output::Out>(at.entry, at.row + own_row, at.column + own_column));
         __syncwarp();
-#pragma unroll 4
+        CK_UNROLL_BY_4
         for (int row = own_row; row < own_row + warp_rows;
              row += rows_at_once, target += rows_at_once * to.output.out.ld) {
             CK_UNROLL

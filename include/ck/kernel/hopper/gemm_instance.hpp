@@ -131,14 +131,13 @@ inline SplitCosts costs_of(const Request& request, const Workload& work) {
 /// The workspace holds the table of groups, or else the repacked operands and then the slots.
 inline constexpr std::size_t workspace_alignment = 128;
 
-inline LaunchSetup set_up_gemm(const Request& request, const Knobs& knobs) {
+inline LaunchSetup set_up_tiles(const Request& request, const Knobs& knobs, std::size_t repacked_bytes) {
     const CompiledGemm& kernel = kernel_of(request);
     const Workload work = workload_of(request, kernel.shape.cluster_tile());
     const SplitCosts costs = costs_of(request, work);
     const SplitChoice choice = choose_split(costs, is_grouped(request) ? no_split : knobs);
     const WorkSplit split = WorkSplit::from(choice.knobs, work.tiles, work.steps);
 
-    const std::size_t repacked_bytes = is_grouped(request) ? 0 : Repacks(kernel, gemm_of(request)).bytes();
     const std::size_t bytes = request.problem.groups.size() * sizeof(GemmGroup) + repacked_bytes +
                               std::size_t(split.slots()) * kernel.tile().size() * 4;
     constexpr double launch_seconds = 1.5e-6;
@@ -151,6 +150,38 @@ inline LaunchSetup set_up_gemm(const Request& request, const Knobs& knobs) {
                       .knobs = choice.knobs};
     setup.knobs.tile_band = settle_band(request, knobs, kernel.tile(), setup.workers);
     return setup;
+}
+
+inline LaunchSetup set_up_gemm(const Request& request, const Knobs& knobs) {
+    return set_up_tiles(request, knobs,
+                        is_grouped(request) ? 0 : Repacks(kernel_of(request), gemm_of(request)).bytes());
+}
+
+/// All but the maps of A and B.
+inline GemmGroup describe_product(const CompiledGemm& kernel, const GemmGeometry& gemm, const OutputRef& output,
+                                  int band) {
+    const Shape& shape = kernel.shape;
+    const bool out_has_map = output.out.data != nullptr && tma_can_store(gemm.out_matrix);
+    bool ds_are_paired = true;
+    for (std::size_t i = 0; i < gemm.d_matrices.size(); ++i) {
+        ds_are_paired &= gemm.kernel_signature.ds[i].layout != Layout::row || require_vectors(gemm.d_matrices[i], 2);
+    }
+    return {.a = {},
+            .b = {},
+            .out = out_has_map ? make_tensor_map(output.out.data, gemm.out_matrix, gemm.kernel_signature.out.type,
+                                                 gemm.batch, {shape.piece_columns, warp_rows})
+                               : CUtensorMap{},
+            .output = output,
+            .order = order_of(gemm, kernel.tile(), band),
+            .first_tile = 0,
+            .m = static_cast<int>(gemm.m),
+            .n = static_cast<int>(gemm.n),
+            .steps = static_cast<int>(ceil_div(gemm.k, shape.depth)),
+            .step_bytes = shape.stage_bytes,
+            .a_is_batched = gemm.a_matrix.batch_stride != 0,
+            .b_is_batched = gemm.b_matrix.batch_stride != 0,
+            .out_has_map = out_has_map,
+            .ds_are_paired = ds_are_paired};
 }
 
 /// Starts any repacking, which takes its room from `free_space`.
@@ -168,30 +199,14 @@ inline GemmGroup prepare_group(const Request& request, const GemmGeometry& gemm,
     // Filling rows past the edge with zeros takes TMA longer than loading them would.
     const bool cuts_a = kernel.a.k_major && shape.config.cluster.n == 1 && gemm.m < shape.config.tile.m;
     const int missing_rows = cuts_a ? shape.config.tile.m - static_cast<int>(gemm.m) : 0;
-    const bool out_has_map = tma_can_store(gemm.out_matrix);
-    bool ds_are_paired = true;
-    for (std::size_t i = 0; i < gemm.d_matrices.size(); ++i) {
-        ds_are_paired &= gemm.kernel_signature.ds[i].layout != Layout::row || require_vectors(gemm.d_matrices[i], 2);
-    }
 
     const Repacks repacks(kernel, gemm);
-    return {.a = map_of(kernel.a, repacks.a, gemm.a_matrix, bound.a.data,
-                        {kernel.a.box.inner, kernel.a.box.outer - missing_rows}),
-            .b = map_of(kernel.b, repacks.b, gemm.b_matrix, bound.b.data, kernel.b.box),
-            .out = out_has_map ? make_tensor_map(bound.output.out.data, gemm.out_matrix, gemm.signature.out.type,
-                                                 gemm.batch, {shape.piece_columns, warp_rows})
-                               : CUtensorMap{},
-            .output = bound.output,
-            .order = order_of(gemm, kernel.tile(), band),
-            .first_tile = 0,
-            .m = static_cast<int>(gemm.m),
-            .n = static_cast<int>(gemm.n),
-            .steps = static_cast<int>(ceil_div(gemm.k, shape.depth)),
-            .step_bytes = shape.stage_bytes - missing_rows * step_bytes,
-            .a_is_batched = gemm.a_matrix.batch_stride != 0,
-            .b_is_batched = gemm.b_matrix.batch_stride != 0,
-            .out_has_map = out_has_map,
-            .ds_are_paired = ds_are_paired};
+    GemmGroup group = describe_product(kernel, gemm, bound.output, band);
+    group.a = map_of(kernel.a, repacks.a, gemm.a_matrix, bound.a.data,
+                     {kernel.a.box.inner, kernel.a.box.outer - missing_rows});
+    group.b = map_of(kernel.b, repacks.b, gemm.b_matrix, bound.b.data, kernel.b.box);
+    group.step_bytes -= missing_rows * step_bytes;
+    return group;
 }
 
 inline void launch_gemm(const Request& request, const LaunchSetup& setup, const Arguments& arguments,
@@ -213,8 +228,8 @@ inline void launch_gemm(const Request& request, const LaunchSetup& setup, const 
         .interleaving = {tiles, setup.workers}};
     const int cluster_size = kernel.shape.config.cluster.size();
     gpu::launch(kernel.multiply, request.device, setup.workers * cluster_size, &params, stream, cluster_size);
-    gpu::launch_reduction(kernel.reduce, request, groups[0].output, free_space, kernel.tile(), groups[0].order,
-                          params.split, stream);
+    gpu::launch_reduction(kernel.reduce, request, groups[0].output,
+                          {free_space, kernel.tile(), groups[0].order, params.split}, stream);
 }
 
 inline constexpr KernelFamily gemm_family{"hopper", support_gemm, set_up_gemm, launch_gemm};

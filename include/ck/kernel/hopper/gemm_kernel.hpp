@@ -1,58 +1,32 @@
-// The Hopper GEMM: a persistent kernel in which one thread loads tiles with TMA and warpgroups multiply them.
+// The Hopper GEMM and convolution: a persistent kernel in which one thread loads tiles with TMA and warpgroups multiply
+// them.
 #pragma once
 
-#include "ck/kernel/gpu/group_table.hpp"
-#include "ck/kernel/hopper/epilogue.hpp"
-#include "ck/kernel/hopper/interleaving.hpp"
-#include "ck/kernel/hopper/operand.hpp"
+#include "ck/kernel/hopper/matrix_feed.hpp"
 #include "ck/kernel/hopper/ring.hpp"
-#include "ck/kernel/tile_order.hpp"
-#include "ck/kernel/work_split.hpp"
 
 namespace ck::detail::hopper {
 
-struct GemmGroup {
-    CUtensorMap a, b, out;
-    OutputRef output;
-    TileOrder order;  // of cluster tiles
-    int first_tile;
-    int m, n;
-    int steps;       // along K
-    int step_bytes;  // that one step loads; fewer than a stage holds if the box of A is cut to its rows
-    bool a_is_batched, b_is_batched, out_has_map, ds_are_paired;
-};
+template <class Spec, class Feed = MatrixFeed<Spec>>
+struct GemmKernel : Tiles<Spec> {
+    using Params = typename Feed::Params;
+    using Own = Tiles<Spec>;
+    using Own::cluster_row, Own::cluster_column;
+    using Own::type, Own::shape, Own::tile_m, Own::tile_n, Own::cluster_m, Own::cluster_n, Own::cluster_size;
+    using ATile = typename Own::ATile;
+    using BTile = typename Own::BTile;
 
-struct GemmParams {
-    gpu::GroupTable<GemmGroup> groups;
-    WorkSplit split;
-    void* slots;
-    Interleaving interleaving;  // of a grouped problem
-};
-
-template <class Spec>
-struct GemmKernel {
-    using Params = GemmParams;
-    /// Operands of another type, and those that wgmma cannot read as they lie, are repacked first.
-    static constexpr DataType type =
-        size_of(Spec::A::compute) >= size_of(Spec::B::compute) ? Spec::A::compute : Spec::B::compute;
-    static constexpr bool a_k_major = Spec::a_k_major || size_of(type) != 2;
-    static constexpr bool b_k_major = Spec::b_k_major || size_of(type) != 2;
-
-    static constexpr Shape shape{Spec::config, type, Spec::Output::Out::type};
     static constexpr int threads = shape.threads, shared_bytes = shape.shared_bytes,
                          blocks_per_unit = shape.config.blocks;
     static constexpr bool is_available = compiling_for_hopper;
-    static constexpr int tile_m = shape.config.tile.m, tile_n = shape.config.tile.n;
-    static constexpr int cluster_m = shape.config.cluster.m, cluster_n = shape.config.cluster.n;
-    static constexpr int cluster_size = cluster_m * cluster_n;
     static constexpr int row_steps = shape.row_steps;
     static constexpr bool pingpong = shape.pingpong, promotes = shape.promotes;
     static constexpr bool deferred = shape.config.schedule == Schedule::deferred;
+    /// The rows of a phase lie apart in the output, and a phase may have no steps.
+    static constexpr bool scatters = Feed::has_phases && Spec::Output::is_plain && !deferred;
 
-    using ATile = OperandTile<tile_m, shape.element_bytes, a_k_major, cluster_n>;
-    using BTile = OperandTile<tile_n, shape.element_bytes, b_k_major, cluster_m>;
     using Stages = Ring<shape.stages, shape.stage_bytes, cluster_size>;
-    using Text = WgmmaText<tile_n, type, a_k_major, b_k_major>;
+    using Text = WgmmaText<tile_n, type, Own::a_k_major, Own::b_k_major>;
     using Writer = TileWriter<typename Spec::Output, GemmKernel>;
     using Sum = typename Spec::Sum;
     using Sums = typename Writer::Sums;
@@ -70,32 +44,24 @@ struct GemmKernel {
                   "tile: wgmma would read past shared memory");
     static_assert(blocks_per_unit == 1 || shape.consumer_groups == 1, "blocks: 2 needs M of at most 64");
 
-    static CK_DEVICE int cluster_row() { return cluster_m == 1 ? 0 : rank_in_cluster() % cluster_m; }
-    static CK_DEVICE int cluster_column() { return cluster_n == 1 ? 0 : rank_in_cluster() / cluster_m; }
     static CK_DEVICE SegmentQueue own_segments() {
         return {gpu::block_index() / cluster_size, gpu::block_count() / cluster_size};
     }
 
-    /// This block's part of a segment. Its tile may lie outside the output: TMA then loads zeros, and the block still
-    /// serves its neighbours.
-    struct Work {
-        const GemmGroup* group;
-        TileOrigin origin;
-        int steps, step_bytes;
-        int rows, columns;  // from the origin to the edge of the output
-        int a_entry, b_entry;
-    };
-
     /// Renumbers the segment's tile if the problem is grouped.
     static CK_DEVICE Work work_of(const Params& params, Segment& segment) {
-        if (params.groups.count > 0) segment.tile = params.interleaving[segment.tile];
+        if constexpr (Feed::may_be_grouped) {
+            if (params.groups.count > 0) segment.tile = params.interleaving[segment.tile];
+        }
         return params.groups.with_group_of(segment.tile, [&](const GemmGroup& group) {
             const TileIndex index = group.order[segment.tile - group.first_tile];
             const TileOrigin origin{index.entry, (index.row * cluster_m + cluster_row()) * tile_m,
                                     (index.column * cluster_n + cluster_column()) * tile_n};
+            int whole_steps = group.steps;
+            if constexpr (Feed::has_phases) whole_steps = Feed::steps_of(params, index.entry);
             return Work{.group = &group,
                         .origin = origin,
-                        .steps = segment.is_whole() ? group.steps : segment.steps,
+                        .steps = segment.is_whole() ? whole_steps : segment.steps,
                         .step_bytes = group.step_bytes,
                         .rows = group.m - origin.row,
                         .columns = group.n - origin.column,
@@ -119,29 +85,21 @@ struct GemmKernel {
     }
 
     static CK_DEVICE void produce(const Params& params, Stages ring) {
-        constexpr int first_column = (1 << cluster_m) - 1;
-        constexpr int first_row = ((1 << cluster_size) - 1) / first_column;
-        const auto same_row = static_cast<std::uint16_t>(first_row << cluster_row());
-        const auto same_column = static_cast<std::uint16_t>(first_column << cluster_column() * cluster_m);
-
         const GemmGroup* acquired = &params.groups.only;
         SegmentQueue queue = own_segments();
         for (Segment segment; queue.pop(params.split, segment);) {
             const Work work = work_of(params, segment);
-            if (work.group != acquired) {
+            if (Feed::may_be_grouped && work.group != acquired) {
                 acquired = work.group;
                 acquire(acquired->a);
                 acquire(acquired->b);
             }
-            const typename ATile::Source a{work.origin.row, work.a_entry, cluster_column(), same_row};
-            const typename BTile::Source b{work.origin.column, work.b_entry, cluster_row(), same_column};
+            Feed feed(params, work, segment.first_step);
             // As late as can be. For consumers, the arrival of a stage shows that the wait is over.
             gpu::wait_for_previous_kernel();
             CK_NO_UNROLL
             for (int step = segment.first_step; step < segment.first_step + work.steps; ++step, ring.advance()) {
-                const Barrier loaded = ring.acquire(work.step_bytes);
-                ATile::load(ring.data(), work.group->a, a, step, loaded);
-                BTile::load(ring.data() + shape.a_bytes, work.group->b, b, step, loaded);
+                feed.load(ring.data(), step, ring.acquire(work.step_bytes));
             }
         }
         // A neighbour that started earlier would warm the cache too soon.
@@ -229,6 +187,9 @@ struct GemmKernel {
         const Destination to = destination_of(params, segment);
         if (params.groups.count > 0 && to.map != nullptr && elect_one()) acquire(*to.map);
         const TileOrigin origin{work.origin.entry, work.origin.row + first_row, work.origin.column};
+        if constexpr (scatters) {
+            if (Feed::is_strided(params)) return writer.write_rows(sums, Feed::rows_of(params, origin), work.columns);
+        }
         if constexpr (deferred) {
             writer.hold(sums, to, origin);
         } else {
@@ -263,6 +224,16 @@ struct GemmKernel {
                 ring.pass_on(steps);
                 end_turn();
                 continue;
+            }
+            if constexpr (scatters) {
+                if (steps == 0) {
+                    end_turn();
+                    gpu::wait_for_previous_kernel();
+                    Writer::zero_rows(
+                        Feed::rows_of(params, {work.origin.entry, work.origin.row + first_row, work.origin.column}),
+                        work.columns);
+                    continue;
+                }
             }
             if constexpr (Writer::may_have_bias) {
                 gpu::wait_for_previous_kernel();
@@ -315,7 +286,9 @@ struct GemmKernel {
         // With one consumer group every thread has enough registers. Otherwise the producer gives up its own.
         if (warp < warps_per_group) {
             if constexpr (shape.consumer_groups > 1) shrink_registers<shape.consumer_groups == 2 ? 40 : 32>();
-            if (warp == 1) warm_cache(params);
+            if constexpr (Feed::may_be_grouped) {
+                if (warp == 1) warm_cache(params);
+            }
             if (warp == 2 && params.groups.only.out_has_map && elect_one()) prefetch(params.groups.only.out);
             if (warp == 0 && elect_one()) produce(params, ring);
         } else {

@@ -41,11 +41,15 @@ struct OperandTile {
                       : Coordinates{source.first_line + slab * slab_lines, step * depth + offset, source.entry};
     }
 
+    static CK_DEVICE SharedAddress slice_of(SharedAddress tile, const Source& source, int slab) {
+        return tile + slab * slab_bytes + source.slice * slice_rows * step_bytes;
+    }
+
     static CK_DEVICE void load(SharedAddress tile, const CUtensorMap& map, const Source& source, int step,
                                Barrier done) {
         CK_UNROLL
         for (int slab = 0; slab < boxes; ++slab) {
-            const SharedAddress to = tile + slab * slab_bytes + source.slice * slice_rows * step_bytes;
+            const SharedAddress to = slice_of(tile, source, slab);
             if constexpr (Sharers == 1) {
                 tma_load(to, map, coordinates(source, step, slab), done);
             } else {

@@ -131,6 +131,34 @@ CK_DEVICE void tma_multicast(SharedAddress to, const CUtensorMap& map, Coordinat
         : "memory");
 }
 
+/// Where an im2col load starts: a channel, and the first window's corner in an image.
+struct WindowStart {
+    int channel, w, h, d, image;
+};
+
+/// Loads one tap of consecutive windows. `reach` is the tap's distance from the corner: W, H and D. A map of two
+/// spatial axes ignores D.
+template <bool Multicasts>
+CK_DEVICE void tma_gather(SharedAddress to, const CUtensorMap& map, bool has_depth, WindowStart at,
+                          const std::uint16_t (&reach)[3], Barrier done, std::uint16_t receivers) {
+#define CK_GATHER(rank, multicast, operands)                                                                          \
+    asm volatile("cp.async.bulk.tensor." rank ".shared::cluster.global.im2col.mbarrier::complete_tx::bytes" multicast \
+                 " [%0], " operands ::"r"(to),                                                                        \
+                 "l"(&map), "r"(done.address), "r"(at.channel), "r"(at.w), "r"(at.h), "r"(at.d), "r"(at.image),       \
+                 "h"(reach[0]), "h"(reach[1]), "h"(reach[2]), "h"(receivers)                                          \
+                 : "memory")
+    if (has_depth) {
+        if constexpr (Multicasts)
+            CK_GATHER("5d", ".multicast::cluster", "[%1, {%3, %4, %5, %6, %7}], [%2], {%8, %9, %10}, %11;");
+        if constexpr (!Multicasts) CK_GATHER("5d", "", "[%1, {%3, %4, %5, %6, %7}], [%2], {%8, %9, %10};");
+    } else {
+        if constexpr (Multicasts)
+            CK_GATHER("4d", ".multicast::cluster", "[%1, {%3, %4, %5, %7}], [%2], {%8, %9}, %11;");
+        if constexpr (!Multicasts) CK_GATHER("4d", "", "[%1, {%3, %4, %5, %7}], [%2], {%8, %9};");
+    }
+#undef CK_GATHER
+}
+
 CK_DEVICE void tma_store(const CUtensorMap& map, Coordinates at, SharedAddress from) {
     asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.bulk_group [%0, {%1, %2, %3}], [%4];" ::"l"(&map),
                  "r"(at.inner), "r"(at.outer), "r"(at.entry), "r"(from)

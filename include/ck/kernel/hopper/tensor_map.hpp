@@ -25,26 +25,44 @@ inline bool tma_can_store(const MatrixGeometry& matrix) {
     return tma_can_address(matrix) && matrix.line_length * matrix.element_bytes % tma_alignment == 0;
 }
 
-struct TensorMapDriver {
-    PFN_cuTensorMapEncodeTiled_v12000 encode = nullptr;
-    int version = 0;
+/// Looked up at run time, so that the library loads on a machine without a driver.
+template <class Function>
+Function driver_function(const char* name) {
+    void* function = nullptr;
+    gpu::check(cudaGetDriverEntryPointByVersion(name, &function, 12000, cudaEnableDefault),
+               "finding a function of the driver");
+    if (function == nullptr) throw Error(ErrorCode::runtime, text("the driver has no ", name));
+    return reinterpret_cast<Function>(function);
+}
 
-    // Looked up at run time, so that the library loads on a machine without a driver.
-    TensorMapDriver() {
-        void* function = nullptr;
-        gpu::check(cudaGetDriverEntryPointByVersion("cuTensorMapEncodeTiled", &function, 12000, cudaEnableDefault),
-                   "finding cuTensorMapEncodeTiled");
-        if (function == nullptr) throw Error(ErrorCode::runtime, "the driver has no cuTensorMapEncodeTiled");
-        encode = reinterpret_cast<PFN_cuTensorMapEncodeTiled_v12000>(function);
-        gpu::check(cudaDriverGetVersion(&version), "reading the driver's version");
+inline CUtensorMapDataType tma_type(DataType values) {
+    // TMA rounds f32 to tf32 as it loads. Left to wgmma, the low bits would be cut off.
+    if (values == DataType::tf32) return CU_TENSOR_MAP_DATA_TYPE_TFLOAT32;
+    const int bytes = size_of(values);
+    return bytes == 1   ? CU_TENSOR_MAP_DATA_TYPE_UINT8
+           : bytes == 2 ? CU_TENSOR_MAP_DATA_TYPE_UINT16
+                        : CU_TENSOR_MAP_DATA_TYPE_UINT32;
+}
+
+/// Checks what the driver made of a tensor that spans this many bytes.
+inline void finish_map(CUtensorMap& map, CUresult status, const char* name, std::int64_t span) {
+    if (status != CUDA_SUCCESS) {
+        throw Error(ErrorCode::runtime, text("describing ", name, " to TMA failed with driver error ", int{status}));
     }
-};
+    static const int version = [] {
+        int found = 0;
+        gpu::check(cudaDriverGetVersion(&found), "reading the driver's version");
+        return found;
+    }();
+    // Drivers up to 13.1 set a bit that is wrong for tensors under 128 KiB.
+    if (version <= 13010 && span < (128 << 10)) map.opaque[1] &= ~(cuuint64_t{1} << 21);
+}
 
 /// The batch is an axis of its own, so that a ragged tile gets zeros and not the next entry. The swizzle is as wide as
 /// the box.
 inline CUtensorMap make_tensor_map(const void* data, const MatrixGeometry& matrix, DataType values, std::int64_t batch,
                                    Box box) {
-    static const TensorMapDriver driver;
+    static const auto encode = driver_function<PFN_cuTensorMapEncodeTiled_v12000>("cuTensorMapEncodeTiled");
     const std::int64_t entries = matrix.batch_stride == 0 ? 1 : batch;
     // The stride of an axis of length 1 is never used, but must still be valid.
     const std::int64_t line_bytes = round_up(matrix.ld * matrix.element_bytes, tma_alignment);
@@ -54,26 +72,16 @@ inline CUtensorMap make_tensor_map(const void* data, const MatrixGeometry& matri
     const cuuint32_t box_sides[] = {cuuint32_t(box.inner), cuuint32_t(box.outer), 1};
     const cuuint32_t unit_steps[] = {1, 1, 1};
     const int box_bytes = box.inner * matrix.element_bytes;
-    // TMA rounds f32 to tf32 as it loads. Left to wgmma, the low bits would be cut off.
-    const auto type = values == DataType::tf32    ? CU_TENSOR_MAP_DATA_TYPE_TFLOAT32
-                      : matrix.element_bytes == 1 ? CU_TENSOR_MAP_DATA_TYPE_UINT8
-                      : matrix.element_bytes == 2 ? CU_TENSOR_MAP_DATA_TYPE_UINT16
-                                                  : CU_TENSOR_MAP_DATA_TYPE_UINT32;
     const auto swizzle = box_bytes == 128  ? CU_TENSOR_MAP_SWIZZLE_128B
                          : box_bytes == 64 ? CU_TENSOR_MAP_SWIZZLE_64B
                                            : CU_TENSOR_MAP_SWIZZLE_32B;
     CUtensorMap map;
-    const CUresult status = driver.encode(&map, type, 3, const_cast<void*>(data), sizes, strides, box_sides, unit_steps,
-                                          CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle, CU_TENSOR_MAP_L2_PROMOTION_L2_256B,
-                                          CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
-    if (status != CUDA_SUCCESS) {
-        throw Error(ErrorCode::runtime,
-                    text("describing ", matrix.name, " to TMA failed with driver error ", int{status}));
-    }
-    // Drivers up to 13.1 set a bit that is wrong for tensors under 128 KiB.
-    const std::int64_t span =
-        (entries - 1) * entry_bytes + (matrix.lines - 1) * line_bytes + matrix.line_length * matrix.element_bytes;
-    if (driver.version <= 13010 && span < (128 << 10)) map.opaque[1] &= ~(cuuint64_t{1} << 21);
+    const CUresult status = encode(&map, tma_type(values), 3, const_cast<void*>(data), sizes, strides, box_sides,
+                                   unit_steps, CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle,
+                                   CU_TENSOR_MAP_L2_PROMOTION_L2_256B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+    finish_map(
+        map, status, matrix.name,
+        (entries - 1) * entry_bytes + (matrix.lines - 1) * line_bytes + matrix.line_length * matrix.element_bytes);
     return map;
 }
 

@@ -31,14 +31,19 @@ inline Support require_short_offsets(const MatrixGeometry& matrix, int lines_in_
                   " spans more than the 2^31 bytes that 32-bit offsets reach; use an instance with offsets=64");
 }
 
-inline Support support_gemm(const Request& request) {
+inline Support require_room(const Request& request) {
     const CompiledGemm& kernel = kernel_of(request);
-    const Config& config = kernel.config;
     if (static_cast<std::size_t>(kernel.multiply.shared_bytes) > request.device.shared_memory_bytes) {
         return refuse("it needs ", kernel.multiply.shared_bytes, " bytes of shared memory but ", request.device.name,
                       " has ", request.device.shared_memory_bytes, "; use a smaller tile");
     }
-    if (Support countable = require_countable_work(request, config.tile); !countable) return countable;
+    return require_countable_work(request, kernel.config.tile);
+}
+
+inline Support support_gemm(const Request& request) {
+    const CompiledGemm& kernel = kernel_of(request);
+    const Config& config = kernel.config;
+    if (Support room = require_room(request); !room) return room;
     return support_each_gemm(request, [&](const GemmGeometry& gemm) {
         Support support = require_vectors(gemm.a_matrix, config.vectors.a);
         if (support) support = require_vectors(gemm.b_matrix, config.vectors.b);
@@ -106,38 +111,43 @@ inline void launch_gemm(const Request& request, const LaunchSetup& setup, const 
         .split = WorkSplit::from(setup.knobs, tiles, workload_of(request, kernel.config.tile).steps),
         .slots = arguments.workspace.data};
     gpu::launch(kernel.multiply, request.device, setup.workers, &params, stream);
-    gpu::launch_reduction(kernel.reduce, request, groups[0].gemm.output, params.slots, kernel.tile(), groups[0].order,
-                          params.split, stream);
+    gpu::launch_reduction(kernel.reduce, request, groups[0].gemm.output,
+                          {params.slots, kernel.tile(), groups[0].order, params.split}, stream);
 }
 
 inline constexpr KernelFamily gemm_family{"tiled", support_gemm, set_up_gemm, launch_gemm};
 
+/// `load_cycles` is what one vector from global memory costs the compute unit.
+template <class Spec, class Kernel, class Reduce>
+constexpr CompiledGemm compiled(double load_cycles) {
+    using Loop = typename Kernel::Loop;
+    constexpr Config config = Spec::config;
+    // The matrix unit and LDS work side by side, but never quite overlap.
+    const double multiplying =
+        1.0 * config.tile.m * config.tile.n * config.tile.k / Loop::Multiplier::products_per_cycle;
+    const double moving =
+        (config.tile.m * (1.0 + config.waves.n) + config.tile.n * (1.0 + config.waves.m)) * config.tile.k *
+            size_of(Loop::type) / 128 +
+        (1.0 * config.tile.m / config.vectors.a + 1.0 * config.tile.n / config.vectors.b) * config.tile.k * load_cycles;
+    return {.config = config,
+            .multiply = gpu::handle_of<Kernel>,
+            .reduce = gpu::handle_of<Reduce>,
+            .a_k_major = Spec::a_k_major,
+            .b_k_major = Spec::b_k_major,
+            .sum_bytes = sizeof(typename Spec::Sum),
+            .tiles_in_flight = Loop::Schedule::tiles_in_flight,
+            .step_cycles = larger(multiplying, moving) + 0.4 * smaller(multiplying, moving)};
+}
+
+constexpr int demands_of(const Config& config) {
+    return config.vectors.a + config.vectors.b + config.vectors.out + (config.offsets == 64 ? 0 : 1);
+}
+
 template <class Spec>
 struct GemmInstance {
     using Kernel = GemmKernel<Spec>;
-    using Loop = typename Kernel::Loop;
-    static constexpr Config config = Spec::config;
-
-    // The matrix unit and LDS work side by side, but never quite overlap. Narrow loads cost an instruction each.
-    static constexpr double multiplying =
-        1.0 * config.tile.m * config.tile.n * config.tile.k / Loop::Multiplier::products_per_cycle;
-    static constexpr double moving =
-        (config.tile.m * (1.0 + config.waves.n) + config.tile.n * (1.0 + config.waves.m)) * config.tile.k *
-            size_of(Loop::type) / 128 +
-        (1.0 * config.tile.m / config.vectors.a + 1.0 * config.tile.n / config.vectors.b) * config.tile.k / 16;
-
-    static constexpr CompiledGemm kernel{
-        .config = config,
-        .multiply = gpu::handle_of<Kernel>,
-        .reduce = gpu::handle_of<gpu::ReduceKernel<typename Spec::Output>>,
-        .a_k_major = Spec::a_k_major,
-        .b_k_major = Spec::b_k_major,
-        .sum_bytes = sizeof(typename Spec::Sum),
-        .tiles_in_flight = Loop::Schedule::tiles_in_flight,
-        .step_cycles = larger(multiplying, moving) + 0.4 * smaller(multiplying, moving)};
-    static constexpr int demands =
-        config.vectors.a + config.vectors.b + config.vectors.out + (config.offsets == 64 ? 0 : 1);
-    static constexpr InstanceRecord record = make_record<Spec>(gemm_family, &kernel, demands);
+    static constexpr CompiledGemm kernel = compiled<Spec, Kernel, gpu::ReduceKernel<typename Spec::Output>>(1.0 / 16);
+    static constexpr InstanceRecord record = make_record<Spec>(gemm_family, &kernel, demands_of(Spec::config));
 };
 
 }  // namespace ck::detail::tiled

@@ -3,6 +3,7 @@
 // once. `name` identifies the functor in a Signature.
 #pragma once
 
+#include <cfloat>
 #include <cmath>
 
 #include "ck/utility/type_convert.hpp"
@@ -59,6 +60,16 @@ struct ConvScales {
     CK_HOST_DEVICE constexpr ConvScales(float scale_in = 1, float scale_wei = 1, float scale_out = 1)
         : scale_in_(scale_in), scale_wei_(scale_wei), scale_out_(scale_out) {}
     float scale_in_, scale_wei_, scale_out_;
+};
+
+/// The members of the *Clamp functors.
+struct Bounds {
+    CK_HOST_DEVICE constexpr Bounds(float floor = 0, float ceil = FLT_MAX) : floor_(floor), ceil_(ceil) {}
+    template <class Real>
+    CK_HOST_DEVICE Real within(Real x) const {
+        return x < floor_ ? floor_ : x > ceil_ ? ceil_ : x;
+    }
+    float floor_, ceil_;
 };
 
 }  // namespace ck::detail
@@ -184,6 +195,18 @@ struct ScaleAddScaleAddRelu : detail::Formula<ScaleAddScaleAddRelu> {
         return detail::relu(alpha1_ * c + alpha2_ * d0 + d1);
     }
     float alpha1_, alpha2_;
+};
+
+struct Clamp : detail::Formula<Clamp>, detail::Bounds {
+    static constexpr const char* name = "clamp";
+    using Bounds::Bounds;
+    template <class T> CK_HOST_DEVICE T formula(T c) const { return within(c); }
+};
+
+struct AddClamp : detail::Formula<AddClamp>, detail::Bounds {
+    static constexpr const char* name = "add_clamp";
+    using Bounds::Bounds;
+    template <class T> CK_HOST_DEVICE T formula(T c, T d) const { return within(c + d); }
 };
 
 struct ConvScale : detail::Formula<ConvScale>, detail::ConvScales {

@@ -1,0 +1,61 @@
+// From finished sums to the result of a convolution, in any layout.
+#pragma once
+
+#include "ck/kernel/conv_spec.hpp"
+#include "ck/kernel/gpu/reduce_slots.hpp"
+
+namespace ck::detail::gpu {
+
+struct ConvOutput {
+    TensorRef out, ds[max_d_tensors];
+    FunctorBytes epilogue;
+
+    explicit ConvOutput(const Conv& conv) : out(conv.out), epilogue(conv.epilogue) {
+        for (std::size_t i = 0; i < conv.ds.size(); ++i) ds[i] = conv.ds[i];
+    }
+
+    /// The sums are those of neighbouring channels.
+    template <class Output, int Width>
+    CK_DEVICE void write(const Spot& spot, const Pack<typename Output::Sum, Width>& sums) const {
+        write<Output>(spot, sums, typename Output::DIndices{});
+    }
+
+private:
+    template <class Element, int Width>
+    static CK_DEVICE Pack<Element, Width> load(const TensorRef& d, const Spot& spot) {
+        return Pack<Element, Width>::load(as_global(d.at<Element>(spot)));
+    }
+
+    template <class Output, int Width, std::size_t... D>
+    CK_DEVICE void write(const Spot& spot, const Pack<typename Output::Sum, Width>& sums,
+                         std::index_sequence<D...>) const {
+        finish<Output>(epilogue.as<typename Output::Epilogue>(), sums,
+                       load<typename Output::template D<D>::Element, Width>(ds[D], spot)...)
+            .store(as_global(out.at<typename Output::Out::Element>(spot)));
+    }
+};
+
+/// What the second pass of a split writes to. A split convolution has one phase.
+struct SplitConvOutput {
+    Operator op;
+    ConvWalk walk;
+    ConvOutput output;
+};
+
+template <class Output, int Width, class DIndices>
+CK_DEVICE void write_output(const SplitConvOutput& to, Place at, const Pack<typename Output::Sum, Width>& sums,
+                            DIndices) {
+    const ConvEntry entry = to.walk.entry<false>(static_cast<int>(at.entry));
+    to.output.write<Output>(to.walk.result(to.op, entry, static_cast<int>(at.row), static_cast<int>(at.column)), sums);
+}
+
+template <class Output>
+using ConvReduceKernel = ReduceKernel<Output, SplitConvOutput>;
+
+inline void launch_reduction(const KernelHandle& kernel, const Conv& conv, const Device& device,
+                             const SharedTiles& tiles, hipStream_t stream) {
+    launch_reduction(kernel, product_of(conv), device, SplitConvOutput{conv.op, ConvWalk(conv), ConvOutput(conv)},
+                     has_output_vectors(conv, reduce_width), tiles, stream);
+}
+
+}  // namespace ck::detail::gpu

@@ -1,0 +1,197 @@
+// The host side of the Hopper convolution. Its products are counted, costed and written as those of a GEMM are.
+#pragma once
+
+#include "ck/kernel/gpu/conv_relay.hpp"
+#include "ck/kernel/hopper/conv_feed.hpp"
+#include "ck/kernel/hopper/gemm_instance.hpp"
+#include "ck/kernel/hopper/window_map.hpp"
+
+namespace ck::detail::hopper {
+
+inline const CompiledGemm& kernel_of(const ConvRequest& request) {
+    return *static_cast<const CompiledGemm*>(request.kernel);
+}
+
+/// Backward for weights, whether the columns of the product can run on from one tap to the next.
+inline bool joins_taps(const Conv& conv) { return conv.source().channels % 64 == 0; }
+
+inline bool takes_tensor(const ConvRequest& request, const ConvTensor& tensor, Role role) {
+    const Conv& conv = request.conv;
+    const bool is_aligned = has_channel_vectors(tensor, tma_alignment / size_of(tensor.type));
+    if (role == Role::result && count_phases(conv) > 1) return is_aligned;
+    const std::optional<std::int64_t> pitch = pixel_pitch(tensor);
+    if (!pitch || tensor.strides.c != 1) return false;
+    if (role == Role::result)
+        return !tensor.is_filter || !joins_taps(conv) || tensor.pixels() == 1 || pitch == tensor.channels;
+    const std::int64_t group = tensor.strides.group;
+    if (!is_aligned || *pitch < tensor.channels || (tensor.images > 1 && tensor.strides.n == 0)) return false;
+    if (conv.groups == 1) return true;
+    if (tensor.is_filter) return tensor.images > 1 && group == tensor.images * tensor.strides.n;
+    return group == round_up(tensor.channels, 8) && group * conv.groups <= *pitch;
+}
+
+/// A line for each pixel, with the channels of all groups.
+inline MatrixGeometry pixel_matrix(const ConvTensor& images, int groups) {
+    const std::int64_t lines = std::int64_t{images.images} * images.pixels();
+    const std::int64_t channels = (groups - 1) * images.strides.group + images.channels;
+    return {.name = images.name,
+            .lines = lines,
+            .line_length = channels,
+            .ld = lines > 1 ? pixel_pitch(images).value() : round_up(channels, 16),
+            .element_bytes = size_of(images.type)};
+}
+
+/// An entry for each tap, with a line for each K of all groups.
+inline MatrixGeometry filter_matrices(const ConvTensor& filter, int groups) {
+    return {.name = filter.name,
+            .lines = std::int64_t{filter.images} * groups,
+            .line_length = filter.channels,
+            .ld = filter.images > 1 ? filter.strides.n
+                  : groups > 1      ? filter.strides.group
+                                    : filter.channels,
+            .batch_stride = filter.pixels() > 1 ? pixel_pitch(filter).value() : 0,
+            .element_bytes = size_of(filter.type)};
+}
+
+/// The product, with the matrices of its result if it has one phase.
+inline GemmGeometry hopper_product(const ConvRequest& request) {
+    const Conv& conv = request.conv;
+    GemmGeometry product = product_of(conv, kernel_of(request).shape.depth);
+    const bool taps_are_entries = conv.sums_pixels() && !joins_taps(conv);
+    if (taps_are_entries) {
+        product.n = conv.source().channels;
+        product.batch = conv.filter().pixels();
+        for (MatrixGeometry* matrix : {&product.a_matrix, &product.b_matrix, &product.out_matrix})
+            matrix->lines = ceil_div(matrix->lines, product.batch);
+    }
+    product.kernel_signature.out = {conv.out.type, Layout::row};
+    if (count_phases(conv) > 1) return product;
+    const auto matrix_of = [&](const ConvTensor& tensor) {
+        const std::int64_t pitch = pixel_pitch(tensor).value(), ld = tensor.is_filter ? tensor.strides.n : pitch;
+        return MatrixGeometry{.name = tensor.name,
+                              .lines = product.m,
+                              .line_length = product.n,
+                              .ld = product.m > 1 ? ld : product.n,
+                              .batch_stride = product.batch == 1 ? 0
+                                              : taps_are_entries ? pitch
+                                                                 : tensor.strides.group,
+                              .element_bytes = size_of(tensor.type),
+                              .alignment = tensor.alignment};
+    };
+    product.out_matrix = matrix_of(conv.out);
+    for (const ConvTensor& d : conv.ds) {
+        product.d_matrices.push_back(matrix_of(d));
+        product.kernel_signature.ds.push_back({d.type, Layout::row});
+    }
+    return product;
+}
+
+inline Support support_conv(const ConvRequest& request) {
+    const CompiledGemm& kernel = kernel_of(request);
+    const Conv& conv = request.conv;
+    const ConvTensor& source = conv.source();
+    if (source.images == 0) return refuse("N is 0 but TMA cannot describe an empty tensor; use a tiled instance");
+    if (conv.groups > 1 && source.channels % kernel.shape.depth != 0) {
+        return refuse("a group of ", source.name, " has ", source.channels,
+                      " channels, but with several groups that must be a multiple of ", kernel.shape.depth,
+                      "; use a patch or tiled instance");
+    }
+    const GemmGeometry product = hopper_product(request);
+    if (larger(product.n, product.k) > max_tma_side)
+        return refuse("the padded window has 2^31 elements or more; use a tiled instance");
+    if (Support countable = require_countable_work({&kernel, product, request.device}, kernel.shape.cluster_tile());
+        !countable)
+        return countable;
+    const bool is_deferred = kernel.shape.config.schedule == Schedule::deferred;
+    if (count_phases(conv) > 1) {
+        if (is_deferred || kernel.epilogue_cycles > 0)
+            return refuse(
+                "backward data with a stride cannot have the deferred schedule or an epilogue here; use another "
+                "instance");
+        if (Support whole = require_channels(conv.out, tma_alignment / size_of(conv.out.type)); !whole) return whole;
+    } else if (is_deferred && !tma_can_store(product.out_matrix)) {
+        return refuse(
+            "the channels of ", conv.out.name,
+            " do not start and end at multiples of 16 bytes, which the deferred schedule needs; use another schedule");
+    }
+    return WindowBoxes(ConvWalk(conv)).support();
+}
+
+inline LaunchSetup set_up_conv(const ConvRequest& request, const Knobs& knobs) {
+    return set_up_tiles({request.kernel, hopper_product(request), request.device}, knobs, 0);
+}
+
+inline OutputRef output_of(const Conv& conv, const GemmGeometry& product) {
+    OutputRef output{.out = {}, .ds = {}, .epilogue = conv.epilogue};
+    if (count_phases(conv) > 1) return output;
+    output.out = {conv.out.data, product.out_matrix.ld, product.out_matrix.batch_stride};
+    for (std::size_t i = 0; i < conv.ds.size(); ++i)
+        output.ds[i] = {conv.ds[i].data, product.d_matrices[i].ld, product.d_matrices[i].batch_stride};
+    return output;
+}
+
+inline void launch_conv(const ConvRequest& request, const LaunchSetup& setup, std::byte* workspace,
+                        hipStream_t stream) {
+    const CompiledGemm& kernel = kernel_of(request);
+    const Conv& conv = request.conv;
+    const ConvTensor &source = conv.source(), &target = conv.target(), &filter = conv.filter();
+    const DataType type = kernel.shape.type;
+    const GemmGeometry product = hopper_product(request);
+    const ConvWalk walk(conv);
+    const WindowBoxes windows(walk);
+    const auto source_map = [&](Box box) {
+        const MatrixGeometry pixels = pixel_matrix(source, conv.groups);
+        return windows.is_identity() ? make_tensor_map(source.data, pixels, type, 1, box)
+                                     : make_window_map(source, pixels, windows, type, box);
+    };
+    GemmGroup group = describe_product(kernel, product, output_of(conv, product), setup.knobs.tile_band);
+    if (conv.sums_pixels()) {
+        group.a = make_tensor_map(target.data, pixel_matrix(target, conv.groups), type, 1, kernel.a.box);
+        group.b = source_map(kernel.b.box);
+    } else {
+        group.a = source_map(kernel.a.box);
+        group.b =
+            make_tensor_map(filter.data, filter_matrices(filter, conv.groups), type, filter.pixels(), kernel.b.box);
+    }
+    const ConvParams params{.groups = {group},
+                            .split = WorkSplit::from(setup.knobs, group.order.count(), group.steps),
+                            .slots = workspace,
+                            .source_map = windows.is_identity() ? SourceMap::matrix
+                                          : windows.has_depth   ? SourceMap::volumes
+                                                                : SourceMap::planes,
+                            .taps_are_entries = conv.sums_pixels() && !joins_taps(conv),
+                            .parts = FastDivisor(ceil_div(source.channels, kernel.shape.depth)),
+                            .corner = {windows.axes[2].lower, windows.axes[1].lower, windows.axes[0].lower},
+                            .filter_pitch = {filter.lengths[1] * filter.lengths[2], filter.lengths[2], 1},
+                            .source_group = static_cast<int>(source.strides.group),
+                            .target_group = static_cast<int>(target.strides.group),
+                            .filter_group = filter.images,
+                            .walk = walk,
+                            .target = count_phases(conv) > 1 ? TensorRef(target) : TensorRef()};
+    const int cluster_size = kernel.shape.config.cluster.size();
+    gpu::launch(kernel.multiply, request.device, setup.workers * cluster_size, &params, stream, cluster_size);
+    gpu::launch_reduction(kernel.reduce, {&kernel, product, request.device}, group.output,
+                          {workspace, kernel.tile(), group.order, params.split}, stream);
+}
+
+inline constexpr ConvFamily conv_family{"hopper",    takes_tensor, tma_alignment, support_conv,
+                                        set_up_conv, launch_conv,  gpu::relay};
+
+template <class Spec>
+struct ConvInstance {
+    using Kernel = GemmKernel<Spec, std::conditional_t<Spec::sums_pixels, PixelFeed<Spec>, WindowFeed<Spec>>>;
+    static_assert(Spec::A::type == stored_as(Kernel::type) && Spec::B::type == Spec::A::type,
+                  "types: A and B must be stored as they are multiplied");
+    static_assert(Spec::op == Operator::conv_fwd || size_of(Kernel::type) == 2,
+                  "directions: backward needs 16-bit types");
+
+    static constexpr CompiledGemm kernel{.shape = Kernel::shape,
+                                         .a = {Kernel::ATile::box, Kernel::a_k_major, false, false, {}},
+                                         .b = {Kernel::BTile::box, Kernel::b_k_major, false, false, {}},
+                                         .multiply = gpu::handle_of<Kernel>,
+                                         .reduce = gpu::handle_of<gpu::ReduceKernel<typename Spec::Output>>,
+                                         .epilogue_cycles = Spec::Output::is_plain ? 0 : 0.1};
+    static constexpr InstanceRecord record = make_record<Spec>(with_staging<conv_family>, &kernel, 1000);
+};
+
+}  // namespace ck::detail::hopper

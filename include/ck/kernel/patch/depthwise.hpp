@@ -1,0 +1,205 @@
+// Depthwise convolution on every GPU. A thread keeps the taps of a few channels, and slides along a strip of cells.
+#pragma once
+
+#include "ck/kernel/patch/patch_host.hpp"
+
+namespace ck::detail::patch {
+
+struct DepthwiseConfig {
+    /// The most taps along H and W, and the distance between two windows in the source.
+    int window;
+    int step;
+    /// A thread's channels, and its cells along W.
+    int vector;
+    int strip;
+    int blocks;
+};
+
+template <class Spec>
+struct DepthwiseKernel {
+    using Params = PatchParams;
+    using Element = typename Spec::A::Element;
+    static constexpr int window = Spec::config.window, step = Spec::config.step, width = Spec::config.vector,
+                         strip = Spec::config.strip;
+    using Values = Pack<Element, width>;
+    using Floats = float[width];
+
+    static constexpr const char* family = "depthwise";
+    static constexpr int threads = 128, blocks_per_unit = Spec::config.blocks,
+                         shared_bytes = shared_bytes_for(blocks_per_unit);
+    static constexpr bool is_available = true, reads_pixels = false;
+
+    static Support support(const Conv& conv) {
+        if (conv.source().channels != 1 || conv.target().channels != 1)
+            return refuse("a group has ", conv.source().channels, " and ", conv.target().channels,
+                          " channels but must have one; use another family");
+        const ConvWalk walk(conv);
+        const Extent taps = window_of(conv);
+        // A smaller window has an instance of its own.
+        if (const int most = larger(taps.m, taps.n); most > window || (window > 3 && most < window - 1))
+            return refuse("a phase has ", taps.m, " x ", taps.n, " taps but this instance is for ", window,
+                          "; use another");
+        if (walk.w.source_step == step && walk.w.tap_step == 1) return {};
+        return refuse("along W, windows are ", walk.w.source_step, " apart and taps ", walk.w.tap_step,
+                      ", but must be ", step, " and 1; use another instance");
+    }
+
+    static Method method(const Conv& conv) {
+        constexpr int unit = 16 / sizeof(Element), most = 128 / sizeof(Element);
+        const int channels = round_up(ceil_div(conv.groups, ceil_div(conv.groups, most)), unit),
+                  pitch = channels * sizeof(Element);
+        constexpr double instructions =
+            width * (window * (strip * window + 1.3 * (strip * step + window)) + 3 * strip) + 50;
+        return {.chunk = {channels, channels},
+                .source_pitch = pitch,
+                .target_pitch = pitch,
+                .strip = strip,
+                .cells_at_once = threads / (channels / width) * strip,
+                .cycles = instructions * threads / 100};
+    }
+
+    static CK_DEVICE void read(Floats& to, const std::byte* from) {
+        const Values values = Values::load(from);
+        CK_UNROLL
+        for (int i = 0; i < width; ++i) to[i] = widen(values[i]);
+    }
+
+    /// Calls meet(y, x, cell of the strip, source values) for each tap of each cell.
+    template <class Meet>
+    static CK_DEVICE void slide(const Params& params, const ConvEntry& phase, const std::byte* first, Meet meet) {
+        const int pitch = params.source_area.pitch, tap_rows = params.walk.h.tap_step * params.source_area.row_bytes();
+        CK_UNROLL
+        for (int y = 0; y < window; ++y) {
+            if (y >= phase.h.taps) break;
+            Floats line[(strip - 1) * step + window];
+            CK_UNROLL
+            for (int i = 0; i < (strip - 1) * step; ++i) read(line[i], first + y * tap_rows + i * pitch);
+            CK_UNROLL
+            for (int x = 0; x < window; ++x) {
+                if (x >= phase.w.taps) break;
+                const int newest = (strip - 1) * step + x;
+                read(line[newest], first + y * tap_rows + newest * pitch);
+                CK_UNROLL
+                for (int cell = 0; cell < strip; ++cell) meet(y, x, cell, line[cell * step + x]);
+            }
+        }
+    }
+
+    /// A worker is the threads that take the channels of one strip.
+    struct Place {
+        int vector, worker, workers;
+        int channel;
+
+        CK_DEVICE Place(const Params& params, const Assignment& own) {
+            const int vectors = params.chunk.target_channels / width;
+            vector = gpu::thread_index() % vectors;
+            worker = gpu::thread_index() / vectors;
+            workers = threads / vectors;
+            channel = own.first_target_channel + vector * width;
+        }
+    };
+
+    /// Calls act(patch, first cell within it, its place in the source area) for each of the thread's strips.
+    template <class Act>
+    static CK_DEVICE void for_own_strips(const Params& params, const Assignment& own, const Place& place,
+                                         std::byte* shared, Act act) {
+        const bool has_work = place.worker < place.workers && place.channel < params.all_target_channels;
+        for_own_patches<Spec, threads, 0>(params, own, shared, [&](const Patch& patch) CK_INLINE_LAMBDA {
+            const int strips = has_work ? patch.cells.m * params.items_across.divisor() : 0;
+            CK_NO_UNROLL
+            for (int number = place.worker; number < strips; number += place.workers) {
+                const auto [row, along] = params.items_across.divide(number);
+                const Area& area = params.source_area;
+                act(patch, Point{0, row, along * strip},
+                    shared + row * params.walk.h.source_step * area.row_bytes() + along * strip * step * area.pitch +
+                        place.vector * sizeof(Values));
+            }
+        });
+    }
+
+    static CK_DEVICE void convolve(const Params& params, const Assignment& own, const Place& place, std::byte* shared) {
+        Floats weights[window][window] = {};
+        const Element* const filter = gpu::as_global(
+            params.filter.at<Element>({smaller(place.channel, params.all_target_channels - width), 0, {}, 0}));
+        CK_UNROLL
+        for (int tap = 0; tap < window * window; ++tap) {
+            const Point at{0, tap / window, tap % window};
+            if (at.h >= own.phase.h.taps || at.w >= own.phase.w.taps) continue;
+            const int offset = offset_of(params.filter.strides, params.walk.in_filter(own.phase, at));
+            CK_UNROLL
+            for (int i = 0; i < width; ++i)
+                weights[at.h][at.w][i] = widen(filter[i * params.filter.strides.group + offset]);
+        }
+        for_own_strips(
+            params, own, place, shared, [&](const Patch& patch, Point first, const std::byte* source) CK_INLINE_LAMBDA {
+                Pack<float, width> sums[strip] = {};
+                slide(params, own.phase, source, [&](int y, int x, int cell, const Floats& values) CK_INLINE_LAMBDA {
+                    CK_UNROLL
+                    for (int i = 0; i < width; ++i) sums[cell].words[i] += weights[y][x][i] * values[i];
+                });
+                Spot spot{place.channel, patch.image, params.walk.in_target(own.phase, patch.first + first), 0};
+                CK_UNROLL
+                for (int cell = 0; cell < strip; ++cell, spot.at.w += params.walk.w.phases.divisor()) {
+                    if (first.w + cell < patch.cells.n) params.output.write<typename Spec::Output>(spot, sums[cell]);
+                }
+            });
+    }
+
+    static CK_DEVICE void correlate(const Params& params, const Assignment& own, const Place& place,
+                                    std::byte* shared) {
+        Floats sums[window][window] = {};
+        for_own_strips(
+            params, own, place, shared, [&](const Patch& patch, Point first, const std::byte* source) CK_INLINE_LAMBDA {
+                const Area& area = params.target_area;
+                const std::byte* const target = shared + area.offset + first.h * area.row_bytes() +
+                                                first.w * area.pitch + place.vector * sizeof(Values);
+                Floats gradients[strip];
+                CK_UNROLL
+                for (int cell = 0; cell < strip; ++cell) read(gradients[cell], target + cell * area.pitch);
+                slide(params, own.phase, source, [&](int y, int x, int cell, const Floats& values) CK_INLINE_LAMBDA {
+                    // The gradient is 0 past the edge, but the source may hold a NaN there.
+                    if (first.w + cell >= patch.cells.n) return;
+                    CK_UNROLL
+                    for (int i = 0; i < width; ++i) sums[y][x][i] += gradients[cell][i] * values[i];
+                });
+            });
+
+        // The workers' sums are added in order, a row of taps at a time.
+        auto* const parts = reinterpret_cast<float*>(shared);
+        const int channels = params.chunk.target_channels;
+        CK_UNROLL
+        for (int y = 0; y < window; ++y) {
+            if (y >= own.phase.h.taps) break;
+            CK_UNROLL
+            for (int i = 0; i < window * width; ++i)
+                parts[(i / width * threads + gpu::thread_index()) * width + i % width] = sums[y][i / width][i % width];
+            gpu::block_barrier();
+            CK_NO_UNROLL
+            for (int number = gpu::thread_index(); number < own.phase.w.taps * channels; number += threads) {
+                const int x = number / channels, channel = number % channels;
+                float total = 0;
+                for (int worker = 0; worker < place.workers; ++worker)
+                    total += parts[x * threads * width + worker * channels + channel];
+                if (own.first_target_channel + channel < params.all_target_channels)
+                    own.sums_of(params, own.first_target_channel + channel)[y * own.phase.w.taps + x] = total;
+            }
+            gpu::block_barrier();
+        }
+    }
+
+    static CK_DEVICE void run(const Params& params, std::byte* shared) {
+        gpu::release_next_kernel();
+        const Assignment own = Assignment::own<Spec::has_phases>(params);
+        gpu::wait_for_previous_kernel();
+        if constexpr (Spec::sums_pixels) {
+            correlate(params, own, {params, own}, shared);
+        } else {
+            convolve(params, own, {params, own}, shared);
+        }
+    }
+};
+
+template <class Spec>
+using DepthwiseInstance = PatchInstance<Spec, DepthwiseKernel<Spec>>;
+
+}  // namespace ck::detail::patch

@@ -1,0 +1,146 @@
+// Backward weight for small groups and first layers, with mma.sync. K runs over the cells of a patch.
+//
+// A warp multiplies a slab of target channels by a slab of source channels, for a few taps. Sums that pair two
+// different groups are dropped.
+#pragma once
+
+#include "ck/kernel/patch/narrow.hpp"
+
+namespace ck::detail::patch {
+
+struct NarrowWeightsConfig {
+    /// Target channels and taps of one warp. Its source channels are the same 16, or all of a first layer's.
+    int rows;
+    int taps;
+    int warps;
+    int blocks;
+    Reading source = Reading::vectors;
+};
+
+template <class Spec>
+struct NarrowWeightsKernel {
+    using Params = PatchParams;
+    static constexpr bool is_available = true, reads_pixels = Spec::config.source == Reading::pixels;
+    static constexpr int rows = Spec::config.rows, taps = Spec::config.taps, warps = Spec::config.warps;
+    /// An octet is eight source channels of one tap. One ldmatrix reads two.
+    static constexpr int octets_per_tap = reads_pixels ? 1 : 2, octets = taps * octets_per_tap, depth = 16;
+
+    static constexpr const char* family = "narrow";
+    static constexpr int threads = 32 * warps, blocks_per_unit = Spec::config.blocks,
+                         shared_bytes = shared_bytes_for(blocks_per_unit);
+
+    static_assert(octets % 2 == 0, "taps must be even for pixels");
+    static_assert(reads_pixels ? rows % 16 == 0 : rows == 16, "rows must be 16, or a multiple of it for pixels");
+
+    static Support support(const Conv& conv) {
+        const int sources = conv.source().channels, targets = conv.target().channels;
+        if (reads_pixels && (conv.groups > 1 || sources > 8))
+            return refuse("it takes one group of up to 8 channels, not ", conv.groups, " of ", sources,
+                          "; use another instance");
+        if (!reads_pixels && (sources != targets || rows % sources != 0))
+            return refuse("a group has ", sources, " and ", targets,
+                          " channels, but both must be one divisor of 16; use another instance");
+        if (conv.filter().pixels() <= taps * warps) return {};
+        return refuse("the filter has ", conv.filter().pixels(), " taps but this instance holds ", taps * warps,
+                      "; use another");
+    }
+
+    static Method method(const Conv& conv) {
+        const int all_slabs = ceil_div(conv.groups * conv.target().channels, rows);
+        const int chunks = ceil_div(all_slabs, warps / ceil_div(conv.filter().pixels(), taps)),
+                  channels = ceil_div(all_slabs, chunks) * rows;
+        // An odd number of 16 bytes puts the rows of one ldmatrix in different banks.
+        const int pitch = 2 * channels + 16;
+        return {.chunk = reads_pixels ? Chunk{8, channels, chunks} : Chunk{channels, channels},
+                .source_pitch = reads_pixels ? 16 : pitch,
+                .target_pitch = pitch,
+                .strip = 1,
+                .cells_at_once = depth,
+                .cycles = warps * (5 + 2 * octets + rows / 4 + 0.5 * octets * rows / 16)};
+    }
+
+    static CK_DEVICE int lane() { return gpu::thread_index() % 32; }
+
+    using Sums = float[rows / 16][octets][4];
+
+    /// `source` and `target` are where the rows that this lane names begin.
+    static CK_DEVICE void multiply(Sums& sums, const int (&offsets)[octets / 2], int source, int target,
+                                   const std::byte* shared, int zeros) {
+        std::uint32_t gradients[rows / 16][4];
+        CK_UNROLL
+        for (int i = 0; i < rows / 16; ++i)
+            gpu::load_transposed_matrices(gradients[i], shared + smaller(target + 32 * i, zeros));
+        CK_UNROLL
+        for (int pair = 0; pair < octets / 2; ++pair) {
+            std::uint32_t values[4];
+            gpu::load_transposed_matrices(values, shared + smaller(source + offsets[pair], zeros));
+            CK_UNROLL
+            for (int i = 0; i < rows / 8; ++i)
+                gpu::mma_sync<Spec::A::type>(sums[i / 2][2 * pair + i % 2], gradients[i / 2],
+                                             {values[i % 2], values[i % 2 + 2]});
+        }
+    }
+
+    static CK_DEVICE void write(const Params& params, const Assignment& own, const Sums& sums, int slab,
+                                int first_tap) {
+        const int sources = params.walk.channels.divisor(), first_channel = own.first_target_channel + slab * rows;
+        CK_UNROLL
+        for (int half = 0; half < rows / 8; ++half) {
+            const int row = 8 * half + lane() / 4;
+            if (first_channel + row >= params.all_target_channels) continue;
+            float* const to = own.sums_of(params, first_channel + row);
+            const int group_start = reads_pixels ? 0 : row - params.group_targets.divide(row).remainder;
+            CK_UNROLL
+            for (int i = 0; i < 2 * octets; ++i) {
+                const int tap = first_tap + i / 2 / octets_per_tap,
+                          channel = i / 2 % octets_per_tap * 8 + lane() % 4 * 2 + i % 2 - group_start;
+                if (tap < own.phase.taps() && channel >= 0 && channel < sources)
+                    to[tap * sources + channel] = sums[half / 2][i / 2][half % 2 * 2 + i % 2];
+            }
+        }
+    }
+
+    static CK_DEVICE void run(const Params& params, std::byte* shared) {
+        gpu::release_next_kernel();
+        const ConvWalk& walk = params.walk;
+        const Area &source = params.source_area, &target = params.target_area;
+        const Assignment own = Assignment::own<false>(params);
+        const int warp = gpu::thread_index() / 32, slabs = params.chunk.target_channels / rows;
+        const int slab = warp % slabs, first_tap = warp / slabs * taps;
+        // A lane names the row of one cell, in the first or the second octet of a pair.
+        const int own_cell = lane() % 8 + lane() / 16 * 8, second = lane() / 8 % 2;
+        int offsets[octets / 2];
+        CK_UNROLL
+        for (int pair = 0; pair < octets / 2; ++pair) {
+            const int tap = smaller(first_tap + (2 * pair + second) / octets_per_tap, own.phase.taps() - 1);
+            const Point reach = walk.reach(ConvWalk::tap_at(own.phase, tap));
+            offsets[pair] = reach.h * source.row_bytes() + reach.w * source.pitch +
+                            (reads_pixels ? 0 : 2 * slab * rows + 16 * second);
+        }
+        gpu::wait_for_previous_kernel();
+
+        Sums sums = {};
+        for_own_patches<Spec, threads, reads_pixels ? 8 : 0>(
+            params, own, shared, [&](const Patch& patch) CK_INLINE_LAMBDA {
+                const int cells = first_tap < own.phase.taps() ? patch.cells.m * params.cells.n : 0;
+                CK_NO_UNROLL
+                for (int first = 0; first < cells; first += depth) {
+                    const auto [row, column] = params.items_across.divide(first + own_cell);
+                    const bool exists = row < patch.cells.m && column < patch.cells.n;
+                    multiply(sums, offsets,
+                             exists ? row * walk.h.source_step * source.row_bytes() +
+                                          column * walk.w.source_step * source.pitch
+                                    : params.zeros,
+                             exists ? target.offset + (first + own_cell) * target.pitch + 2 * slab * rows + 16 * second
+                                    : params.zeros,
+                             shared, params.zeros);
+                }
+            });
+        write(params, own, sums, slab, first_tap);
+    }
+};
+
+template <class Spec>
+using NarrowWeightsInstance = PatchInstance<Spec, NarrowWeightsKernel<Spec>>;
+
+}  // namespace ck::detail::patch

@@ -1,0 +1,206 @@
+// The host side of all patch kernels: what they accept, the size of a patch, what it should cost, and the launch.
+#pragma once
+
+#include <cmath>
+
+#include "ck/kernel/gpu/conv_relay.hpp"
+#include "ck/kernel/patch/patch.hpp"
+
+namespace ck::detail::patch {
+
+/// How a kernel would work on one problem.
+struct Method {
+    Chunk chunk;
+    int source_pitch, target_pitch;  // bytes of a pixel in shared memory
+    int strip;                       // the columns of a patch are a multiple of this
+    int cells_at_once;               // in a block
+    double cycles;                   // that those keep a compute unit busy
+};
+
+struct CompiledPatch {
+    gpu::KernelHandle compute, reduce;
+    int blocks;         // on one compute unit
+    bool reads_pixels;  // of the source, in any layout
+    /// The kernel's own rules. The method needs them to hold.
+    Support (*support)(const Conv&);
+    Method (*method)(const Conv&);
+};
+
+inline const CompiledPatch& kernel_of(const ConvRequest& request) {
+    return *static_cast<const CompiledPatch*>(request.kernel);
+}
+
+/// The most taps that a phase has along H and W.
+inline Extent window_of(const Conv& conv) {
+    const ConvWalk walk(conv);
+    return {walk.h.sweep(0).taps, walk.w.sweep(0).taps};
+}
+
+/// The channels of all groups must be one aligned run.
+inline bool takes_tensor(const ConvRequest& request, const ConvTensor& tensor, Role role) {
+    const Conv& conv = request.conv;
+    const bool is_source = role == (conv.sums_pixels() ? Role::b : Role::a);
+    if (tensor.is_filter || (is_source && kernel_of(request).reads_pixels)) return true;
+    ConvTensor joined = tensor;
+    joined.strides.group = 0;
+    return has_channel_vectors(joined, 16 / size_of(tensor.type)) &&
+           (conv.groups == 1 || tensor.strides.group == tensor.channels);
+}
+
+struct Layout {
+    Extent cells, source;  // of a patch
+    Extent patches;        // in an image
+    int chunks, slices;
+    int source_bytes, target_bytes;
+    double seconds = INFINITY;
+};
+
+inline Layout lay_out(const ConvRequest& request, const ConvWalk& walk, const Method& method, Extent cells) {
+    const Conv& conv = request.conv;
+    const auto span = [](const ConvAxis& axis, int count) {
+        return static_cast<int>(
+            smaller((count - 1.0) * axis.source_step + (axis.sweep(0).taps - 1.0) * axis.tap_step + 1, 2048.0 * 16));
+    };
+    Layout layout{.cells = cells,
+                  .source = {span(walk.h, cells.m), span(walk.w, cells.n)},
+                  .patches = {ceil_div(walk.h.cells.divisor(), cells.m), ceil_div(walk.w.cells.divisor(), cells.n)},
+                  .chunks = ceil_div(conv.groups * conv.target().channels, method.chunk.target_channels),
+                  .slices = 1,
+                  .source_bytes = 0,
+                  .target_bytes = 0};
+    const double source_bytes = double(layout.source.size()) * method.source_pitch;
+    const double target_bytes = conv.sums_pixels() ? double(cells.size()) * method.target_pitch : 0;
+    if (source_bytes + target_bytes + 32 > kernel_of(request).compute.shared_bytes) return layout;
+    layout.source_bytes = round_up(static_cast<int>(source_bytes), 16);
+    layout.target_bytes = static_cast<int>(target_bytes);
+
+    const int patches = layout.patches.size() * conv.target().images, units = request.device.compute_units;
+    const double jobs = double(layout.chunks) * walk.phases();
+    const int turns = ceil_div(patches, static_cast<int>(larger(units * kernel_of(request).blocks / jobs, 1.0)));
+    layout.slices = ceil_div(patches, turns);
+    constexpr double bytes_per_cycle = 40, patch_cycles = 150, latency_cycles = 2000;
+    const double cycles = (source_bytes + target_bytes) / bytes_per_cycle + patch_cycles +
+                          ceil_div(cells.size(), method.cells_at_once) * method.cycles;
+    layout.seconds =
+        turns * (std::ceil(jobs * layout.slices / units) * cycles + latency_cycles / 2) / request.device.clock_hz;
+    return layout;
+}
+
+/// The patch that should be quickest, of those that cut the images evenly.
+inline Layout best_layout(const ConvRequest& request) {
+    const ConvWalk walk(request.conv);
+    const Method method = kernel_of(request).method(request.conv);
+    const int rows = walk.h.cells.divisor(), strips = ceil_div(walk.w.cells.divisor(), method.strip);
+    const auto next_even_cut = [](int total, int part) {
+        return ceil_div(total, larger(ceil_div(total, part) - 1, 1));
+    };
+    Layout best = lay_out(request, walk, method, {1, method.strip});
+    for (int across = 1, last = 0; across > last && across <= 4096;
+         last = std::exchange(across, next_even_cut(strips, across))) {
+        for (int down = 1, before = 0; down > before; before = std::exchange(down, next_even_cut(rows, down))) {
+            const Layout layout = lay_out(request, walk, method, {down, across * method.strip});
+            if (layout.seconds == INFINITY) break;
+            if (layout.seconds < best.seconds) best = layout;
+        }
+    }
+    return best;
+}
+
+inline Support support_patch(const ConvRequest& request) {
+    const CompiledPatch& kernel = kernel_of(request);
+    const Conv& conv = request.conv;
+    if (const AxisGeometry& depth = conv.axes[0];
+        depth.input > 1 || depth.output > 1 || depth.window > 1 || depth.left_pad > 0)
+        return refuse("the problem has three spatial axes but a patch has two; use a tiled instance");
+    if (conv.source().images == 0) return refuse("N is 0; use a tiled instance");
+    if (Support own = kernel.support(conv); !own) return own;
+    for (const ConvTensor* images : {&conv.target(), kernel.reads_pixels ? &conv.target() : &conv.source()}) {
+        if (const int width = 16 / size_of(images->type); conv.groups * images->channels % width != 0)
+            return refuse(images->name, " has ", conv.groups * images->channels,
+                          " channels in all but needs a multiple of ", width, "; use a tiled instance");
+    }
+    if (double(count_phases(conv)) * conv.groups * conv.target().channels > 1 << 22)
+        return refuse("the phases times the channels are more than 2^22; use a tiled instance");
+    const Method method = kernel.method(conv);
+    if (lay_out(request, ConvWalk(conv), method, {1, method.strip}).seconds < INFINITY) return {};
+    return refuse("the windows span more than the ", kernel.compute.shared_bytes,
+                  " bytes of a patch; use a tiled instance");
+}
+
+/// Backward for weights, the slot of one group and slice.
+inline Extent slot_of(const Conv& conv) {
+    return {conv.target().channels, round_up(conv.filter().pixels() * conv.source().channels, gpu::reduce_width)};
+}
+
+inline LaunchSetup set_up_patch(const ConvRequest& request, const Knobs&) {
+    const Conv& conv = request.conv;
+    const Layout layout = best_layout(request);
+    const std::size_t slot_bytes =
+        conv.sums_pixels() ? sizeof(float) * slot_of(conv).size() * conv.groups * layout.slices : 0;
+    const double moving =
+        (bytes_moved(product_of(conv)) + 2.0 * double(slot_bytes)) / (0.85 * request.device.memory_bytes_per_second);
+    return {.workspace_bytes = slot_bytes,
+            .estimated_seconds = (conv.sums_pixels() ? 7e-6 : 4e-6) + larger(layout.seconds, moving) +
+                                 0.15 * smaller(layout.seconds, moving),
+            .block = {layout.cells.m, layout.cells.n}};
+}
+
+inline void launch_patch(const ConvRequest& request, const LaunchSetup& setup, std::byte* workspace,
+                         hipStream_t stream) {
+    const CompiledPatch& kernel = kernel_of(request);
+    const Conv& conv = request.conv;
+    const ConvWalk walk(conv);
+    const Method method = kernel.method(conv);
+    const Layout layout = lay_out(request, walk, method, {setup.block.rows, setup.block.columns});
+    const auto vectors = [&](int channels) { return FastDivisor(ceil_div(channels * size_of(conv.a.type), 16)); };
+    const PatchParams params{.walk = walk,
+                             .source = conv.source(),
+                             .target = conv.target(),
+                             .filter = conv.filter(),
+                             .output = gpu::ConvOutput(conv),
+                             .all_source_channels = conv.groups * conv.source().channels,
+                             .all_target_channels = conv.groups * conv.target().channels,
+                             .group_targets = FastDivisor(conv.target().channels),
+                             .chunk = method.chunk,
+                             .chunks = FastDivisor(layout.chunks),
+                             .slices = FastDivisor(layout.slices),
+                             .cells = layout.cells,
+                             .across = FastDivisor(layout.patches.n),
+                             .down = FastDivisor(layout.patches.m),
+                             .items_across = FastDivisor(layout.cells.n / method.strip),
+                             .patches = layout.patches.size() * conv.target().images,
+                             .source_area = {0, method.source_pitch, layout.source.size(), FastDivisor(layout.source.n),
+                                             vectors(method.chunk.source_channels)},
+                             .target_area = {layout.source_bytes, method.target_pitch, layout.cells.size(),
+                                             FastDivisor(layout.cells.n), vectors(method.chunk.target_channels)},
+                             .zeros = layout.source_bytes + layout.target_bytes,
+                             .slots = reinterpret_cast<float*>(workspace),
+                             .slot_pitch = slot_of(conv).n};
+    gpu::launch(kernel.compute, request.device, walk.phases() * layout.slices * layout.chunks, &params, stream);
+    if (!conv.sums_pixels()) return;
+    gpu::launch_reduction(kernel.reduce, conv, request.device,
+                          {workspace, slot_of(conv), TileOrder({1, 1}, conv.groups, 1),
+                           WorkSplit(conv.groups, layout.slices, conv.groups, 1, layout.slices)},
+                          stream);
+}
+
+inline constexpr ConvFamily patch_family{"patch",      takes_tensor, 1,         support_patch,
+                                         set_up_patch, launch_patch, gpu::relay};
+
+/// `Kernel` also has `reads_pixels`, `support` and `method`.
+template <class Spec, class Kernel>
+struct PatchInstance {
+    static constexpr gpu::KernelHandle reduce = [] {
+        if constexpr (Spec::sums_pixels) return gpu::handle_of<gpu::ConvReduceKernel<typename Spec::Output>>;
+        return gpu::KernelHandle{};
+    }();
+    static constexpr CompiledPatch kernel{gpu::handle_of<Kernel>, reduce,          Kernel::blocks_per_unit,
+                                          Kernel::reads_pixels,   Kernel::support, Kernel::method};
+    static constexpr InstanceRecord record = [] {
+        InstanceRecord named = make_record<Spec>(with_staging<patch_family>, &kernel, 500);
+        named.family.name = Kernel::family;
+        return named;
+    }();
+};
+
+}  // namespace ck::detail::patch

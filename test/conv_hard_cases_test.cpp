@@ -1,0 +1,159 @@
+// Convolutions that libraries are known to get wrong, on every instance that accepts them.
+#include <cmath>
+
+#include "support/conv_case.hpp"
+
+namespace ck::test {
+namespace {
+
+using enum DataType;
+using enum Operator;
+
+class ConvHardCases : public DeviceTest {
+protected:
+    static void expect_correct_each_way(DataType type, const ConvShape& shape) {
+        for (const Operator op : conv_directions) expect_correct(plain_conv(op, type, shape));
+    }
+
+    /// Calls check(result in C order) for each accepting instance. A is all ones but for a NaN in its first element.
+    template <class Check>
+    static void for_each_result(const ConvTask& task, bool has_nan, Check check) {
+        profiler::Bench bench(task, {.fill = Fill::ones, .verify = false});
+        Values a(bench.inputs()[0].spec().count(), 1);
+        if (has_nan) a[0] = NAN;
+        assign(bench.inputs()[0], a);
+        for (const Plan& plan : required_plans(task)) {
+            SCOPED_TRACE(plan.instance().id());
+            bench.run(profiler::make_contender(plan));
+            check(bench.outputs()[0].to_host());
+        }
+    }
+
+    /// A NaN in the first pixel of the first channel stays within its own group and image.
+    static void expect_nan_stays(Operator op, DataType type, const ConvShape& shape) {
+        const ConvTask task = plain_conv(op, type, shape);
+        const profiler::TensorSpec result = task.outputs()[0];
+        const std::int64_t in_group =
+            result.count() / result.lengths[0] / (op == conv_bwd_weight ? 1 : result.lengths[1]);
+        for_each_result(task, true, [&](const Values& values) {
+            const auto is_nan = [](double value) { return std::isnan(value); };
+            EXPECT_TRUE(std::any_of(values.begin(), values.begin() + in_group, is_nan));
+            EXPECT_TRUE(std::none_of(values.begin() + in_group, values.end(), is_nan));
+        });
+    }
+};
+
+TEST_F(ConvHardCases, StridedBackwardDataWritesWhatNoTapReaches) {
+    const ConvShape shape{.n = 2, .c = 8, .k = 8, .input = {9, 9}, .filter = {{2, 2}, {3, 3}}};
+    for_each_result(plain_conv(conv_bwd_data, f16, shape), false, [](const Values& dx) {
+        for (std::size_t i = 0; i < dx.size(); ++i) ASSERT_EQ(dx[i], i % 3 == 2 || i / 9 % 3 == 2 ? 0 : 8) << i;
+    });
+    for (const std::int64_t groups : {1, 4}) {
+        expect_correct(plain_conv(
+            conv_bwd_data, f16,
+            {.groups = groups, .n = 2, .c = 8, .k = 8, .input = {10, 10}, .filter = {{3, 3}, {2, 2}, {}, {1, 1}}}));
+    }
+}
+
+TEST_F(ConvHardCases, AsymmetricPadding) {
+    const ConvShape shape{.n = 1, .c = 4, .k = 4, .input = {6, 7}, .filter = {{4, 2}, {}, {}, {1, 0}, {2, 1}}};
+    const ConvTask forward = plain_conv(conv_fwd, f32, shape);
+    EXPECT_EQ(conv_shape(forward.problem()).output, (Sizes{6, 7}));
+    for_each_result(forward, false, [](const Values& y) {
+        EXPECT_EQ(y.front(), 24);
+        EXPECT_EQ(y.back(), 8);
+    });
+    expect_correct_each_way(f32, shape);
+}
+
+TEST_F(ConvHardCases, Dilation) {
+    for (const auto& [taps, dilation, output] : {std::array<std::int64_t, 3>{3, 3, 5}, {1, 4, 11}}) {
+        const ConvShape shape{
+            .n = 2, .c = 8, .k = 8, .input = {11, 11}, .filter = {{taps, taps}, {}, {dilation, dilation}}};
+        EXPECT_EQ(conv_shape(plain_conv(conv_fwd, f16, shape).problem()).output, (Sizes{output, output}));
+        expect_correct_each_way(f16, shape);
+    }
+}
+
+TEST_F(ConvHardCases, OddChannelCounts) {
+    for (const auto& [c, k] : {std::pair{3, 5}, {22, 13}, {6, 7}, {2, 6}}) {
+        for (const Window& filter : {Window{{3, 3}, {2, 2}}, Window{{1, 1}}}) {
+            const ConvShape shape{.n = 3, .c = c, .k = k, .input = {15, 17}, .filter = filter};
+            expect_correct_each_way(f16, shape);
+            expect_nan_stays(conv_fwd, f16, shape);
+        }
+    }
+}
+
+TEST_F(ConvHardCases, Depthwise) {
+    // The emulator's tiles would take minutes for so many groups.
+    const std::int64_t groups = is_emulated() ? 8 : 48, n = is_emulated() ? 1 : 4, side = is_emulated() ? 8 : 19;
+    for (const DataType type : {f16, bf16}) {
+        for (const auto& [k, stride] : {std::pair{1, 1}, {1, 2}, {2, 1}, {2, 2}}) {
+            const ConvShape shape{.groups = groups,
+                                  .n = n,
+                                  .c = 1,
+                                  .k = k,
+                                  .input = {side, side},
+                                  .filter = {{7, 7}, {stride, stride}, {}, {3, 3}}};
+            expect_correct_each_way(type, shape);
+            for (const Plan& plan : required_plans(plain_conv(conv_fwd, type, shape))) {
+                EXPECT_EQ(plan.caveat().empty(), plan.instance().family() == "depthwise") << plan.instance().id();
+            }
+        }
+    }
+}
+
+TEST_F(ConvHardCases, NoGroupReadsAnother) {
+    for (const std::int64_t channels : {1, 4, 8, 16}) {
+        for (const Operator op : conv_directions)
+            expect_nan_stays(op, f16,
+                             {.groups = 8,
+                              .n = 2,
+                              .c = channels,
+                              .k = channels,
+                              .input = {5, 4},
+                              .filter = {{3, 3}, {}, {}, {1, 1}}});
+    }
+}
+
+TEST_F(ConvHardCases, OutputIsAView) {
+    expect_correct(plain_conv(
+        conv_fwd, f32,
+        {.n = 1, .c = 4, .k = 4, .input = {12, 12}, .filter = {{3, 3}, {}, {}, {1, 1}}, .y = {{4, 960, 1, 80, 4}}}));
+}
+
+TEST_F(ConvHardCases, AnEmptyBatchGivesZeroWeightGradients) {
+    expect_correct_each_way(f16, {.n = 0, .c = 8, .k = 8, .input = {5, 5}, .filter = {{3, 3}}});
+}
+
+TEST_F(ConvHardCases, StridesAndDilationsBeyondTheImage) {
+    expect_correct_each_way(f16,
+                            {.n = 2, .c = 8, .k = 8, .input = {4, 300}, .filter = {{3, 2}, {1 << 30, 11}, {1, 280}}});
+}
+
+TEST_F(ConvHardCases, BackwardWeightRepeatsItsBits) {
+    if (is_emulated()) GTEST_SKIP() << "the emulator's order is fixed anyway";
+    const ConvTask task =
+        plain_conv(conv_bwd_weight, f16, {.n = 16, .c = 32, .k = 32, .input = {28, 28}, .filter = {{3, 3}}});
+    profiler::Bench bench(task, {.verify = false});
+    for (const Plan& plan : required_plans(task, {.split_k = 7})) {
+        bench.run(profiler::make_contender(plan));
+        const Values first = bench.outputs()[0].to_host();
+        for (int run = 1; run < 20; ++run) {
+            bench.run(profiler::make_contender(plan));
+            ASSERT_EQ(bench.outputs()[0].to_host(), first) << plan.instance().id();
+        }
+    }
+}
+
+TEST_F(ConvHardCases, AHugeWorkspaceHasItsTrueSize) {
+    const ConvTask task =
+        plain_conv(conv_bwd_weight, f16, {.n = 8, .c = 70000, .k = 70000, .input = {32, 32}, .filter = {{1, 1}}});
+    for (const Plan& plan : required_plans(task, {.split_k = 2})) {
+        EXPECT_GE(plan.workspace_bytes(), std::size_t{2} * 70000 * 70000 * sizeof(float)) << plan.instance().id();
+    }
+}
+
+}  // namespace
+}  // namespace ck::test

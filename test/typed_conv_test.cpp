@@ -1,0 +1,157 @@
+// The typed convolution operators, used as Composable Kernel's clients use them. It is C++17.
+#include <gtest/gtest.h>
+
+#include "../examples/device_vector.hpp"
+#include "ck/library/tensor_operation_instance/gpu/grouped_convolution_backward_data_bilinear.hpp"
+#include "ck/library/tensor_operation_instance/gpu/grouped_convolution_backward_weight_scale.hpp"
+#include "ck/library/tensor_operation_instance/gpu/grouped_convolution_forward_scaleadd_ab.hpp"
+#include "ck/tensor_operation/gpu/device/device_conv_fwd.hpp"
+#include "support/platform.hpp"
+
+namespace ck::test {
+namespace {
+
+using namespace tensor_operation::device;
+using namespace tensor_operation::device::instance;
+using P = PassThrough;
+using Floats = std::vector<float>;
+
+template <class A, class B, class E, class Op = P, class Ds = Tuple<>, class DsLayout = Tuple<>, class... Computes>
+using Forward =
+    DeviceGroupedConvFwdMultipleABD<3, NDHWGC, GKZYXC, DsLayout, NDHWGK, A, B, Ds, E, P, P, Op, Computes...>;
+template <class T, class Op = P, class Ds = Tuple<>, class DsLayout = Tuple<>, class... Computes>
+using ForData =
+    DeviceGroupedConvBwdDataMultipleD<3, NDHWGK, GKZYXC, DsLayout, NDHWGC, T, T, Ds, T, P, P, Op, Computes...>;
+template <class T, class Wei, class Op = P, class Ds = Tuple<>, class DsLayout = Tuple<>, class... Computes>
+using ForWeights =
+    DeviceGroupedConvBwdWeightMultipleD<3, NDHWGC, GKZYXC, NDHWGK, DsLayout, T, Wei, T, Ds, P, Op, P, Computes...>;
+template <class T, index_t Rank = 3>
+using Merging = DeviceGroupedConvFwdMultipleABD<Rank, NDHWGC, GKZYXC, Tuple<>, NDHWGK, Tuple<T, T>, Tuple<T, T>,
+                                                Tuple<>, T, ScaleAdd, ScaleAdd, P>;
+
+template <class... Ops>
+void expect_instances() {
+    for (const auto& [count, name] :
+         {std::pair(DeviceOperationInstanceFactory<Ops>::GetInstances().size(), typeid(Ops).name())...})
+        EXPECT_GT(count, 0U) << name;
+}
+
+template <class T, class D>
+void expect_forward_instances() {
+    expect_instances<Forward<T, T, T>, Forward<T, T, T, Scale>, Forward<T, T, T, Bilinear, Tuple<T>, Tuple<NDHWGK>>,
+                     Merging<T>, Forward<T, T, T, ScaleAddScaleAddRelu, Tuple<D, D>, Tuple<NDHWGK, G_K>>, ForData<T>,
+                     ForWeights<T, T>>();
+}
+
+template <class T, class Wei, class... Computes>
+void expect_weight_instances() {
+    expect_instances<ForWeights<T, Wei, P, Tuple<>, Tuple<>, Computes...>,
+                     ForWeights<T, Wei, Scale, Tuple<>, Tuple<>, Computes...>,
+                     ForWeights<T, Wei, Bilinear, Tuple<Wei>, Tuple<GKZYXC>, Computes...>>();
+}
+
+template <class... T>
+void expect_data_instances() {
+    expect_instances<ForData<T, Scale>..., ForData<T, Bilinear, Tuple<T>, Tuple<NDHWGC>>...>();
+}
+
+template <class A, class B>
+void expect_fp8_instances() {
+    expect_instances<Forward<A, B, F8, P, Tuple<>, Tuple<>, A, B>,
+                     Forward<A, B, F8, ConvScale, Tuple<>, Tuple<>, A, B>>();
+}
+
+TEST(TypedConvSignatures, AllHaveInstances) {
+    if (!CK_COMPLETE_BUILD) GTEST_SKIP() << "the build is narrowed";
+    expect_forward_instances<F32, F32>();
+    expect_forward_instances<F16, F16>();
+    expect_forward_instances<BF16, BF16>();
+    expect_forward_instances<I8, F32>();
+    expect_fp8_instances<F8, F8>();
+    expect_fp8_instances<F8, BF8>();
+    expect_fp8_instances<BF8, F8>();
+    expect_fp8_instances<BF8, BF8>();
+    expect_instances<Forward<F16, F16, F16, P, Tuple<>, Tuple<>, F8>, Forward<F8, F8, F8, ConvInvscale>,
+                     Forward<F8, F8, F8, ConvScaleRelu>, Forward<F8, F8, F8, ConvScaleAdd, Tuple<F32>, Tuple<NDHWGK>>,
+                     ForData<F16, P, Tuple<>, Tuple<>, BF8, F8>>();
+    expect_data_instances<F32, F16, BF16>();
+    expect_weight_instances<F32, F32>();
+    expect_weight_instances<F16, F16>();
+    expect_weight_instances<BF16, F32>();
+    expect_weight_instances<F16, F16, BF8, F8>();
+}
+
+/// One channel along one axis: x has 4 pixels, w 2 taps and y 3 pixels.
+class TypedConv : public DeviceTest {
+protected:
+    void SetUp() override {
+        if (!CK_COMPLETE_BUILD) GTEST_SKIP() << "the build is narrowed";
+        DeviceTest::SetUp();
+    }
+
+    using Axes = std::array<index_t, 4>;
+    const Axes x{1, 1, 1, 4}, w{1, 1, 1, 2}, y{1, 1, 1, 3}, strides{0, 0, 1, 1};
+
+    /// make(op, result) gives the argument. Every instance that supports it must turn `before` into `after`.
+    template <class Op, class Make>
+    static void expect_all(const Floats& before, const Floats& after, Make make) {
+        int ran = 0;
+        for (const auto& op : DeviceOperationInstanceFactory<Op>::GetInstances()) {
+            const DeviceBuffer result = upload(before);
+            const auto argument = make(*op, result.data());
+            if (!op->IsSupportedArgument(argument.get())) continue;
+            op->MakeInvokerPointer()->Run(argument.get());
+            EXPECT_EQ(download<float>(result), after) << op->GetTypeIdName();
+            ++ran;
+        }
+        EXPECT_GT(ran, 0);
+    }
+};
+
+TEST_F(TypedConv, MergesTheTensorsOfEachOperand) {
+    const DeviceBuffer x0 = upload(Floats{1, 2, 3, 4}), x1 = upload(Floats{1, 0, 0, 1}), w0 = upload(Floats{1, 0}),
+                       w1 = upload(Floats{0, 10});
+    std::array<const void*, 2> as{x0.data(), x1.data()}, bs{w0.data(), w1.data()};
+    expect_all<Merging<float, 1>>({-1, -1, -1}, {49, 72, 108}, [&](auto& op, void* result) {
+        return op.MakeArgumentPointer(as, bs, {}, result, x, strides, w, strides, {}, {}, y, strides, {1}, {1}, {0},
+                                      {0}, ScaleAdd(2), ScaleAdd(3), {});
+    });
+}
+
+TEST_F(TypedConv, TakesLongIndicesAndABiasOfOnePixel) {
+    using Op = DeviceGroupedConvFwdMultipleD<1, GNWC, GKXC, Tuple<GNWK, G_K>, GNWK, float, float, Tuple<float, float>,
+                                             float, P, P, ScaleAddScaleAddRelu>;
+    using Long = std::array<long_index_t, 4>;
+    const DeviceBuffer in = upload(Floats{1, 2, 3, 4}), taps = upload(Floats{1, 10}), bias = upload(Floats{-50});
+    const Long step{0, 0, 1, 1}, out{1, 1, 1, 3};
+    expect_all<Op>({1, 2, 3}, {0, 20, 45}, [&](Op& op, void* result) {
+        return op.MakeArgumentPointer(in.data(), taps.data(), {result, bias.data()}, result, Long{1, 1, 1, 4}, step,
+                                      Long{1, 1, 1, 2}, step, {out, Long{1, 1, 1, 1}}, {step, Long{1, 0, 1, 0}}, out,
+                                      step, {1}, {1}, {0}, {0}, {}, {}, {2, 3});
+    });
+}
+
+TEST_F(TypedConv, BackwardDataMayReadItsOwnResult) {
+    using Op = DeviceGroupedConvBwdDataMultipleD<1, GNWK, GKXC, Tuple<GNWC>, GNWC, float, float, Tuple<float>, float, P,
+                                                 P, Bilinear>;
+    const DeviceBuffer dy = upload(Floats{1, 2, 3}), taps = upload(Floats{1, 10});
+    expect_all<Op>({1, 1, 1, 2}, {1, 23, 45, 58}, [&](Op& op, void* result) {
+        return op.MakeArgumentPointer(dy.data(), taps.data(), {result}, result, y, strides, w, strides, {x}, {strides},
+                                      x, strides, {1}, {1}, {0}, {0}, {}, {}, {2, -1});
+    });
+}
+
+TEST_F(TypedConv, BackwardWeightOverwritesAndNamesAMismatch) {
+    using Op = DeviceGroupedConvBwdWeight<1, GNWC, GKXC, GNWK, float, float, float, P, P, P>;
+    const DeviceBuffer in = upload(Floats{1, 2, 3, 4}), dy = upload(Floats{1, 10, 100});
+    const auto make = [&](Op& op, void* result, const Axes& weights) {
+        return op.MakeArgumentPointer(in.data(), result, dy.data(), x, strides, weights, strides, y, strides, {1}, {1},
+                                      {0}, {0}, {}, {}, {}, 2);
+    };
+    expect_all<Op>({7, 7}, {321, 432}, [&](Op& op, void* result) { return make(op, result, w); });
+    const auto ops = DeviceOperationInstanceFactory<Op>::GetInstances();
+    EXPECT_NE(ops[0]->GetRefusalReason(make(*ops[0], nullptr, {1, 2, 1, 2}).get()).find("disagree"), std::string::npos);
+}
+
+}  // namespace
+}  // namespace ck::test
