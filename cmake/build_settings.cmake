@@ -34,6 +34,11 @@ if(CK_WERROR)
     "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings;-Xcompiler=-Werror>")
 endif()
 
+# Host code spends most of its compile time in the same few headers, so its sources are compiled several at a time.
+function(ck_join_sources)
+  set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
+endfunction()
+
 # An instance source takes up to 1 GB to compile, so a machine with many cores could run out of memory.
 cmake_host_system_information(RESULT megabytes QUERY TOTAL_PHYSICAL_MEMORY)
 cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)

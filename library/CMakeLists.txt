@@ -23,6 +23,7 @@ add_library(ck_instances SHARED
   runtime/device_buffer.cpp
   runtime/launch_timer.cpp
   ${visitor})
+ck_join_sources(ck_instances)
 add_library(composable_kernel::ck_instances ALIAS ck_instances)
 if(NOT CK_BACKEND_HIP)
   target_sources(ck_instances PRIVATE runtime/hip_on_${CK_ACTIVE_BACKEND}.cpp)

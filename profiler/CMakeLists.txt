@@ -35,6 +35,7 @@ add_library(ck_profiler STATIC
   window/window_flags.cpp
   window/window_positional.cpp
   window/window_tasks.cpp)
+ck_join_sources(ck_profiler)
 target_include_directories(ck_profiler PUBLIC .)
 # Header-only fmt, so that the program runs on a machine with another version or none.
 target_link_libraries(ck_profiler

@@ -7,6 +7,9 @@ if(CK_INSTANCE_SET STREQUAL "full" AND NOT CK_OPS AND NOT DTYPES AND NOT CK_INST
   set(complete 1)
 endif()
 
+# Tests only steer, and the optimiser would take most of their build time.
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Og>)
+
 # These run on whichever platform they are linked with.
 add_library(ck_instance_tests OBJECT
   support/gemm_case.cpp
@@ -51,6 +54,8 @@ set_target_properties(ck_typed_tests PROPERTIES CXX_STANDARD 17)
 target_compile_definitions(ck_typed_tests PRIVATE CK_COMPLETE_BUILD=${complete})
 target_link_libraries(ck_typed_tests PRIVATE ck_instances GTest::gtest_main)
 gtest_discover_tests(ck_typed_tests DISCOVERY_MODE PRE_TEST)
+
+ck_join_sources(ck_instance_tests ck_tests ck_typed_tests)
 
 if(CK_BACKEND_CPU)
   add_subdirectory(emulator)

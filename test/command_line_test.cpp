@@ -212,6 +212,51 @@ TEST_F(Profiling, SavesTensorsThatMultiplyOut) {
     }
 }
 
+TEST_F(Profiling, RunsThePositionalConvolutionLines) {
+    const std::string in_2d = " 2 2 2 16 8 3 3 9 9 1 1 1 1 1 1 1 1";
+    const std::string in_3d = " 3 2 1 16 16 3 3 3 4 4 4 1 1 1 1 1 1 1 1 1 1 1 1";
+    const std::string best =
+        R"(\nBest configuration parameters:\nname: \w+\navg_time: \S+\ntflops: \S+\nGB/s: [^\s,]+)";
+    const std::string fused = R"(\nBest Perf: \S+ ms, \S+ TFlops, \S+ GB/s, \w+)";
+    const std::pair<std::string, std::string> lines[] = {
+        {"grouped_conv_fwd 1 1 0 1 1 0 1" + in_2d, best},
+        {"grouped_conv_fwd 0 2 1 1 2 0 0" + in_2d, best},
+        {"grouped_conv_fwd 3 0 0 1 1 0 0 1 2 2 8 8 3 20 2 1 1 0", best},
+        {"grouped_conv_fwd 6 1 0 1 2 0 0" + in_3d, best},
+        {"grouped_conv_fwd_outelementop 0 0 1 1 1 0 1" + in_3d, best},
+        {"grouped_conv_bwd_data 1 1 1 1 0 1" + in_2d, best},
+        {"grouped_conv_bwd_weight 1 2 1 1 0 0" + in_2d + " 1", best + ", SplitK 1"},
+        {"grouped_conv_bwd_weight 2 1 1 2 0 1" + in_3d + " -1", best + R"(, SplitK \d+)"},
+        {"conv_fwd_bias_relu 1 1 1 1 1 1 0 1 2 16 8 3 3 9 9 1 1 1 1 1 1 1 1", fused},
+        {"conv_fwd_bias_relu_add 1 1 1 1 1 1 0 1 2 32 8 1 1 9 9 1 1 1 1 0 0 0 0", fused}};
+    for (const auto& [arguments, ending] : lines) {
+        const Outcome outcome = run(arguments);
+        EXPECT_EQ(outcome.status, 0) << arguments << " gave: " << outcome.errors;
+        EXPECT_TRUE(std::regex_search(outcome.output, std::regex(ending + "\n$")))
+            << arguments << " gave: " << outcome.output;
+    }
+}
+
+TEST_F(Profiling, RepeatsTheLineOfAConvolution) {
+    const Outcome outcome =
+        run("conv --dir bwd_data --n 2 --c 12 --k 18 --groups 3 --input 9,7 --filter 3,2 --stride 2 --pad 1 "
+            "--pad-right 0 --layout nchw --no-time --json -");
+    ASSERT_EQ(outcome.status, 0) << outcome.errors;
+    const auto result = nlohmann::json::parse(outcome.output)["results"][0];
+    EXPECT_EQ(result["flop"], 2 * 2 * 18 * (4 * 4) * 4 * (3 * 2));
+    const auto again =
+        nlohmann::json::parse(run(result["problem"].get<std::string>() + " --no-time --json -").output)["results"][0];
+    EXPECT_EQ(again, result);
+}
+
+TEST_F(CommandLine, NamesWhatIsWrongWithAConvolution) {
+    expect_refusal("conv --n 1 --c 8 --k 8 --input 3,3 --filter 5", "the filter is 5");
+    expect_refusal("conv --n 1 --c 8 --k 8 --input 3,3 --filter 3 --stride 0", "the stride is 0");
+    expect_refusal("conv --n 1 --c 8 --k 8 --input 3,3 --filter 3 --groups 3", "--groups");
+    expect_refusal("conv --n 1 --c 8 --k 8 --input 3,3 --filter 3 --dir up", "--dir");
+    expect_refusal("grouped_conv_bwd_weight 1 0 1 1 0 0 1 1 1 8 8 3 9 1 1 0 0 1", "is not implemented");
+}
+
 TEST_F(CommandLine, NamesWhatIsWrongWithAPoolingOrAPermute) {
     expect_refusal("permute --shape 2,3,4 --perm 0,2,2", "not a permutation");
     expect_refusal("permute --shape 1,1,1,1,1,1,1,1,1 --perm 0,1,2,3,4,5,6,7,8", "the rank is 9");

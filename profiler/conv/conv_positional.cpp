@@ -66,11 +66,11 @@ const std::vector<GroupedLine>& grouped_lines() {
 constexpr std::array layouts{ConvLayout::gnhwc, ConvLayout::nhwc, ConvLayout::ngchw};
 
 [[noreturn]] void explain(const GroupedLine& line, std::size_t given) {
-    constexpr std::array layout_names{"GNHWC", "NHWGC", "NGCHW"};
+    constexpr std::array upstream_layouts{"GNHWC", "NHWGC", "NGCHW"};
     std::vector<std::string> types, codes;
     for (const Types& one : line.types) types.push_back(fmt::format("{} {}", types.size(), one.help));
     for (int i = 0; i < line.layouts; ++i)
-        codes.push_back(fmt::format("{} {}", line.first_layout + i, layout_names[i]));
+        codes.push_back(fmt::format("{} {}", line.first_layout + i, upstream_layouts[i]));
     invalid(
         "{0} takes {1} + 6 S arguments with S from 1 to 3, not {2}\nusage: ckProfiler {0} {3}\n  dtype    {4}\n  "
         "layout   {5}\n{6}",

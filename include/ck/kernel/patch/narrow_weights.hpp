@@ -51,7 +51,7 @@ struct NarrowWeightsKernel {
                   channels = ceil_div(all_slabs, chunks) * rows;
         // An odd number of 16 bytes puts the rows of one ldmatrix in different banks.
         const int pitch = 2 * channels + 16;
-        return {.chunk = reads_pixels ? Chunk{8, channels, chunks} : Chunk{channels, channels},
+        return {.chunk = {reads_pixels ? 8 : channels, channels, reads_pixels ? chunks : 1},
                 .source_pitch = reads_pixels ? 16 : pitch,
                 .target_pitch = pitch,
                 .strip = 1,
