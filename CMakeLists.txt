@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
-project(composable_kernel VERSION 1.1.0 LANGUAGES CXX)
+project(composable_kernel VERSION 1.1.0 LANGUAGES CXX
+        DESCRIPTION "Prebuilt GEMM, convolution, pooling and permute kernels")
 
 set(CK_BACKEND auto CACHE STRING "auto (a usable GPU, else cpu), hip, cuda or cpu")
 set(GPU_TARGETS "" CACHE STRING "GPU architectures, such as sm_90a or gfx942;gfx1100. Empty: the GPUs present")
@@ -20,7 +21,8 @@ include(cmake/generator/libraries.cmake)
 include(cmake/forwarding_headers.cmake)
 configure_file(cmake/config.hpp.in include/ck/config.hpp)
 add_library(ck_headers INTERFACE)
-target_include_directories(ck_headers INTERFACE include ${PROJECT_BINARY_DIR}/include)
+target_include_directories(ck_headers INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
 target_compile_features(ck_headers INTERFACE cxx_std_17)
 target_link_libraries(ck_headers INTERFACE ck_hip_api)
 
@@ -29,7 +31,9 @@ add_subdirectory(library)
 if(CK_BUILD_PROFILER OR CK_BUILD_TESTS)
   add_subdirectory(profiler)
 endif()
+include(cmake/package.cmake)
 if(CK_BUILD_EXAMPLES)
+  enable_language(C)
   add_subdirectory(examples)
 endif()
 if(CK_BUILD_TESTS)

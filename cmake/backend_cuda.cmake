@@ -36,5 +36,5 @@ endif()
 enable_language(CUDA)
 find_package(CUDAToolkit 13 REQUIRED)
 
-target_include_directories(ck_hip_api INTERFACE ${PROJECT_SOURCE_DIR}/hip_shim)
+target_include_directories(ck_hip_api INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/hip_shim>)
 target_link_libraries(ck_device_runtime INTERFACE CUDA::cudart)

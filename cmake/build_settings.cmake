@@ -15,6 +15,10 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+include(GNUInstallDirs)
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set(CMAKE_INSTALL_RPATH $ORIGIN $ORIGIN/${bin_to_lib})
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 find_program(CK_CCACHE ccache)
 foreach(language CXX CUDA HIP)
@@ -25,18 +29,24 @@ foreach(language CXX CUDA HIP)
 endforeach()
 
 add_compile_options(
-  "$<$<COMPILE_LANGUAGE:CXX,HIP>:-Wall;-Wextra;-Wshadow>"
+  "$<$<COMPILE_LANGUAGE:C,CXX,HIP>:-Wall;-Wextra;-Wshadow>"
   # CMake 3.25 does not know C++20 for CUDA.
   "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;-Xcompiler=-Wall,-Wextra;--compress-mode=size>")
 if(CK_WERROR)
   add_compile_options(
-    "$<$<COMPILE_LANGUAGE:CXX,HIP>:-Werror>"
+    "$<$<COMPILE_LANGUAGE:C,CXX,HIP>:-Werror>"
     "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings;-Xcompiler=-Werror>")
 endif()
 
 # Host code spends most of its compile time in the same few headers, so its sources are compiled several at a time.
 function(ck_join_sources)
   set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
+endfunction()
+
+function(ck_make_public_library target)
+  set(exports ${PROJECT_SOURCE_DIR}/library/exports.map)
+  set_target_properties(${target} PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS ${exports})
+  target_link_options(${target} PRIVATE LINKER:--version-script=${exports})
 endfunction()
 
 # An instance source takes up to 1 GB to compile, so a machine with many cores could run out of memory.

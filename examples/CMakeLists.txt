@@ -11,3 +11,6 @@ foreach(name conv_builder_usage custom_epilogue pool_instance)
   set_source_files_properties(${name}.cpp PROPERTIES LANGUAGE ${CK_KERNEL_LANGUAGE})
   target_link_libraries(example_${name} PRIVATE composable_kernel::ck_kernels)
 endforeach()
+
+add_executable(example_c_api c_api.c)
+target_link_libraries(example_c_api PRIVATE composable_kernel::ck_instances)

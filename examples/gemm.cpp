@@ -19,15 +19,15 @@ int main() try {
         std::cout << instance.name() << ": " << (support ? "accepts" : support.reason()) << '\n';
     }
 
+    const auto [plan, seconds] = ck::find_fastest(problem);
+    std::cout << "fastest: " << plan.instance().id() << ", " << seconds * 1e6 << " us\n";
+
     const ck::DeviceBuffer device_a = upload(a), device_b = upload(b), device_c(m * n * sizeof(ck::half_t));
+    const ck::DeviceBuffer workspace(plan.workspace_bytes());
     ck::Arguments arguments;
     arguments.a = device_a.data();
     arguments.b = device_b.data();
     arguments.out = device_c.data();
-    const auto [plan, seconds] = ck::find_fastest(problem, arguments);
-    std::cout << "fastest: " << plan.instance().id() << ", " << seconds * 1e6 << " us\n";
-
-    const ck::DeviceBuffer workspace(plan.workspace_bytes());
     arguments.workspace = {workspace.data(), workspace.size()};
     plan.launch(arguments);
 

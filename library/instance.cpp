@@ -1,6 +1,6 @@
 #include "ck/instances/instance.hpp"
 
-#include "ck/instances/detail/instance_record.hpp"
+#include "built_for.hpp"
 #include "words.hpp"
 
 namespace ck {
@@ -29,8 +29,7 @@ Support Instance::supports(const Problem& problem, const Device& device) const {
         return detail::refuse("it computes ", to_string(signature()), ", not ", to_string(problem.signature()),
                               "; take instances from find_instances");
     }
-    const std::vector<std::string_view> built_for = detail::split(record_->label.targets, ' ');
-    if (std::ranges::find_first_of(device.targets, built_for) == device.targets.end()) {
+    if (!detail::is_built_for(*record_, device)) {
         return detail::refuse("it is built for ", record_->label.targets, " but ", device.name, " is ",
                               device.targets.empty() ? "unknown" : device.targets.front(),
                               "; use an instance built for that");

@@ -1,6 +1,7 @@
 #include "ck/instances/registry.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <shared_mutex>
@@ -8,6 +9,7 @@
 
 #include "kernel_signature.hpp"
 #include "operator_libraries.hpp"
+#include "registry_size.hpp"
 
 namespace ck {
 namespace {
@@ -28,6 +30,7 @@ struct Registry {
     std::shared_mutex mutex;
     std::unordered_map<Signature, std::vector<Instance>, SignatureHash> by_signature;
     std::map<std::string_view, Instance> by_id;
+    std::atomic<int> size = 0;
 
     Registry() {
         const auto collect = [](void* context, const detail::InstanceRecord* records, std::size_t count) {
@@ -42,6 +45,7 @@ struct Registry {
         if (!is_new) return;
         std::vector<Instance>& list = by_signature[instance.signature()];
         list.insert(std::ranges::upper_bound(list, order_in_signature(instance), {}, order_in_signature), instance);
+        ++size;
     }
 };
 
@@ -51,6 +55,8 @@ Registry& registry() {
 }
 
 }  // namespace
+
+int detail::registry_size() { return registry().size; }
 
 std::vector<Instance> all_instances() {
     const std::shared_lock lock(registry().mutex);

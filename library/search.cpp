@@ -1,11 +1,14 @@
+// The part of search.hpp that times and checks plans.
 #include "ck/instances/search.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
+#include <span>
 
-#include "ck/instances/device_buffer.hpp"
 #include "ck/instances/launch_timer.hpp"
-#include "ck/instances/registry.hpp"
+#include "trial.hpp"
+#include "warn.hpp"
 
 namespace ck {
 namespace {
@@ -15,19 +18,11 @@ constexpr double max_launches_per_burst = 100;
 constexpr int bursts_per_plan = 3;
 // A plan this many times slower than the best in its first burst is not measured again.
 constexpr double hopeless_ratio = 1.5;
-// Another split is tried if its estimate is within this factor of the best one.
-constexpr double promising_ratio = 1.3;
+// If this many others contradict a plan and none confirms it, it is wrong.
+constexpr int max_witnesses = 3;
 
-std::vector<Plan> plans_or_throw(const Problem& problem) {
-    std::vector<Plan> plans = supported_plans(problem);
-    if (!plans.empty()) return plans;
-    const std::vector<Instance> instances = find_instances(problem.signature());
-    if (instances.empty()) {
-        throw Error(ErrorCode::unsupported, "this build has no instance of " + to_string(problem.signature()));
-    }
-    throw Error(ErrorCode::unsupported,
-                detail::text("no instance accepts this problem; the most general, ", instances.front().id(),
-                             ", refuses: ", instances.front().supports(problem).reason()));
+void report_failure(const Plan& plan, std::string_view reason) {
+    detail::warn(detail::text(plan.instance().id(), " is left out of the search: ", reason));
 }
 
 double time_plan(const Plan& plan, const Arguments& arguments, double best_seconds) {
@@ -41,61 +36,77 @@ double time_plan(const Plan& plan, const Arguments& arguments, double best_secon
     return seconds;
 }
 
+/// Times the first of `waiting`, and the next as long as the budget lasts. Removes those, and returns the fastest
+/// first.
+std::vector<TimedPlan> time_plans(std::vector<Plan>& waiting, const Arguments& arguments,
+                                  const SearchOptions& options) {
+    const std::size_t count =
+        options.exhaustive ? waiting.size() : worth_timing(waiting, options.budget_seconds).size();
+    const auto start = std::chrono::steady_clock::now();
+    const auto is_overdue = [&] {
+        return !options.exhaustive &&
+               std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() > options.budget_seconds;
+    };
+    std::vector<TimedPlan> timed;
+    double best_seconds = INFINITY;
+    std::size_t next = 0;
+    do {
+        const Plan& plan = waiting[next];
+        try {
+            timed.push_back({plan, time_plan(plan, arguments, best_seconds)});
+            best_seconds = std::min(best_seconds, timed.back().seconds);
+        } catch (const Error& error) {
+            // The fault of the caller's arguments, which no other plan would take either.
+            if (error.code() == ErrorCode::invalid_argument) throw;
+            report_failure(plan, error.what());
+        }
+    } while (++next < count && !is_overdue());
+    waiting.erase(waiting.begin(), waiting.begin() + static_cast<std::ptrdiff_t>(next));
+    std::ranges::stable_sort(timed, {}, &TimedPlan::seconds);
+    return timed;
+}
+
+/// The library has no reference of its own, so other instances judge.
+bool is_confirmed(const Plan& candidate, std::span<const Plan> witnesses, detail::Trial& trial) {
+    trial.run_candidate(candidate);
+    int contradictions = 0;
+    for (const Plan& witness : witnesses) {
+        if (witness.instance() == candidate.instance()) continue;
+        std::optional<bool> agrees;
+        try {
+            agrees = trial.confirm_with(witness);
+        } catch (const Error& error) {
+            report_failure(witness, error.what());
+        }
+        if (agrees == true) return true;
+        if (agrees == false && ++contradictions == max_witnesses) break;
+    }
+    return contradictions == 0;
+}
+
 }  // namespace
 
-std::vector<Plan> supported_plans(const Problem& problem) {
-    const Device& device = current_device();
-    std::vector<Plan> plans;
-    for (const Instance instance : find_instances(problem.signature())) {
-        if (instance.supports(problem, device)) plans.emplace_back(instance, problem, Knobs{}, device);
-    }
-    std::ranges::stable_sort(plans, {}, &Plan::estimated_seconds);
-    return plans;
-}
+TimedPlan find_fastest(const Problem& problem, const Arguments& arguments, const SearchOptions& options) {
+    const Plan default_pick = pick_default(problem, options.max_workspace_bytes);
+    if (problem.empty()) return {default_pick, 0};
+    std::vector<Plan> witnesses = supported_plans(problem, options.max_workspace_bytes);
+    std::vector<Plan> waiting = with_other_splits(witnesses);
+    std::erase_if(waiting, [&](const Plan& plan) { return plan.workspace_bytes() > options.max_workspace_bytes; });
+    // The most general are the least like the winner.
+    std::ranges::stable_sort(witnesses, {}, [](const Plan& plan) { return plan.instance().record().demands; });
 
-Plan pick_default(const Problem& problem) { return plans_or_throw(problem).front(); }
-
-std::vector<Plan> with_other_splits(std::vector<Plan> plans) {
-    if (plans.empty()) return plans;
-    const double limit = promising_ratio * std::ranges::min(plans, {}, &Plan::estimated_seconds).estimated_seconds();
-    for (const Plan& chosen : std::vector(plans)) {
-        const int slices = chosen.knobs().split_k.value_or(1);
-        std::vector<Knobs> tried{chosen.knobs()};
-        for (const Knobs& knobs : {Knobs{.split_k = 1}, Knobs{.split_k = (slices + 1) / 2},
-                                   Knobs{.split_k = slices * 2}, Knobs{.stream_k_blocks = Knobs::all_blocks}}) {
-            const Plan other(chosen.instance(), chosen.problem(), knobs);
-            if (other.estimated_seconds() > limit || std::ranges::count(tried, other.knobs()) > 0) continue;
-            tried.push_back(other.knobs());
-            plans.push_back(other);
+    const std::size_t workspace_bytes = std::ranges::max(waiting, {}, &Plan::workspace_bytes).workspace_bytes();
+    detail::Trial trial(problem, arguments, workspace_bytes);
+    std::vector<Instance> wrong;
+    while (!waiting.empty()) {
+        for (const TimedPlan& timed : time_plans(waiting, trial.arguments(), options)) {
+            if (std::ranges::count(wrong, timed.plan.instance()) > 0) continue;
+            if (is_confirmed(timed.plan, witnesses, trial)) return timed;
+            report_failure(timed.plan, "its result differs from that of the other instances");
+            wrong.push_back(timed.plan.instance());
         }
     }
-    std::ranges::stable_sort(plans, {}, &Plan::estimated_seconds);
-    return plans;
-}
-
-TimedPlan find_fastest(const Problem& problem, const Arguments& arguments) {
-    const std::vector<Plan> plans = with_other_splits(plans_or_throw(problem));
-    if (problem.empty()) return {plans.front(), 0};
-
-    const DeviceBuffer out(problem.data().groups.empty() ? problem.data().out.bytes : 0);
-    const DeviceBuffer workspace(std::ranges::max(plans, {}, &Plan::workspace_bytes).workspace_bytes());
-    Arguments trial = arguments;
-    trial.out = out.data();
-    const DeviceBuffer indices(problem.signature().op == Operator::pool_fwd ? problem.data().indices.bytes : 0);
-    if (indices.size() > 0) trial.indices = indices.data();
-    std::vector<DeviceBuffer> group_outputs;
-    for (std::size_t i = 0; i < std::min(trial.groups.size(), problem.data().groups.size()); ++i) {
-        trial.groups[i].out = group_outputs.emplace_back(problem.data().groups[i]->out.bytes).data();
-    }
-    trial.workspace = {workspace.data(), workspace.size()};
-    throw_on_failure(hipDeviceSynchronize(), "waiting for the inputs");
-
-    TimedPlan best{plans.front(), INFINITY};
-    for (const Plan& plan : plans) {
-        const double seconds = time_plan(plan, trial, best.seconds);
-        if (seconds < best.seconds) best = {plan, seconds};
-    }
-    return best;
+    throw Error(ErrorCode::runtime, "no instance ran and gave a result that another confirms; see the warnings");
 }
 
 }  // namespace ck

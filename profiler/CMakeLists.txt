@@ -3,13 +3,21 @@ find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 
 add_subdirectory(peers)
+set(CK_PEER_MODULES ${CK_PEER_MODULES} PARENT_SCOPE)
 
 # Everything but main, so that the tests check instances with the same reference.
 set(device_sources conv/conv_reference.cpp device/tensor_kernels.cpp gemm/gemm_reference.cpp peers/copy.cpp
   window/window_reference.cpp)
 set_source_files_properties(${device_sources} PROPERTIES LANGUAGE ${CK_KERNEL_LANGUAGE})
+add_library(ck_references OBJECT ${device_sources})
+target_include_directories(ck_references PRIVATE .)
+target_link_libraries(ck_references PRIVATE ck_headers ck_device_runtime fmt::fmt-header-only)
+
+# The rest only steers, and the optimiser would take most of its build time.
+add_compile_options(-Og)
 add_library(ck_profiler STATIC
-  ${device_sources}
+  $<TARGET_OBJECTS:ck_references>
+  batch.cpp
   bench.cpp
   epilogue.cpp
   profile.cpp
@@ -17,6 +25,7 @@ add_library(ck_profiler STATIC
   tensor.cpp
   cli/command_line.cpp
   cli/commands.cpp
+  cli/miopen.cpp
   cli/workload.cpp
   conv/conv_flags.cpp
   conv/conv_positional.cpp
@@ -28,7 +37,12 @@ add_library(ck_profiler STATIC
   peers/peers.cpp
   permute/permute_commands.cpp
   permute/permute_task.cpp
+  report/charts.cpp
+  report/compare.cpp
+  report/csv.cpp
+  report/html.cpp
   report/json.cpp
+  report/saved_run.cpp
   report/table.cpp
   report/tensor_files.cpp
   report/upstream.cpp

@@ -1,111 +1,37 @@
 // ckProfiler: carries out a command line.
 #include <fmt/ranges.h>
 
-#include <cerrno>
-#include <cstring>
-#include <fstream>
-#include <utility>
+#include <csignal>
 
+#include "batch.hpp"
 #include "ck/instances/registry.hpp"
-#include "cli/command_line.hpp"
-#include "cli/words.hpp"
 #include "cli/workload.hpp"
 #include "profile.hpp"
+#include "report/compare.hpp"
+#include "report/html.hpp"
 #include "report/json.hpp"
 #include "report/table.hpp"
 
 namespace ck::profiler {
 namespace {
 
-void print_error(std::string_view where, std::string_view message) {
-    std::fflush(stdout);
-    fmt::print(stderr, "{}{}{}\n", where, where.empty() ? "" : ": ", message);
+volatile std::sig_atomic_t stop_signal = 0;
+
+/// The first signal lets the current problem finish, so that no result is lost. The second ends the process.
+void catch_stop_signals() {
+    struct sigaction action{};
+    action.sa_handler = [](int signal) { stop_signal = signal; };
+    action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+    for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
 }
 
-/// Where --json goes. A bad path is found before the work starts, and an old file survives until there are results.
-class JsonFile {
-public:
-    explicit JsonFile(std::string path) : path_(std::move(path)) {
-        if (is_file() && !std::ofstream(path_, std::ios::app)) fail();
-    }
-
-    bool wanted() const { return !path_.empty(); }
-    bool takes_standard_output() const { return path_ == "-"; }
-
-    void write(const std::string& text) const {
-        if (takes_standard_output()) fmt::print("{}", text);
-        if (is_file() && !(std::ofstream(path_) << text << std::flush)) fail();
-    }
-
-private:
-    bool is_file() const { return wanted() && !takes_standard_output(); }
-    [[noreturn]] void fail() const { invalid("cannot write {}: {}", path_, std::strerror(errno)); }
-
-    std::string path_;
-};
-
-/// Profiles jobs one after another and collects their results.
-class Batch {
-public:
-    explicit Batch(const JsonFile& json) : json_(json), quiet_(json.takes_standard_output()) {}
-
-    void add(Job& job, std::string_view where) {
-        device_ = &current_device();
-        if (quiet_) job.options.print_tensors = false;
-        try {
-            results_.push_back(profile(*job.task, job.options));
-        } catch (const Error& error) {
-            const bool ran = error.code() == ErrorCode::runtime;
-            add_error(job.task->line(), ran ? Status::failed : Status::invalid, where, error.what());
-            return;
-        } catch (const std::exception& error) {
-            add_error(job.task->line(), Status::failed, where, error.what());
-            return;
-        }
-        print(job, results_.back());
-        if (results_.back().status != Status::ok) print_error(where, results_.back().error);
-    }
-
-    void add_error(const std::string& problem, Status status, std::string_view where, const std::string& message) {
-        results_.push_back({.problem = problem, .status = status, .error = message});
-        print_error(where, message);
-    }
-
-    /// Returns the exit status.
-    int finish() const {
-        if (!quiet_ && results_.size() > 1) print_overview(results_);
-        if (json_.wanted()) json_.write(results_json(device_, results_));
-        return std::ranges::all_of(results_, [](const Result& result) { return result.status == Status::ok; }) ? 0 : 1;
-    }
-
-private:
-    void print(const Job& job, const Result& result) {
-        if (quiet_) return;
-        if (job.upstream) {
-            print_upstream(*job.task, result, *job.upstream);
-        } else if (!result.instances.empty()) {
-            if (!std::exchange(device_named_, true)) {
-                fmt::print("{} ({} back end, {}, {} {})\n\n", device_->name, CK_BACKEND_NAME, device_->targets.front(),
-                           device_->compute_units, CK_BACKEND_CPU ? "threads" : "compute units");
-            }
-            print_ranking(result, job.options);
-        }
-        std::fflush(stdout);
-    }
-
-    const JsonFile& json_;
-    bool quiet_;
-    bool device_named_ = false;
-    const Device* device_ = nullptr;
-    std::vector<Result> results_;
-};
-
-int carry_out(const PrintText& action, const JsonFile&) {
+int carry_out(const PrintText& action, const ProcessSettings&) {
     fmt::print("{}", action.text);
     return 0;
 }
 
-int carry_out(const ListInstances& action, const JsonFile& json) {
+int carry_out(const ListInstances& action, const ProcessSettings& settings) {
+    const OutputFile json(settings.json_path);
     std::vector<Instance> instances = select_instances(all_instances(), action.instance);
     std::erase_if(instances,
                   [&](Instance one) { return to_string(one.signature().op).find(action.op) == std::string::npos; });
@@ -114,38 +40,76 @@ int carry_out(const ListInstances& action, const JsonFile& json) {
     return 0;
 }
 
-int carry_out(Job& job, const JsonFile& json) {
-    Batch batch(json);
-    batch.add(job, "");
+int carry_out(Job& job, const ProcessSettings& settings) {
+    Batch batch(settings);
+    batch.add(std::move(job), "", false);
     return batch.finish();
 }
 
 Job parse_problem_line(const WorkloadLine& line, const Options& options) {
+    if (!line.error.empty()) invalid("{}", line.error);
     CommandLine command = parse_command_line(line.words, options);
     if (!std::holds_alternative<Job>(command.action)) invalid("'{}' is not a problem", line.text);
-    if (!command.json_path.empty()) invalid("--json belongs to the run command, not to one of its lines");
+    if (command.settings != ProcessSettings{}) {
+        invalid("--json, --csv, --db and --device belong to the run command, not to one of its lines");
+    }
     return std::get<Job>(std::move(command.action));
 }
 
-int carry_out(const RunFiles& action, const JsonFile& json) {
+int carry_out(const RunFiles& action, const ProcessSettings& settings) {
     std::vector<WorkloadLine> lines;
     for (const std::string& path : action.paths) std::ranges::move(read_workload_file(path), std::back_inserter(lines));
     if (lines.empty()) invalid("there is no problem in {}", fmt::join(action.paths, ", "));
 
-    Batch batch(json);
-    for (std::size_t i = 0; i < lines.size(); ++i) {
+    Batch batch(settings);
+    catch_stop_signals();
+    for (std::size_t number = 1; number <= lines.size() && stop_signal == 0; ++number) {
+        if (!action.shard.has(number)) continue;
+        const WorkloadLine& line = lines[number - 1];
         Options options = action.options;
-        if (!options.save.empty() && lines.size() > 1) options.save /= std::to_string(i + 1);
+        if (!options.save.empty() && lines.size() > 1) options.save /= std::to_string(number);
         Job job;
         try {
-            job = parse_problem_line(lines[i], options);
+            job = parse_problem_line(line, options);
         } catch (const Error& error) {
-            batch.add_error(lines[i].text, Status::invalid, lines[i].where, error.what());
+            batch.add_error(line.text, Status::invalid, line.where, error.what());
             continue;
         }
-        batch.add(job, lines[i].where);
+        batch.add(std::move(job), line.where, !action.retune);
     }
-    return batch.finish();
+    const int status = batch.finish();
+    if (stop_signal == 0) return status;
+    fmt::print(stderr, "interrupted; the finished problems are kept{}\n",
+               settings.tuning_path.empty() ? "" : ", and the same command resumes");
+    return 128 + stop_signal;
+}
+
+int carry_out(const MergeTuningFiles& action, const ProcessSettings&) {
+    TuningFile all;
+    for (const std::string& path : action.inputs) {
+        if (!std::filesystem::exists(path)) invalid("cannot read {}: there is no such file", path);
+        all.merge(TuningFile(path));
+    }
+    TuningFile output(action.output);
+    const std::size_t added = output.merge(all);
+    fmt::print("{} has {} winners, of which {} are new\n", action.output, output.size(), added);
+    return 0;
+}
+
+int carry_out(const WriteReport& action, const ProcessSettings&) {
+    const SavedRun run = read_saved_runs(action.inputs);
+    for (const std::string& input : action.inputs) {
+        std::error_code no_such_file;
+        if (std::filesystem::equivalent(input, action.output, no_such_file)) invalid("-o would overwrite {}", input);
+    }
+    const std::string text = lower_case(action.output).ends_with(".svg") ? speed_up_image(run) : report_page(run);
+    OutputFile(action.output).write(text);
+    return 0;
+}
+
+int carry_out(const CompareResults& action, const ProcessSettings&) {
+    const SavedRun before = read_saved_runs({action.before});
+    return print_comparison(before, read_saved_runs({action.after}), action.tolerance_percent) == 0 ? 0 : 1;
 }
 
 }  // namespace
@@ -155,8 +119,8 @@ int main(int count, char** words) {
     using namespace ck::profiler;
     try {
         CommandLine command = parse_command_line({words + 1, words + count});
-        const JsonFile json(command.json_path);
-        const int status = std::visit([&](auto& action) { return carry_out(action, json); }, command.action);
+        const int status =
+            std::visit([&](auto& action) { return carry_out(action, command.settings); }, command.action);
         if (std::fflush(stdout) != 0) invalid("cannot write to standard output: {}", std::strerror(errno));
         return status;
     } catch (const std::exception& error) {

@@ -26,6 +26,8 @@ struct Options {
     std::filesystem::path save{};
     Fill fill = Fill::uniform;
     std::optional<FixedRuns> runs{};
+    /// If it is set, only the promising instances are tried.
+    std::optional<double> budget_seconds{};
     /// Each instance runs with each of these. If there are none, with its own choice and the likely others.
     std::vector<Knobs> knobs{};
     /// It is an error if no instance can split K although `knobs` ask for it.

@@ -63,6 +63,7 @@ private:
         for (const Entrant& entrant : entrants) {
             InstanceResult& entry = entry_of(entrant.contender->name);
             entry.knobs = entrant.contender->knobs;
+            entry.estimated_seconds = Plan(entry.instance, task_.problem(), *entry.knobs).estimated_seconds();
             if (timed_) entry.seconds = entrant.seconds;
         }
     }
@@ -209,8 +210,9 @@ Result profile(const Task& task, const Options& options) {
         result.error = why_unsupported(task, options, result);
         return result;
     }
-    Profile(task, options, result, options.knobs.empty() ? with_other_splits(std::move(plans)) : std::move(plans))
-        .run();
+    if (options.knobs.empty()) plans = with_other_splits(std::move(plans));
+    if (options.budget_seconds) plans = worth_timing(std::move(plans), *options.budget_seconds);
+    Profile(task, options, result, std::move(plans)).run();
     return result;
 }
 

@@ -18,6 +18,7 @@ struct InstanceResult {
     bool checked = false;
     std::optional<double> seconds{};  // in the search, with the best of its knobs
     std::optional<Knobs> knobs{};
+    std::optional<double> estimated_seconds{};  // by the cost model, with those knobs
 };
 
 /// A contender in the final round.
@@ -43,6 +44,8 @@ struct Result {
     std::optional<Finalist> peer{};
     std::string caveat{};     // of the best plan
     std::string peer_note{};  // why a peer that was asked for is missing
+
+    bool resumed = false;  // `best` comes from the tuning file, and nothing ran
 
     /// Peer time over our time.
     std::optional<double> speed_up() const {

@@ -35,13 +35,20 @@ add_executable(ck_tests
   plan_test.cpp
   problem_test.cpp
   strided_problem_test.cpp
+  sweep_test.cpp
   verification_test.cpp
   work_split_test.cpp)
 target_link_libraries(ck_tests PRIVATE ck_instance_tests)
 add_dependencies(ck_tests ckProfiler tile_example_permute)
 gtest_discover_tests(ck_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 
-# A program of its own, since it adds to the registry.
+# Programs of their own, since they add to the registry.
+add_executable(ck_tuning_tests tuning_test.cpp support/native_platform.cpp support/gemm_case.cpp)
+target_include_directories(ck_tuning_tests PRIVATE .)
+target_compile_definitions(ck_tuning_tests PRIVATE CK_COMPLETE_BUILD=${complete})
+target_link_libraries(ck_tuning_tests PRIVATE ck_profiler GTest::gtest_main)
+gtest_discover_tests(ck_tuning_tests DISCOVERY_MODE PRE_TEST)
+
 add_executable(ck_builder_tests conv_builder_test.cpp support/built_case.cpp)
 set_source_files_properties(conv_builder_test.cpp PROPERTIES LANGUAGE ${CK_KERNEL_LANGUAGE})
 target_include_directories(ck_builder_tests PRIVATE .)
@@ -55,7 +62,11 @@ target_compile_definitions(ck_typed_tests PRIVATE CK_COMPLETE_BUILD=${complete})
 target_link_libraries(ck_typed_tests PRIVATE ck_instances GTest::gtest_main)
 gtest_discover_tests(ck_typed_tests DISCOVERY_MODE PRE_TEST)
 
-ck_join_sources(ck_instance_tests ck_tests ck_typed_tests)
+ck_join_sources(ck_instance_tests ck_tests ck_tuning_tests ck_typed_tests)
+
+add_executable(ck_host_benchmark host_benchmark.cpp)
+set_source_files_properties(host_benchmark.cpp PROPERTIES LANGUAGE ${CK_KERNEL_LANGUAGE})
+target_link_libraries(ck_host_benchmark PRIVATE ck_kernels)
 
 if(CK_BACKEND_CPU)
   add_subdirectory(emulator)
@@ -91,6 +102,15 @@ if(complete AND CK_BUILD_EXAMPLES)
   endif()
   list(TRANSFORM examples PREPEND Examples.)
   set_tests_properties(${examples} PROPERTIES SKIP_REGULAR_EXPRESSION "no usable GPU")
+endif()
+
+if(complete AND CK_BUILD_PROFILER)
+  foreach(way install fetch)
+    add_test(NAME Package.${way}
+             COMMAND ${CMAKE_COMMAND} -DWAY=${way} -DSOURCE=${PROJECT_SOURCE_DIR} -DBUILD=${PROJECT_BINARY_DIR}
+                     -DLIBRARY_FOLDER=${CMAKE_INSTALL_LIBDIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/cmake/package_test.cmake)
+    set_tests_properties(Package.${way} PROPERTIES SKIP_REGULAR_EXPRESSION "no usable GPU" PROCESSORS 2)
+  endforeach()
 endif()
 
 # Valgrind's processor has no AVX-512, so an instruction that leaked into shared code would end the program.

@@ -1,63 +1,11 @@
 // ckProfiler as its users meet it: a process, its output and its exit status.
-#include <fmt/format.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <filesystem>
-#include <fstream>
 #include <nlohmann/json.hpp>
 #include <regex>
-#include <sstream>
 
-#include "support/platform.hpp"
+#include "support/command_line.hpp"
 
 namespace ck::test {
 namespace {
-
-namespace fs = std::filesystem;
-
-struct Outcome {
-    int status;
-    std::string output, errors;
-};
-
-std::string contents(const fs::path& path) {
-    std::ostringstream text;
-    text << std::ifstream(path).rdbuf();
-    return text.str();
-}
-
-class CommandLine : public testing::Test {
-protected:
-    void SetUp() override { fs::create_directories(folder); }
-    void TearDown() override { fs::remove_all(folder); }
-
-    /// Runs in the test's own folder.
-    Outcome run(const std::string& arguments, const char* name = "ckProfiler") const {
-        const fs::path program = fs::read_symlink("/proc/self/exe").parent_path() / name;
-        const std::string command =
-            fmt::format("cd '{}' && '{}' {} >output 2>errors", folder.string(), program.string(), arguments);
-        const int status = std::system(command.c_str());
-        return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, contents(folder / "output"), contents(folder / "errors")};
-    }
-
-    void expect_refusal(const std::string& arguments, std::string_view words) const {
-        const Outcome outcome = run(arguments);
-        EXPECT_EQ(outcome.status, 1) << arguments;
-        EXPECT_NE(outcome.errors.find(words), std::string::npos) << arguments << " gave: " << outcome.errors;
-    }
-
-    const fs::path folder = fs::temp_directory_path() / fmt::format("ck-command-line-{}", getpid());
-};
-
-class Profiling : public CommandLine {
-protected:
-    void SetUp() override {
-        if (!CK_COMPLETE_BUILD) GTEST_SKIP() << "the build is narrowed";
-        if (!has_device()) GTEST_SKIP() << "no " CK_BACKEND_NAME " device";
-        CommandLine::SetUp();
-    }
-};
 
 TEST_F(CommandLine, WithNoArgumentsListsTheOperations) {
     const Outcome outcome = run("");

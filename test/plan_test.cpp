@@ -1,4 +1,4 @@
-// Launching, searching, and using one plan from many threads.
+// Launching, and using one plan from many threads.
 #include <latch>
 #include <thread>
 
@@ -42,21 +42,6 @@ TEST_F(Launch, NamesTheArgumentThatIsWrong) {
         "is scale but", launch_with([](Arguments& bad) { bad.epilogue = tensor_operation::element_wise::Scale(2); })));
 }
 
-TEST_F(Launch, TheSearchLeavesTheCallersOutputAlone) {
-    GemmCase gemm(bilinear(), Fill::ones);
-    Arguments arguments = gemm.bench().arguments();
-    gemm.bench().outputs()[0].fill(Fill::ones, 0);
-    arguments.ds[0] = arguments.out;
-    const TimedPlan fastest = find_fastest(gemm.problem(), arguments);
-    EXPECT_GT(fastest.seconds, 0);
-    gemm.expect_output(all(1), "the search");
-
-    const DeviceBuffer workspace(fastest.plan.workspace_bytes());
-    arguments.workspace = {workspace.data(), workspace.size()};
-    fastest.plan.launch(arguments);
-    gemm.expect_output(all(33), fastest.plan.instance().id());
-}
-
 TEST_F(Launch, AnUnknownSignatureIsReportedAsUnsupported) {
     const Operand rows{DataType::f16, Layout::row};
     const Problem problem =
@@ -74,7 +59,7 @@ TEST_F(Launch, ThreadsShareAnInstanceOnTheirOwnStreams) {
         EXPECT_EQ(hipStreamCreateWithFlags(&stream, hipStreamNonBlocking), hipSuccess);
         // Run alone, this test makes the process's first call to the registry here.
         start.arrive_and_wait();
-        const Plan plan = pick_default(gemm.problem());
+        const Plan plan = pick(gemm.problem());
         gemm.bench().reserve(profiler::make_contender(plan));
         for (int i = 0; i < launches; ++i) plan.launch(gemm.bench().arguments(), stream);
         EXPECT_EQ(hipStreamSynchronize(stream), hipSuccess);

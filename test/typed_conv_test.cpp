@@ -2,84 +2,14 @@
 #include <gtest/gtest.h>
 
 #include "../examples/device_vector.hpp"
-#include "ck/library/tensor_operation_instance/gpu/grouped_convolution_backward_data_bilinear.hpp"
-#include "ck/library/tensor_operation_instance/gpu/grouped_convolution_backward_weight_scale.hpp"
-#include "ck/library/tensor_operation_instance/gpu/grouped_convolution_forward_scaleadd_ab.hpp"
 #include "ck/tensor_operation/gpu/device/device_conv_fwd.hpp"
 #include "support/platform.hpp"
+#include "support/typed_convs.hpp"
 
 namespace ck::test {
 namespace {
 
-using namespace tensor_operation::device;
-using namespace tensor_operation::device::instance;
-using P = PassThrough;
 using Floats = std::vector<float>;
-
-template <class A, class B, class E, class Op = P, class Ds = Tuple<>, class DsLayout = Tuple<>, class... Computes>
-using Forward =
-    DeviceGroupedConvFwdMultipleABD<3, NDHWGC, GKZYXC, DsLayout, NDHWGK, A, B, Ds, E, P, P, Op, Computes...>;
-template <class T, class Op = P, class Ds = Tuple<>, class DsLayout = Tuple<>, class... Computes>
-using ForData =
-    DeviceGroupedConvBwdDataMultipleD<3, NDHWGK, GKZYXC, DsLayout, NDHWGC, T, T, Ds, T, P, P, Op, Computes...>;
-template <class T, class Wei, class Op = P, class Ds = Tuple<>, class DsLayout = Tuple<>, class... Computes>
-using ForWeights =
-    DeviceGroupedConvBwdWeightMultipleD<3, NDHWGC, GKZYXC, NDHWGK, DsLayout, T, Wei, T, Ds, P, Op, P, Computes...>;
-template <class T, index_t Rank = 3>
-using Merging = DeviceGroupedConvFwdMultipleABD<Rank, NDHWGC, GKZYXC, Tuple<>, NDHWGK, Tuple<T, T>, Tuple<T, T>,
-                                                Tuple<>, T, ScaleAdd, ScaleAdd, P>;
-
-template <class... Ops>
-void expect_instances() {
-    for (const auto& [count, name] :
-         {std::pair(DeviceOperationInstanceFactory<Ops>::GetInstances().size(), typeid(Ops).name())...})
-        EXPECT_GT(count, 0U) << name;
-}
-
-template <class T, class D>
-void expect_forward_instances() {
-    expect_instances<Forward<T, T, T>, Forward<T, T, T, Scale>, Forward<T, T, T, Bilinear, Tuple<T>, Tuple<NDHWGK>>,
-                     Merging<T>, Forward<T, T, T, ScaleAddScaleAddRelu, Tuple<D, D>, Tuple<NDHWGK, G_K>>, ForData<T>,
-                     ForWeights<T, T>>();
-}
-
-template <class T, class Wei, class... Computes>
-void expect_weight_instances() {
-    expect_instances<ForWeights<T, Wei, P, Tuple<>, Tuple<>, Computes...>,
-                     ForWeights<T, Wei, Scale, Tuple<>, Tuple<>, Computes...>,
-                     ForWeights<T, Wei, Bilinear, Tuple<Wei>, Tuple<GKZYXC>, Computes...>>();
-}
-
-template <class... T>
-void expect_data_instances() {
-    expect_instances<ForData<T, Scale>..., ForData<T, Bilinear, Tuple<T>, Tuple<NDHWGC>>...>();
-}
-
-template <class A, class B>
-void expect_fp8_instances() {
-    expect_instances<Forward<A, B, F8, P, Tuple<>, Tuple<>, A, B>,
-                     Forward<A, B, F8, ConvScale, Tuple<>, Tuple<>, A, B>>();
-}
-
-TEST(TypedConvSignatures, AllHaveInstances) {
-    if (!CK_COMPLETE_BUILD) GTEST_SKIP() << "the build is narrowed";
-    expect_forward_instances<F32, F32>();
-    expect_forward_instances<F16, F16>();
-    expect_forward_instances<BF16, BF16>();
-    expect_forward_instances<I8, F32>();
-    expect_fp8_instances<F8, F8>();
-    expect_fp8_instances<F8, BF8>();
-    expect_fp8_instances<BF8, F8>();
-    expect_fp8_instances<BF8, BF8>();
-    expect_instances<Forward<F16, F16, F16, P, Tuple<>, Tuple<>, F8>, Forward<F8, F8, F8, ConvInvscale>,
-                     Forward<F8, F8, F8, ConvScaleRelu>, Forward<F8, F8, F8, ConvScaleAdd, Tuple<F32>, Tuple<NDHWGK>>,
-                     ForData<F16, P, Tuple<>, Tuple<>, BF8, F8>>();
-    expect_data_instances<F32, F16, BF16>();
-    expect_weight_instances<F32, F32>();
-    expect_weight_instances<F16, F16>();
-    expect_weight_instances<BF16, F32>();
-    expect_weight_instances<F16, F16, BF8, F8>();
-}
 
 /// One channel along one axis: x has 4 pixels, w 2 taps and y 3 pixels.
 class TypedConv : public DeviceTest {

@@ -6,6 +6,7 @@ include(${CMAKE_CURRENT_LIST_DIR}/sources.cmake)
 function(ck_add_operator_library operator)
   set(library ck_${operator}_instances)
   add_library(${library} SHARED)
+  ck_make_public_library(${library})
   target_link_libraries(${library} PRIVATE ck_headers ck_device_runtime)
 
   set(all_functions "")

@@ -16,4 +16,7 @@
 #include "ck/instances/registry.hpp"
 #include "ck/instances/search.hpp"
 #include "ck/instances/signature.hpp"
+#include "ck/instances/tuning.hpp"
+#include "ck/instances/tuning_file.hpp"
 #include "ck/instances/unfold.hpp"
+#include "ck/instances/warnings.hpp"

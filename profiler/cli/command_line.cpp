@@ -11,6 +11,8 @@ constexpr const char* examples = R"(
 Examples:
   ckProfiler gemm --m 4096 --n 4096 --k 4096 --dtype bf16 --peer
   ckProfiler run profiler/workloads/gemm.txt --json results.json
+  ckProfiler run network.log --db tuned.jsonl
+  ckProfiler report results.json -o results.html
   ckProfiler gemm 1 1 1 1 0 1 3840 4096 4096 4096 4096 4096
 
 The exit status is 0 only if every problem ran and every verified instance was right.)";
@@ -23,7 +25,26 @@ void add_instance_option(CLI::App& command, std::string& pattern) {
     command.add_option("--instance", pattern, "Only this instance, or those that match")->type_name("ID_OR_REGEX");
 }
 
-void add_profiling_options(CLI::App& command, Options& options, std::string& json_path) {
+template <class Number, class Place>
+void add_number_option(CLI::App& command, const char* flag, const char* value_name, Place& place, const char* help) {
+    const auto store = [&place, flag](const std::string& word) {
+        const auto value = parse_number<Number>(word, flag);
+        if (value < 0) invalid("{} is {} but must not be negative", flag, word);
+        place = value;
+    };
+    command.add_option_function<std::string>(flag, store, help)->type_name(value_name);
+}
+
+Shard parse_shard(std::string_view word) {
+    const std::size_t slash = word.find('/');
+    if (slash == std::string_view::npos) invalid("--shard is '{}' but must have the form I/N", word);
+    const Shard shard{parse_number<std::size_t>(word.substr(0, slash), "I of --shard"),
+                      parse_number<std::size_t>(word.substr(slash + 1), "N of --shard")};
+    if (shard.count == 0 || shard.index > shard.count) invalid("--shard is {} but needs N above 0 and I up to N", word);
+    return shard;
+}
+
+void add_profiling_options(CLI::App& command, Options& options, ProcessSettings& settings) {
     add_instance_option(command, options.instance);
     command.add_flag_callback(
         "--explain", [&] { options.explain = true; }, "Show each refusing instance with its reason");
@@ -41,7 +62,14 @@ void add_profiling_options(CLI::App& command, Options& options, std::string& jso
     };
     add_split_option("--split-k", &Knobs::split_k, "Cut K into N slices [the likely counts are tried]");
     add_split_option("--stream-k", &Knobs::stream_k_blocks, "Share the last wave among N blocks; -1 is all, 0 none");
-    add_json_option(command, json_path);
+    add_number_option<double>(command, "--budget", "SECONDS", options.budget_seconds,
+                              "Time only the promising instances, for about this long a problem [all]");
+    add_number_option<int>(command, "--device", "N", settings.device, "The GPU to use [0]");
+    add_json_option(command, settings.json_path);
+    command.add_option("--csv", settings.csv_path, "Write a row for each problem; - is standard output")
+        ->type_name("FILE");
+    command.add_option("--db", settings.tuning_path, "Store the verified winners in this tuning file")
+        ->type_name("FILE");
     command
         .add_option_function<std::string>(
             "--save", [&](const std::string& folder) { options.save = folder; },
@@ -79,35 +107,82 @@ const Command* find_command(const std::vector<Command>& commands, std::string_vi
 
 bool is_flag(std::string_view word) { return word.starts_with("--") || word == "-h"; }
 
+bool is_general_command(std::string_view word) {
+    return word == "run" || word == "list" || word == "db" || word == "report" || word == "compare";
+}
+
+/// The commands that work on saved files and need no device.
+class FileCommands {
+public:
+    explicit FileCommands(CLI::App& app)
+        : merge_(app.add_subcommand("db", "Work on tuning files")
+                     ->require_subcommand(1)
+                     ->add_subcommand("merge", "Add the winners of tuning files to another")),
+          report_(app.add_subcommand("report", "Turn results into a web page")),
+          compare_(app.add_subcommand("compare", "Fail if a problem got slower or stopped working")) {
+        merge_->add_option("FILE", inputs_, "Tuning files, which are left as they are")->required();
+        merge_->add_option("-o,--output", output_, "The tuning file to add to")->type_name("FILE")->required();
+        report_->add_option("RESULTS", inputs_, "Files written by --json")->required();
+        report_->add_option("-o,--output", output_, "The page; if it ends in .svg, only the chart of speed-ups")
+            ->type_name("FILE")
+            ->required();
+        compare_->add_option("OLD", comparison_.before, "A file written by --json")->required();
+        compare_->add_option("NEW", comparison_.after, "Another")->required();
+        add_number_option<double>(*compare_, "--tolerance", "PERCENT", comparison_.tolerance_percent,
+                                  "How much slower is still no regression [5]");
+    }
+
+    std::optional<CommandLine> parsed() const {
+        if (merge_->parsed()) return CommandLine{MergeTuningFiles{inputs_, output_}};
+        if (report_->parsed()) return CommandLine{WriteReport{inputs_, output_}};
+        if (compare_->parsed()) return CommandLine{comparison_};
+        return std::nullopt;
+    }
+
+private:
+    CLI::App *merge_, *report_, *compare_;
+    std::vector<std::string> inputs_;
+    std::string output_;
+    CompareResults comparison_{.before = {}, .after = {}, .tolerance_percent = 5};
+};
+
 CommandLine parse_named(std::vector<std::string> words, Options options) {
     CLI::App app("Checks, times and ranks the kernels of this library.", "ckProfiler");
     app.option_defaults()->ignore_case();
     app.set_version_flag("--version", "ckProfiler " CK_VERSION_STRING " (" CK_BACKEND_NAME ")");
     app.require_subcommand(1);
 
-    std::string json_path;
+    ProcessSettings settings;
     FlagValues values;
     for (const NamedCommand& command : named_commands()) {
         CLI::App& parser = *app.add_subcommand(command.name, command.help);
         add_problem_flags(parser, command, values);
-        add_profiling_options(parser, options, json_path);
+        add_profiling_options(parser, options, settings);
     }
     std::vector<std::string> paths;
     CLI::App& run = *app.add_subcommand("run", "Profile the problems in files, one a line");
     run.add_option("FILE", paths, "# starts a comment; - is standard input")->required();
-    add_profiling_options(run, options, json_path);
+    add_profiling_options(run, options, settings);
+    Shard shard;
+    bool retune = false;
+    run.add_option_function<std::string>(
+           "--shard", [&](const std::string& word) { shard = parse_shard(word); },
+           "Only every Nth problem; I may count from 0 or from 1")
+        ->type_name("I/N");
+    run.add_flag("--retune", retune, "With --db, also profile the problems that it already has");
     std::string op;
     CLI::App& list = *app.add_subcommand("list", "Show the instances of this build; needs no device");
     list.add_option("OPERATOR", op, "gemm, conv, pool, permute, im2col or col2im")
         ->transform(
             CLI::IsMember({"gemm", "conv", "pool", "permute", "im2col", "col2im"}, CLI::ignore_case).description(""));
     add_instance_option(list, options.instance);
-    add_json_option(list, json_path);
+    add_json_option(list, settings.json_path);
+    FileCommands files(app);
     app.footer(positional_help() + examples);
 
     if (words.empty()) return {PrintText{app.help()}};
     const NamedCommand* named = find_command(named_commands(), words[0]);
-    if (named == nullptr && !is_flag(words[0]) && words[0] != "run" && words[0] != "list") {
+    if (named == nullptr && !is_flag(words[0]) && !is_general_command(words[0])) {
         invalid("cannot find operation: {}", words[0]);
     }
     try {
@@ -123,9 +198,15 @@ CommandLine parse_named(std::vector<std::string> words, Options options) {
         if (!unknown.empty()) invalid("unknown argument '{}' (see --help)", unknown.front());
         invalid("{} (see --help)", error.what());
     }
-    if (list.parsed()) return {ListInstances{op, options.instance}, json_path};
-    if (run.parsed()) return {RunFiles{paths, options}, json_path};
-    return {Job{named->make_task(values), options}, json_path};
+    if (std::optional<CommandLine> command = files.parsed()) return std::move(*command);
+    if (settings.json_path == "-" && settings.csv_path == "-") invalid("only one of --json and --csv can be -");
+    if (!settings.tuning_path.empty() && !(options.verify && options.time)) {
+        invalid("--db stores only verified winners, so it cannot go with --no-verify or --no-time");
+    }
+    if (retune && settings.tuning_path.empty()) invalid("--retune needs --db");
+    if (list.parsed()) return {ListInstances{op, options.instance}, settings};
+    if (run.parsed()) return {RunFiles{paths, options, shard, retune}, settings};
+    return {Job{named->make_task(values), options}, settings};
 }
 
 }  // namespace
@@ -133,7 +214,7 @@ CommandLine parse_named(std::vector<std::string> words, Options options) {
 CommandLine parse_command_line(std::vector<std::string> words, const Options& inherited) {
     if (!words.empty()) {
         const std::string name = lower_case(words[0]);
-        const bool is_named = name == "run" || name == "list" || find_command(named_commands(), name) != nullptr;
+        const bool is_named = is_general_command(name) || find_command(named_commands(), name) != nullptr;
         const PositionalCommand* positional = find_command(positional_commands(), name);
         if (positional != nullptr && !(is_named && words.size() > 1 && is_flag(words[1]))) {
             return {positional->parse(std::span(words).subspan(1), inherited)};

@@ -10,6 +10,7 @@
 #include <iostream>
 #include <sstream>
 
+#include "cli/miopen.hpp"
 #include "cli/words.hpp"
 
 namespace ck::profiler {
@@ -28,6 +29,37 @@ std::vector<std::string> split_words(const std::string& line) {
     return words;
 }
 
+std::string without_comment(const std::string& line) {
+    std::size_t start = line.find('#');
+    // -# is one of MIOpenDriver's flags.
+    while (start != std::string::npos && start > 0 && line[start - 1] == '-') start = line.find('#', start + 1);
+    return line.substr(0, start);
+}
+
+bool is_program(const std::string& word, std::string_view name) {
+    return lower_case(std::filesystem::path(word).stem()) == name;
+}
+
+void add_problems(std::vector<std::string> words, const std::string& where, std::vector<WorkloadLine>& lines) {
+    if (!words.empty() && is_program(words[0], "ckprofiler")) words.erase(words.begin());
+    if (words.empty()) return;
+    const std::string text = fmt::format("{}", fmt::join(words, " "));
+    const auto driver =
+        std::ranges::find_if(words, [](const std::string& word) { return is_program(word, "miopendriver"); });
+    if (driver == words.end()) {
+        const bool is_other_log_line = text.find("MIOpen(") != std::string::npos || text.starts_with("MIOpen:");
+        if (!is_other_log_line) lines.push_back({where, text, words});
+        return;
+    }
+    try {
+        for (const std::string& named : translate_miopen_line({driver + 1, words.end()})) {
+            lines.push_back({where, text, split_words(named)});
+        }
+    } catch (const Error& error) {
+        lines.push_back({where, text, {}, error.what()});
+    }
+}
+
 }  // namespace
 
 std::vector<WorkloadLine> read_workload(std::istream& stream, const std::string& name) {
@@ -39,12 +71,7 @@ std::vector<WorkloadLine> read_workload(std::istream& stream, const std::string&
             invalid("{} is not UTF-8 text: line {} has a zero byte", name, number);
         // On any line, because files may have been joined.
         if (line.starts_with(byte_order_mark)) line.erase(0, byte_order_mark.size());
-        std::vector<std::string> words = split_words(line.substr(0, line.find('#')));
-        if (!words.empty() && lower_case(std::filesystem::path(words[0]).filename()) == "ckprofiler") {
-            words.erase(words.begin());
-        }
-        if (words.empty()) continue;
-        lines.push_back({fmt::format("{}:{}", name, number), fmt::format("{}", fmt::join(words, " ")), words});
+        add_problems(split_words(without_comment(line)), fmt::format("{}:{}", name, number), lines);
     }
     if (stream.bad()) invalid("cannot read {}: {}", name, std::strerror(errno));
     return lines;

@@ -10,9 +10,11 @@ struct WorkloadLine {
     std::string where;  // FILE:LINE
     std::string text;
     std::vector<std::string> words;
+    std::string error{};  // why it could not be put into words
 };
 
-/// The lines that hold a problem, without their comments. `name` is for messages.
+/// The lines that hold a problem, without their comments. An MIOpenDriver line gives one for each direction.
+/// `name` is for messages.
 std::vector<WorkloadLine> read_workload(std::istream& stream, const std::string& name);
 
 /// `path` may be - for standard input.

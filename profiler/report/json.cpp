@@ -1,13 +1,13 @@
 #include "report/json.hpp"
 
+#include <fmt/format.h>
+
 #include <nlohmann/json.hpp>
 
 namespace ck::profiler {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-constexpr int format_version = 1;
 
 Json microseconds(const std::optional<double>& seconds) { return seconds ? Json(*seconds * 1e6) : Json(); }
 Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
@@ -31,6 +31,7 @@ Json result_json(const Result& result) {
                                         {"supported", entry.refusal.empty()},
                                         {"reason", text_or_null(entry.refusal + entry.fault)},
                                         {"time_us", microseconds(entry.seconds)},
+                                        {"estimate_us", microseconds(entry.estimated_seconds)},
                                         {"verified", entry.checked ? Json(entry.fault.empty()) : Json()}},
                                        entry.knobs));
     }
@@ -44,12 +45,13 @@ Json result_json(const Result& result) {
             {"default", finalist_json("id", result.default_pick)},
             {"peer", finalist_json("name", result.peer)},
             {"caveat", text_or_null(result.caveat)},
+            {"resumed", result.resumed},
             {"speed_up", speed_up ? Json(*speed_up) : Json()},
             {"instances", std::move(instances)}};
 }
 
 // An invalid line is quoted as it was written, which need not be UTF-8.
-std::string dump(const Json& json) { return json.dump(1, ' ', false, Json::error_handler_t::replace) + '\n'; }
+std::string dump(const Json& json, int indent) { return json.dump(indent, ' ', false, Json::error_handler_t::replace); }
 
 }  // namespace
 
@@ -63,11 +65,14 @@ std::string_view to_string(Status status) {
 }
 
 std::string results_json(const Device* device, std::span<const Result> results) {
-    Json list = Json::array();
-    for (const Result& result : results) list.push_back(result_json(result));
-    return dump({{"format", format_version},
-                 {"device", {{"backend", CK_BACKEND_NAME}, {"name", device != nullptr ? Json(device->name) : Json()}}},
-                 {"results", std::move(list)}});
+    const Json about{{"backend", CK_BACKEND_NAME},
+                     {"name", device != nullptr ? Json(device->name) : Json()},
+                     {"memory_bytes_per_second", device != nullptr ? Json(device->memory_bytes_per_second) : Json()}};
+    // A result at a time, since the tree of a long run would take many times the memory of its text.
+    std::string text = fmt::format("{{\"format\":{},\"device\":{},\"results\":[", results_format, dump(about, -1));
+    for (const Result& result : results)
+        text += (&result == results.data() ? "\n" : ",\n") + dump(result_json(result), -1);
+    return text + "\n]}\n";
 }
 
 std::string instance_list_json(std::span<const Instance> instances) {
@@ -83,7 +88,7 @@ std::string instance_list_json(std::span<const Instance> instances) {
                         {"targets", instance.targets()},
                         {"params", std::move(parameters)}});
     }
-    return dump({{"format", format_version}, {"instances", std::move(list)}});
+    return dump({{"format", results_format}, {"instances", std::move(list)}}, 1) + '\n';
 }
 
 }  // namespace ck::profiler

@@ -7,6 +7,8 @@
 
 namespace ck::profiler {
 
+inline constexpr int results_format = 1;
+
 std::string_view to_string(Status status);
 
 /// `device` is null if no problem got as far as needing one.

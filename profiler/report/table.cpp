@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "report/json.hpp"
+#include "report/spread.hpp"
 
 namespace ck::profiler {
 namespace {
@@ -49,15 +49,14 @@ std::string describe_split(const std::optional<Knobs>& knobs) {
 }
 
 void print_ranking(const Result& result, const Options& options) {
-    std::size_t refusing = 0, wrong = 0;
+    std::size_t refusing = 0, verified = 0;
     for (const InstanceResult& entry : result.instances) {
         refusing += entry.refusal.empty() ? 0 : 1;
-        wrong += entry.fault.empty() ? 0 : 1;
+        verified += entry.checked && entry.fault.empty() ? 1 : 0;
     }
     const std::size_t accepting = result.instances.size() - refusing;
     fmt::print("{}\n  {} of {} instances accept it", result.problem, accepting, result.instances.size());
-    if (accepting > 0)
-        fmt::print("; {}", options.verify ? fmt::format("{} verified", accepting - wrong) : "not verified");
+    if (accepting > 0) fmt::print("; {}", options.verify ? fmt::format("{} verified", verified) : "not verified");
     fmt::print("{}\n", refusing > 0 && !options.explain ? " (--explain says why the others refuse)" : "");
 
     for (const InstanceResult& entry : result.instances) {
@@ -81,21 +80,18 @@ void print_overview(std::span<const Result> results) {
     };
     constexpr std::string_view row = "{:<12}{:>11} {:>11} {:>9}  {}\n";
     fmt::print(row, "status", "best (us)", "peer (us)", "speed-up", "problem");
-    std::vector<double> speed_ups;
+    std::vector<double> speed_ups, default_shares;
     for (const Result& result : results) {
         const std::optional<double> speed_up = result.speed_up();
         if (speed_up) speed_ups.push_back(*speed_up);
+        if (result.default_pick && result.default_pick->seconds) {
+            default_shares.push_back(*result.best->seconds / *result.default_pick->seconds);
+        }
         fmt::print(row, to_string(result.status), microseconds(result.best), microseconds(result.peer),
                    speed_up ? fmt::format("{:.3f}", *speed_up) : "-", result.problem);
     }
-    if (speed_ups.empty()) return;
-    std::ranges::sort(speed_ups);
-    double log_sum = 0;
-    for (const double speed_up : speed_ups) log_sum += std::log(speed_up);
-    const std::size_t count = speed_ups.size();
-    fmt::print("speed-up over {} problems: geometric mean {:.3f}, median {:.3f}, lowest {:.3f}\n", count,
-               std::exp(log_sum / static_cast<double>(count)), (speed_ups[(count - 1) / 2] + speed_ups[count / 2]) / 2,
-               speed_ups.front());
+    if (!speed_ups.empty()) fmt::print("speed-up {}\n", describe_spread(speed_ups));
+    if (!default_shares.empty()) fmt::print("default pick against the best {}\n", describe_spread(default_shares));
 }
 
 void print_instance_list(std::span<const Instance> instances) {

@@ -1,5 +1,7 @@
 # Each of these changes to valid descriptors must fail to compile, with a message that names the field. One file holds
 # them all, and needs no GPU compiler.
+cmake_minimum_required(VERSION 3.25)
+
 set(changes
   "s.spatial_dim = 4|spatial_dim must" "s.spatial_dim = 3|layout must" "s.data_type = DataType::U8|data_type cannot"
   "s.direction = ConvDirection::BACKWARD_DATA|direction must"

@@ -82,7 +82,8 @@ foreach(name conv/depthwise conv/narrow conv/narrow_weights pool/direct pool/sca
     list(FILTER ids EXCLUDE REGEX "bf16|^pool_(f32|i8|f8).*_direct_([48]|1_slices)|^conv_(f32.*_[57]_|.*_add_[dn]|.*_add_relu.*_[57]_)")
   endif()
   string(MAKE_C_IDENTIFIER ${name} stem)
-  if(name MATCHES narrow)
+  # The emulator takes every branch for NVIDIA too, and the patch kernels have one for its direct loads.
+  if(name MATCHES "^conv")
     ck_emulate(${stem} "${ids}" sm_80)
   else()
     ck_emulate(${stem} "${ids}" gfx942)

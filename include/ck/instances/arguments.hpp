@@ -37,6 +37,9 @@ public:
         if constexpr (!std::is_empty_v<Functor>) std::memcpy(bytes_.bytes, &functor, sizeof(Functor));
     }
 
+    /// For a caller that cannot name the functor's type.
+    FunctorValue(const FunctorName& name, const detail::FunctorBytes& members) : name_(name), bytes_(members) {}
+
     bool empty() const { return name_.view().empty(); }
     const FunctorName& name() const { return name_; }
     const detail::FunctorBytes& bytes() const { return bytes_; }

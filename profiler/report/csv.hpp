@@ -1,0 +1,12 @@
+#pragma once
+
+#include <span>
+
+#include "result.hpp"
+
+namespace ck::profiler {
+
+/// A heading, and a row for each problem.
+std::string results_csv(std::span<const Result> results);
+
+}  // namespace ck::profiler

@@ -1,0 +1,186 @@
+// Fails unless every signature that Composable Kernel ships for our operators has an instance. It needs no device.
+#include <iostream>
+#include <typeinfo>
+
+#include "../support/typed_convs.hpp"
+#include "ck/library/tensor_operation_instance/gpu/conv_tensor_rearrange.hpp"
+#include "ck/library/tensor_operation_instance/gpu/gemm.hpp"
+#include "ck/library/tensor_operation_instance/gpu/permute_scale.hpp"
+#include "ck/library/tensor_operation_instance/gpu/pool3d_fwd.hpp"
+
+namespace ck::test {
+namespace {
+
+int found = 0, missing = 0;
+
+template <class... Ops>
+void expect_instances() {
+    for (const auto& [is_missing, name] :
+         {std::pair(DeviceOperationInstanceFactory<Ops>::GetInstances().empty(), typeid(Ops).name())...}) {
+        ++(is_missing ? missing : found);
+        if (is_missing) std::cerr << "no instance of " << name << '\n';
+    }
+}
+
+// ---- GEMM
+
+/// The layouts of A and B, each set holding the one before.
+enum Layouts : std::uint8_t { rr, rr_and_rc, all };
+
+template <template <class, class> class Op, Layouts Shipped>
+void expect_layouts() {
+    expect_instances<Op<Row, Row>>();
+    if constexpr (Shipped >= rr_and_rc) expect_instances<Op<Row, Col>>();
+    if constexpr (Shipped == all) expect_instances<Op<Col, Row>, Op<Col, Col>>();
+}
+
+template <Layouts Shipped, template <class...> class Op, class A, class B = A, class C = A, class... Compute>
+struct Plain {
+    template <class ALayout, class BLayout>
+    using With = Op<ALayout, BLayout, Row, A, B, C, P, P, P, Compute...>;
+    static void expect() { expect_layouts<With, Shipped>(); }
+};
+
+template <class>
+using RowFor = Row;
+
+template <Layouts Shipped, template <class...> class Op, class Functor, class A, class B, class E, class... Ds>
+struct Fused {
+    template <class ALayout, class BLayout>
+    using With = Op<ALayout, BLayout, Tuple<RowFor<Ds>...>, Row, A, B, Tuple<Ds...>, E, P, P, Functor>;
+    static void expect() { expect_layouts<With, Shipped>(); }
+};
+
+void expect_gemm_instances() {
+    Plain<all, DeviceGemm, F32>::expect();
+    Plain<all, DeviceGemm, F16>::expect();
+    Plain<all, DeviceGemm, BF16>::expect();
+    Plain<all, DeviceGemm, I8>::expect();
+    Plain<all, DeviceGemm, F8>::expect();
+    Plain<rr_and_rc, DeviceGemm, F16, F8>::expect();
+    Plain<all, DeviceGemmSplitK, F32>::expect();
+    Plain<all, DeviceGemmSplitK, F16>::expect();
+    Plain<all, DeviceGemmSplitK, F8, F16, F16>::expect();
+    Plain<all, DeviceGemmSplitK, F16, F8>::expect();
+    Plain<all, DeviceGemmSplitK, F16, F16, F16, F8>::expect();
+    Plain<all, DeviceGemmV2, BF16>::expect();
+    Plain<rr_and_rc, DeviceGemmV2, F8, F16, F16>::expect();
+    Plain<rr_and_rc, DeviceGemmV2, F8, F8, BF16>::expect();
+    Plain<rr, DeviceGemmStreamK, F16>::expect();
+    Plain<all, DeviceBatchedGemm, I8>::expect();
+    Fused<all, DeviceGroupedGemm, P, F16, F16, F16>::expect();
+    Fused<rr_and_rc, DeviceGroupedGemm, P, BF16, I8, BF16>::expect();
+    Fused<rr, DeviceGroupedGemm, P, F8, F16, F16>::expect();
+    Fused<all, DeviceGroupedGemm, FastGelu, F16, F16, F16>::expect();
+    Fused<all, DeviceGemmMultipleD, Bilinear, F16, F16, F16, F16>::expect();
+    Fused<all, DeviceGemmMultipleD, Bilinear, I8, I8, I8, I8>::expect();
+    Fused<rr, DeviceGemmMultipleD, Add, F16, I8, F16, F16>::expect();
+    Fused<rr, DeviceGemmMultipleD, Add, BF16, I8, BF16, BF16>::expect();
+    Fused<rr, DeviceGemmMultipleD, AddRelu, F16, I8, F16, F16>::expect();
+    Fused<rr, DeviceGemmMultipleD, AddRelu, BF16, I8, BF16, BF16>::expect();
+    Fused<rr, DeviceGemmMultipleD, AddSilu, F16, I8, F16, F16>::expect();
+    Fused<rr, DeviceGemmMultipleD, AddSilu, BF16, I8, BF16, BF16>::expect();
+    Fused<all, DeviceGemmMultipleD, FastGelu, F16, F16, F16>::expect();
+    Fused<all, DeviceGemmMultipleD, AddFastGelu, F16, F16, F16, F16>::expect();
+    Fused<rr, DeviceGemmMultipleD, AddFastGelu, F16, I8, F16, F16>::expect();
+    Fused<rr, DeviceGemmMultipleD, AddFastGelu, BF16, I8, BF16, BF16>::expect();
+    Fused<all, DeviceGemmMultipleD, AddAddFastGelu, F16, F16, F16, F16, F16>::expect();
+    Fused<all, DeviceGemmMultipleD, AddMultiply, F16, F16, F16, F16, F16>::expect();
+    Fused<rr_and_rc, DeviceGemmMultipleD, MultiplyAdd, F16, F16, F16, F16, F16>::expect();
+    Fused<rr_and_rc, DeviceGemmMultipleD, MultiplyAdd, F16, F8, F16, F32, F32>::expect();
+    expect_instances<DeviceGemmMultipleDSplitK<Row, Col, Tuple<Row, Col>, Row, F8, F8, Tuple<F32, F32>, BF16, P, P,
+                                               MultiplyMultiply>>();
+}
+
+// ---- Convolution. One kernel signature serves every rank and layout.
+
+template <class T, class D>
+void expect_forward_instances() {
+    expect_instances<Forward<T, T, T>, Forward<T, T, T, Scale>, Forward<T, T, T, Bilinear, Tuple<T>, Tuple<NDHWGK>>,
+                     Merging<T>, Forward<T, T, T, ScaleAddScaleAddRelu, Tuple<D, D>, Tuple<NDHWGK, G_K>>, ForData<T>,
+                     ForWeights<T, T>>();
+}
+
+template <class T, class Wei, class... Computes>
+void expect_weight_instances() {
+    expect_instances<ForWeights<T, Wei, P, Tuple<>, Tuple<>, Computes...>,
+                     ForWeights<T, Wei, Scale, Tuple<>, Tuple<>, Computes...>,
+                     ForWeights<T, Wei, Bilinear, Tuple<Wei>, Tuple<GKZYXC>, Computes...>>();
+}
+
+template <class... T>
+void expect_data_instances() {
+    expect_instances<ForData<T, Scale>..., ForData<T, Bilinear, Tuple<T>, Tuple<NDHWGC>>...>();
+}
+
+template <class A, class B>
+void expect_fp8_instances() {
+    expect_instances<Forward<A, B, F8, P, Tuple<>, Tuple<>, A, B>,
+                     Forward<A, B, F8, ConvScale, Tuple<>, Tuple<>, A, B>>();
+}
+
+void expect_conv_instances() {
+    expect_forward_instances<F32, F32>();
+    expect_forward_instances<F16, F16>();
+    expect_forward_instances<BF16, BF16>();
+    expect_forward_instances<I8, F32>();
+    expect_fp8_instances<F8, F8>();
+    expect_fp8_instances<F8, BF8>();
+    expect_fp8_instances<BF8, F8>();
+    expect_fp8_instances<BF8, BF8>();
+    expect_instances<Forward<F16, F16, F16, P, Tuple<>, Tuple<>, F8>, Forward<F8, F8, F8, ConvInvscale>,
+                     Forward<F8, F8, F8, ConvScaleRelu>, Forward<F8, F8, F8, ConvScaleAdd, Tuple<F32>, Tuple<NDHWGK>>,
+                     ForData<F16, P, Tuple<>, Tuple<>, BF8, F8>>();
+    expect_data_instances<F32, F16, BF16>();
+    expect_weight_instances<F32, F32>();
+    expect_weight_instances<F16, F16>();
+    expect_weight_instances<BF16, F32>();
+    expect_weight_instances<F16, F16, BF8, F8>();
+}
+
+// ---- Pooling, permute and im2col
+
+template <class T, index_t Rank, class Layout>
+void expect_pool_instances_of() {
+    expect_instances<DevicePoolFwd<Rank + 2, Rank, T, T, I32, Layout, Layout, ReduceTensorOp::MAX, true>,
+                     DevicePoolFwd<Rank + 2, Rank, T, T, I32, Layout, Layout, ReduceTensorOp::MAX, false>,
+                     DevicePoolFwd<Rank + 2, Rank, T, T, I32, Layout, Layout, ReduceTensorOp::AVG, false>,
+                     DeviceAvgPoolBwd<Rank, T, T, Layout, Layout>>();
+}
+
+template <class... T>
+void expect_pool_instances() {
+    (expect_pool_instances_of<T, 2, NHWC>(), ...);
+    (expect_pool_instances_of<T, 3, NDHWC>(), ...);
+    expect_instances<DeviceMaxPoolBwd<T, I32, T>...>();
+}
+
+template <class T, index_t... Rank>
+void expect_permute_instances() {
+    expect_instances<DeviceElementwise<Tuple<T>, Tuple<T>, P, 5>,
+                     DeviceElementwise<Tuple<T>, Tuple<T>, Scale, Rank>...>();
+}
+
+template <index_t Rank, class Layout, class... T>
+void expect_rearrange_instances() {
+    expect_instances<DeviceConvTensorRearrange<Rank, Layout, T, T, conv_tensor_rearrange_op::ImageToColumn>...,
+                     DeviceConvTensorRearrange<Rank, Layout, T, T, conv_tensor_rearrange_op::ColumnToImage>...>();
+}
+
+}  // namespace
+}  // namespace ck::test
+
+int main() {
+    using namespace ck::test;
+    expect_gemm_instances();
+    expect_conv_instances();
+    expect_pool_instances<F32, F16, BF16, I8, F8>();
+    expect_permute_instances<F16, 1, 2, 3, 4, 5, 6>();
+    expect_permute_instances<F32, 1, 2, 3, 4, 5, 6>();
+    expect_instances<DeviceElementwise<ck::Tuple<F32>, ck::Tuple<F8>, Scale, 6>>();
+    expect_rearrange_instances<1, GNWC, F32>();
+    expect_rearrange_instances<2, NHWGC, F32, F16, BF16, I8>();
+    expect_rearrange_instances<3, GNDHWC, F16>();
+    std::cout << found << " signatures have instances, and " << missing << " have none\n";
+    return missing == 0 ? 0 : 1;
+}

@@ -1,0 +1,189 @@
+// ckProfiler over many problems: logs, tuning files, shards, and the results for people.
+#include <csignal>
+#include <nlohmann/json.hpp>
+
+#include "cli/workload.hpp"
+#include "support/command_line.hpp"
+
+namespace ck::test {
+namespace {
+
+/// The named lines that a log gives, or for a bad one its error.
+std::vector<std::string> lines_of(const std::string& log) {
+    std::istringstream stream(log);
+    std::vector<std::string> lines;
+    for (const profiler::WorkloadLine& line : profiler::read_workload(stream, "log")) {
+        lines.push_back(line.error.empty() ? "" : line.where + ": " + line.error);
+        for (const std::string& word : line.words) lines.back() += (lines.back().empty() ? "" : " ") + word;
+    }
+    return lines;
+}
+
+using Lines = std::vector<std::string>;
+
+TEST(MiopenLogs, ConvolutionsKeepTheirAxesApart) {
+    const std::string geometry =
+        " --dtype f16 --layout nhwc --n 2 --c 8 --k 16 --groups 4 --input 11,12 --filter 3,5 --stride 2,1 --pad 1,2 "
+        "--dilation 1,2";
+    EXPECT_EQ(
+        lines_of("\xef\xbb\xbfMIOpen(HIP): Info [get_device_name] Raw device name: gfx942\r\n"
+                 "[rank0] MIOpen(HIP): Command [LogCmdConvolution] ./bin/MIOpenDriver convfp16 -n 2 -c 8 -H 11 -W 12 "
+                 "-k 16 -y 3 -x 5 -p 1 -q 2 -u 2 -v 1 -l 1 -j 2 --in_layout NHWC --fil_layout NHWC --out_layout NHWC "
+                 "-m conv -g 4 -F 5 -t 1\r\n"
+                 "# MIOpenDriver conv\r\n"),
+        (Lines{"conv --dir fwd" + geometry, "conv --dir bwd_weight" + geometry}));
+    EXPECT_EQ(
+        lines_of("MIOpenDriver convbfp16 --spatial_dim 3 --batchsize 1 -! 6 -@ 2 -# 3 -$ 1 -^ 2 --forw 2 # a comment"),
+        Lines{"conv --dir bwd_data --dtype bf16 --layout nchw --n 1 --c 3 --k 32 --groups 1 --input 6,32,32 "
+              "--filter 2,3,3 --stride 3,1,1 --pad 1,0,0 --dilation 2,1,1"});
+    EXPECT_EQ(
+        lines_of("MIOpenDriver conv -n 1 -c 4 -k 6 -H 5 -W 5 -u 2 -v 2 -p 1 -q 1 -Y 1 -m trans -F 1"),
+        Lines{"conv --dir bwd_data --dtype f32 --layout nchw --n 1 --c 6 --k 4 --groups 1 --input 10,9 --filter 3,3 "
+              "--stride 2,2 --pad 1,1 --dilation 1,1 --output 5,5"});
+}
+
+TEST(MiopenLogs, PoolingsComeInTwoForms) {
+    const std::string pool =
+        "pool --mode max --dtype f16 --n 2 --c 8 --input 9,10 --window 3,2 --stride 2,1 --pad 1,0 --x-strides "
+        "720,90,10,1 "
+        "--y-strides 360,45,9,1";
+    for (const std::string tensor : {"-n 2 -c 8 -H 9 -W 10", "--input 2x8x9x10,720x90x10x1", "-W 2x8x9x10,NCHW"}) {
+        EXPECT_EQ(lines_of("MIOpenDriver poolfp16 -M 0 " + tensor + " -y 3 -x 2 -p 1 -q 0 -v 2 -u 1 -m max -t 1"),
+                  (Lines{pool + " --indices", pool + " --dir bwd"}));
+    }
+    EXPECT_EQ(lines_of("MIOpenDriver pool --input 1x4x5x6x7,NDHWC -Z 2 -m avg -F 1"),
+              Lines{"pool --mode avg --exclude-pad --dtype f32 --n 1 --c 4 --input 5,6,7 --window 2,3,3 --stride 1,1,1 "
+                    "--pad 0,0,0"});
+}
+
+TEST(MiopenLogs, WhatCannotBeTranslatedIsNamed) {
+    EXPECT_EQ(
+        lines_of("MIOpenDriver bnorm -n 1\nMIOpenDriver conv -n\nMIOpenDriver conv -z same\nMIOpenDriver conv -A 1\n"
+                 "MIOpenDriver conv -H tall\nMIOpenDriver pool --input 4x4\n"),
+        (Lines{"log:1: MIOpenDriver's operation 'bnorm' is neither a convolution nor a pooling",
+               "log:2: -n needs a value", "log:3: -z is same but only default is supported",
+               "log:4: MIOpenDriver's flag '-A' is not known here",
+               "log:5: --in_h is 'tall' but must be a whole number", "log:6: --spatial_dim is 0 but must be 2 or 3"}));
+}
+
+class Sweep : public Profiling {
+protected:
+    void write_problems(int count) const {
+        std::ofstream file(folder / "work.txt");
+        for (int m = 1; m <= count; ++m) file << "gemm --m " << m << " --n 8 --k 8 --budget 0\n";
+    }
+
+    nlohmann::json results(const char* name) const { return nlohmann::json::parse(contents(folder / name))["results"]; }
+    std::size_t winners(const char* name) const { return TuningFile(folder / name).size(); }
+
+    /// Sends the signal once the run has stored two winners.
+    Outcome interrupt(const char* signal) const {
+        return shell(fmt::format(
+            "ckProfiler run work.txt --db tuned.jsonl --json first.json & "
+            "until [ \"$(cat tuned.jsonl | wc -l)\" -ge 2 ] || ! kill -0 $!; do sleep 0.01; done; kill -{} $!; wait $!",
+            signal));
+    }
+};
+
+TEST_F(Sweep, RunsALogPastItsBadLines) {
+    std::ofstream(folder / "log")
+        << "MIOpenDriver conv -n 1 -c 4 -k 6 -H 5 -W 5 -u 2 -v 2 -Y 1 -m trans\nMIOpenDriver activ\n"
+           "MIOpenDriver poolfp16 -n 2 -c 8 -H 9 -W 10 -m avg_in\n";
+    const Outcome outcome = run("run log --no-time --json all.json");
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_TRUE(outcome.errors.starts_with("log:2: ")) << outcome.errors;
+    EXPECT_EQ(std::ranges::count(results("all.json"), "ok",
+                                 [](const auto& one) { return one["status"].template get<std::string>(); }),
+              5);
+}
+
+TEST_F(Sweep, AnInterruptedRunKeepsItsResultsAndResumes) {
+    write_problems(100);
+    EXPECT_EQ(interrupt("TERM").status, 128 + SIGTERM);
+    const std::size_t finished = winners("tuned.jsonl");
+    ASSERT_LT(finished, 100);
+    EXPECT_EQ(results("first.json").size(), finished);
+
+    write_problems(static_cast<int>(finished) + 1);
+    EXPECT_EQ(run("run work.txt --db tuned.jsonl --json second.json").status, 0);
+    const nlohmann::json second = results("second.json");
+    EXPECT_EQ(second[0]["resumed"], true);
+    EXPECT_EQ(second[0]["best"]["id"], results("first.json")[0]["best"]["id"]);
+    EXPECT_EQ(second[finished]["resumed"], false);
+    EXPECT_EQ(winners("tuned.jsonl"), finished + 1);
+}
+
+TEST_F(Sweep, KillingAWriterLosesNoStoredWinner) {
+    write_problems(100);
+    EXPECT_EQ(interrupt("KILL").status, 128 + SIGKILL);
+    const std::size_t stored = winners("tuned.jsonl");
+    EXPECT_GE(stored, 2);
+    EXPECT_EQ(run("gemm --m 500 --n 8 --k 8 --budget 0 --db tuned.jsonl").status, 0);
+    EXPECT_EQ(winners("tuned.jsonl"), stored + 1);
+}
+
+TEST_F(Sweep, ShardsUnderGnuParallelCoverEachProblemOnce) {
+    if (shell("parallel --version").output.find("GNU") == std::string::npos) GTEST_SKIP() << "GNU parallel is missing";
+    write_problems(5);
+    const Outcome outcome = shell(
+        "parallel --will-cite ckProfiler run work.txt --device 0 --shard {}/3 --db part{}.jsonl --json part{}.json ::: "
+        "1 2 3 && "
+        "ckProfiler db merge part?.jsonl -o all.jsonl && ckProfiler report part?.json -o all.html");
+    EXPECT_EQ(outcome.status, 0) << outcome.errors;
+    EXPECT_TRUE(outcome.output.ends_with("all.jsonl has 5 winners, of which 5 are new\n")) << outcome.output;
+    EXPECT_NE(contents(folder / "all.html").find("5 of 5 problems"), std::string::npos);
+    EXPECT_EQ(run("run work.txt --shard 0/3 --no-time --json zero.json").status, 0);
+    EXPECT_EQ(results("zero.json")[0]["problem"], results("part3.json")[0]["problem"]);
+}
+
+TEST_F(Sweep, RefusesOptionsThatCannotWork) {
+    write_problems(1);
+    expect_refusal("run work.txt --db tuned.jsonl --no-verify", "only verified winners");
+    expect_refusal("run work.txt --db no/such/folder", "cannot write no/such/folder");
+    expect_refusal("run work.txt --shard 4/3", "I up to N");
+    expect_refusal("run work.txt --shard 1", "the form I/N");
+    expect_refusal("run work.txt --device 999", "--device is 999");
+    expect_refusal("run work.txt --retune", "needs --db");
+    expect_refusal("db merge gone.jsonl -o all.jsonl", "cannot read gone.jsonl");
+    expect_refusal("report work.txt -o page.html", "work.txt does not hold the results");
+}
+
+TEST_F(Sweep, UsersTextStaysText) {
+    std::ofstream(folder / "work.txt") << "=cmd|<script>a\"b,c\ngemm --m 8 --n 8 --k 8 --budget 0\n";
+    EXPECT_EQ(run("run work.txt --csv rows.csv --json all.json").status, 1);
+    const std::string table = contents(folder / "rows.csv");
+    EXPECT_NE(table.find("\n\"'=cmd|<script>a\"\"b,c\",invalid,"), std::string::npos) << table;
+    EXPECT_NE(table.find("--k 8\",ok,,1024,384,\"gemm_"), std::string::npos) << table;
+    ASSERT_EQ(run("report all.json -o page.html").status, 0);
+    const std::string page = contents(folder / "page.html");
+    EXPECT_EQ(page.find("<script"), std::string::npos);
+    EXPECT_NE(page.find("&#60;script&#62;"), std::string::npos);
+    EXPECT_NE(page.find("aria-label=\"Roofline\""), std::string::npos);
+    expect_refusal("report all.json -o all.json", "would overwrite");
+}
+
+TEST_F(CommandLine, CompareFailsOnARegression) {
+    const auto save = [&](const char* name, const char* problem, const char* status, double microseconds) {
+        std::ofstream(folder / name) << fmt::format(
+            R"({{"format": 1, "device": {{"name": "any"}}, "results": [{{"problem": "{}", "status": "{}", "best": {{"id": "x", "time_us": {}}}}}]}})",
+            problem, status, microseconds);
+    };
+    const auto first_word = [](const std::string& text) { return text.substr(0, text.find(' ')); };
+    const auto verdict = [&](const char* options = "") {
+        const Outcome outcome = run(fmt::format("compare old.json new.json {}", options));
+        return outcome.status == 0 ? "fine" : first_word(outcome.output.substr(outcome.output.find('\n') + 1));
+    };
+    save("old.json", "a", "ok", 100);
+    save("new.json", "a", "ok", 104);
+    EXPECT_EQ(verdict(), "fine");
+    EXPECT_EQ(verdict("--tolerance 3"), "SLOWER");
+    save("new.json", "a", "failed", 1);
+    EXPECT_EQ(verdict(), "BROKEN");
+    save("new.json", "b", "ok", 1);
+    EXPECT_EQ(verdict(), "MISSING");
+    std::ofstream(folder / "new.json") << R"({"format": 2})";
+    expect_refusal("compare old.json new.json", "has format 2");
+}
+
+}  // namespace
+}  // namespace ck::test
