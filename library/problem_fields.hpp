@@ -30,8 +30,8 @@ void visit_image_fields(const char* name, const ImageStrides& strides, Visit& vi
 }
 
 template <class Visit>
-void visit_window_fields(const WindowGeometry& window, Visit& visit) {
-    visit("gnc", {window.groups, window.n, window.channels});
+void visit_window_fields(const WindowGeometry& window, FieldValues counts, Visit& visit) {
+    visit("counts", counts);
     for (const AxisGeometry& axis : window.axes) {
         visit("axis",
               {axis.input, axis.output, axis.window, axis.stride, axis.dilation, axis.left_pad, axis.right_pad});
@@ -40,8 +40,8 @@ void visit_window_fields(const WindowGeometry& window, Visit& visit) {
 
 template <class Visit>
 void visit_conv_fields(const ConvGeometry& geometry, Visit& visit) {
-    visit_window_fields(geometry, visit);
-    visit("k", {geometry.shape.k});
+    const ConvShape& shape = geometry.shape;
+    visit_window_fields(geometry, {shape.groups, shape.n, shape.c, shape.k}, visit);
     visit_image_fields("a", geometry.conv.a.strides, visit);
     visit_image_fields("b", geometry.conv.b.strides, visit);
     for (const ConvTensor& d : geometry.conv.ds) {
@@ -66,7 +66,7 @@ void visit_fields(const ProblemData& problem, Visit& visit) {
         case Operator::pool_fwd:
         case Operator::pool_bwd: {
             const auto& pool = static_cast<const PoolGeometry&>(problem);
-            visit_window_fields(pool, visit);
+            visit_window_fields(pool, {pool.shape.n, pool.shape.c}, visit);
             visit_image_fields("x", pool.x, visit);
             visit_image_fields("y", pool.y, visit);
             visit("options", {pool.shape.propagate_nan, pool.shape.count_include_pad});
@@ -81,7 +81,7 @@ void visit_fields(const ProblemData& problem, Visit& visit) {
         case Operator::col2im: {
             const auto& unfold = static_cast<const UnfoldGeometry&>(problem);
             const Sizes& strides = unfold.shape.matrix.strides;
-            visit_window_fields(unfold, visit);
+            visit_window_fields(unfold, {unfold.shape.groups, unfold.shape.n, unfold.shape.c}, visit);
             visit_image_fields("image", unfold.x, visit);
             visit("matrix", {strides[0], strides[1], strides[2]});
             break;

@@ -8,6 +8,7 @@
 #include "ck/instances/tuning_file.hpp"
 #include "problem_fields.hpp"
 #include "registry_size.hpp"
+#include "runtime/stream_ordered_memory.hpp"
 #include "warn.hpp"
 
 namespace ck {
@@ -88,10 +89,14 @@ Plan pick(const Problem& problem, std::size_t max_workspace_bytes) {
 }
 
 void run(const Problem& problem, const Arguments& arguments, hipStream_t stream) {
-    const std::size_t room = arguments.workspace.data == nullptr ? 0 : arguments.workspace.bytes;
     const Plan best = pick(problem);
-    if (best.workspace_bytes() <= room) return best.launch(arguments, stream);
-    pick(problem, room).launch(arguments, stream);
+    const Workspace& given = arguments.workspace;
+    if (best.workspace_bytes() <= (given.data == nullptr ? 0 : given.bytes)) return best.launch(arguments, stream);
+    if (given.data != nullptr) return pick(problem, given.bytes).launch(arguments, stream);
+    const detail::StreamOrderedMemory borrowed(best.workspace_bytes(), stream);
+    Arguments complete = arguments;
+    complete.workspace = {borrowed.data(), best.workspace_bytes()};
+    best.launch(complete, stream);
 }
 
 TimedPlan tune(const Problem& problem, const Arguments& arguments, const SearchOptions& options) {

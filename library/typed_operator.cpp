@@ -2,28 +2,10 @@
 
 #include "ck/instances/plan.hpp"
 #include "runtime/stopwatch.hpp"
+#include "runtime/stream_ordered_memory.hpp"
 
 namespace ck::detail {
 namespace {
-
-/// Memory that is taken and returned in stream order, so that neither waits for the device.
-class StreamOrderedMemory {
-public:
-    StreamOrderedMemory(std::size_t bytes, hipStream_t stream) : stream_(stream) {
-        if (bytes > 0) throw_on_failure(hipMallocAsync(&data_, bytes, stream), "allocating a workspace");
-    }
-    StreamOrderedMemory(const StreamOrderedMemory&) = delete;
-    StreamOrderedMemory& operator=(const StreamOrderedMemory&) = delete;
-    ~StreamOrderedMemory() {
-        if (data_ != nullptr) static_cast<void>(hipFreeAsync(data_, stream_));
-    }
-
-    void* data() const { return data_; }
-
-private:
-    void* data_ = nullptr;
-    hipStream_t stream_;
-};
 
 const TypedArgument& valid_argument(const BaseArgument* argument) {
     const auto* typed = dynamic_cast<const TypedArgument*>(argument);

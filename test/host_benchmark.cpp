@@ -47,10 +47,11 @@ void measure(const char* name, const std::function<ck::Problem(std::int64_t)>& p
         first_picks.push_back(microseconds([&] { ck::pick(problem); }));
     }
     const ck::Problem problem = problem_of_size(1);
-    const ck::Plan plan = ck::pick(problem, 0);
-    const ck::DeviceBuffer in(1 << 24), out(1 << 24);
+    const ck::Plan plan = ck::pick(problem);
+    const ck::DeviceBuffer in(1 << 24), out(1 << 24), workspace(plan.workspace_bytes());
     ck::throw_on_failure(hipMemset(in.data(), 0, in.size()), "clearing");
-    const ck::Arguments arguments{.a = in.data(), .b = in.data(), .out = out.data()};
+    const ck::Arguments arguments{
+        .a = in.data(), .b = in.data(), .out = out.data(), .workspace = {workspace.data(), workspace.size()}};
     std::printf("%-10s %14.1f %12.1f %14.3f %9.2f %9.2f\n", name, first_picks[0], median(first_picks),
                 time_each([&] { ck::pick(problem); }), time_each([&] { plan.launch(arguments); }),
                 time_each([&] { ck::run(problem, arguments); }));

@@ -63,9 +63,9 @@ TEST_F(Tuning, FormatOneStaysAsItIs) {
     EXPECT_EQ(
         problem_text(
             make_conv_problem(conv_signature(Operator::conv_fwd, f16, f16, f16), {2, 3, 8, 16, {9, 7}, window})),
-        "gnc=1,0,0 " + axes + " k=16 a=8,1008,1,0,112,16 b=768,48,1,0,16,8 out=16,960,1,0,192,32 alignments=16,16,16");
+        "counts=2,3,8,16 " + axes + " a=8,1008,1,0,112,16 b=768,48,1,0,16,8 out=16,960,1,0,192,32 alignments=16,16,16");
     EXPECT_EQ(problem_text(make_pool_problem(pool_signature(f16, PoolMode::max), {3, 8, {9, 7}, window})),
-              "gnc=1,3,8 " + axes + " x=0,504,1,0,56,8 y=0,240,1,0,48,8 options=0,1 alignments=16,1,16");
+              "counts=3,8 " + axes + " x=0,504,1,0,56,8 y=0,240,1,0,48,8 options=0,1 alignments=16,1,16");
     EXPECT_EQ(problem_text(make_permute_problem(permute_signature(f16), {{2, 3, 4}, {2, 0, 1}})),
               "count=24 axis=6,4,1 axis=4,1,6 alignments=16,1,16");
 
@@ -154,13 +154,46 @@ TEST_F(Tuning, AWinnerServesOnlyItsOwnProblem) {
     EXPECT_EQ(pick(deep).instance(), winner.plan.instance());
 }
 
+TEST_F(Tuning, EveryFieldOfAShapeIsPartOfItsKey) {
+    constexpr DataType f16 = DataType::f16;
+    // With strides that stay, so that each change is the only one.
+    const TensorStorage image{{1 << 22, 1 << 18, 1, 1 << 12, 64}}, pixels{{1 << 18, 1, 1 << 12, 64}};
+    const Window window{{3, 3}, {1, 1}, {1, 1}, {1, 1}, {1, 1}};
+    TuningFile file;
+    std::size_t stored = 0;
+    const auto store_each = [&](const Signature& signature, auto make, auto& shape, Window& own,
+                                std::vector<std::int64_t*> fields) {
+        for (Sizes* list : {&shape.input, &own.lengths, &own.strides, &own.dilations, &own.left_pads})
+            fields.push_back(list->data());
+        for (std::int64_t* field : fields) {
+            ++*field;
+            file.store({pick_default(make(signature, shape)), 1});
+            EXPECT_EQ(file.size(), ++stored) << to_string(signature);
+        }
+    };
+    ConvShape conv{2, 2, 8, 8, {9, 9}, window, {}, image, image, image};
+    store_each(conv_signature(Operator::conv_fwd, f16, f16, f16), make_conv_problem, conv, conv.filter,
+               {&conv.groups, &conv.groups, &conv.n, &conv.c, &conv.k, &conv.x.strides[3], &conv.w.strides[3],
+                &conv.y.strides[3]});
+    PoolShape pool{2, 8, {9, 9}, window, {}, pixels, pixels};
+    store_each(pool_signature(f16, PoolMode::average), make_pool_problem, pool, pool.window,
+               {&pool.n, &pool.n, &pool.c, &pool.x.strides[2], &pool.y.strides[2]});
+    UnfoldShape unfold{2, 2, 8, {9, 9}, window, {}, image, {{1 << 20, 1 << 10, 1}}};
+    store_each(
+        im2col_signature(f16), make_unfold_problem, unfold, unfold.window,
+        {&unfold.groups, &unfold.groups, &unfold.n, &unfold.c, &unfold.image.strides[3], &unfold.matrix.strides[1]});
+}
+
 TEST_F(Tuning, RunMakesDoWithTheWorkspaceThatItGets) {
     GemmCase deep(plain_gemm(DataType::f16, {.m = 16, .n = 48, .k = 2048}), Fill::ones);
     TuningFile(path).store({Plan(pick_default(deep.problem()).instance(), deep.problem(), {.split_k = 8}), 1e-9});
     use_tuning_file(path);
-    for (const std::size_t bytes : {std::size_t{0}, pick(deep.problem()).workspace_bytes()}) {
-        deep.bench().run(
-            {"run", bytes, [&](const Arguments& arguments, hipStream_t) { ck::run(deep.problem(), arguments); }});
+    const std::size_t enough = pick(deep.problem()).workspace_bytes();
+    for (const std::size_t bytes : {std::size_t{0}, enough - 1, enough}) {
+        deep.bench().run({"run", bytes, [&](Arguments arguments, hipStream_t) {
+                              if (bytes == 0) arguments.workspace = {};
+                              ck::run(deep.problem(), arguments);
+                          }});
         deep.expect_output(all(2048), "run");
     }
 }
@@ -257,6 +290,7 @@ TEST_F(Tuning, BackwardWeightStillRepeatsItsBits) {
     profiler::Bench bench(task, {});
     const profiler::Contender tuned = profiler::make_contender(pick(task.problem()));
     EXPECT_EQ(bench.find_fault(tuned), "");
+    bench.run(tuned);
     const std::vector<double> first = bench.outputs()[0].to_host();
     for (int repeat = 1; repeat < 20; ++repeat) {
         bench.run(tuned);
@@ -318,7 +352,7 @@ TEST_F(Tuning, TheCApiTunesRunsAndNamesWhatIsWrong) {
     shape.m = shape.n = shape.k = 24;
     shape.batch = 1;
     ASSERT_EQ(ck_gemm_problem(signature, &shape, &problem), CK_SUCCESS);
-    ASSERT_EQ(ck_tune(problem, nullptr, 0), CK_SUCCESS);
+    ASSERT_EQ(ck_tune(problem, nullptr, SIZE_MAX), CK_SUCCESS);
     EXPECT_EQ(TuningFile(path).size(), 1);
 
     GemmCase gemm(plain_gemm(DataType::f16, {.m = 24, .n = 24, .k = 24}), Fill::ones);

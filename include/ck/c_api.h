@@ -85,7 +85,8 @@ typedef struct ck_arguments {
     int epilogue_count;
 } ck_arguments;
 
-/* On the stored winner if there is one, else on the library's pick, among those that fit in the workspace. */
+/* On the stored winner if there is one, else on the library's pick, among those that fit in the workspace. If that is
+ * null, what the pick needs comes from the stream-ordered allocator. */
 CK_API ck_status ck_run(const ck_problem* problem, const ck_arguments* arguments, void* stream);
 
 CK_API ck_status ck_use_tuning_file(const char* path);

@@ -10,7 +10,7 @@
 namespace ck::profiler {
 namespace {
 
-constexpr std::size_t plans_offered = 12;
+constexpr std::size_t plans_offered = 12, other_plans_offered = 4;
 constexpr std::int64_t workspace_limit = std::int64_t{4} << 30;
 
 void check(cudnnStatus_t status) {
@@ -178,9 +178,11 @@ void ck_add_conv_peers(const Problem& problem, const Arguments&, std::vector<Con
                                       : type == DataType::bf16 ? CUDNN_DATA_BFLOAT16
                                                                : CUDNN_DATA_FLOAT);
     std::size_t offered = 0;
-    for (const cudnnBackendHeurMode_t mode : {CUDNN_HEUR_MODE_A, CUDNN_HEUR_MODE_FALLBACK}) {
+    // The first list may miss the fastest plan, and for f32 most of its plans round to tf32 and fail verification.
+    for (const cudnnBackendHeurMode_t mode : {CUDNN_HEUR_MODE_A, CUDNN_HEUR_MODE_B, CUDNN_HEUR_MODE_FALLBACK}) {
+        const std::size_t last = offered + (mode == CUDNN_HEUR_MODE_A ? plans_offered : other_plans_offered);
         for (const Descriptor& configuration : configurations_of(graph, mode)) {
-            if (offered == plans_offered) return;
+            if (offered == last) break;
             Descriptor plan(CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR);
             plan.set(CUDNN_ATTR_EXECUTION_PLAN_HANDLE, CUDNN_TYPE_HANDLE, library())
                 .set(CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG, configuration);
@@ -194,8 +196,6 @@ void ck_add_conv_peers(const Problem& problem, const Arguments&, std::vector<Con
                                  launch(plan, arguments, stream);
                              }});
         }
-        // For f32 most plans round to tf32, and fail verification.
-        if (offered > 0 && type != DataType::f32) return;
     }
 }
 

@@ -46,8 +46,9 @@ endif()
 
 foreach(change IN LISTS changes)
   string(REGEX REPLACE "[|].*" "" statement "${change}")
-  string(APPEND source "template void check<[] { Both both; auto& [s, a] = both; auto& t = a.block_transfer; "
-                       "${statement}; return both; }()>();\n")
+  string(MAKE_C_IDENTIFIER "${statement}" name)
+  string(APPEND source "constexpr Both ${name} = [] { Both both; auto& [s, a] = both; auto& t = a.block_transfer; "
+                       "${statement}; return both; }();\ntemplate void check<${name}>();\n")
 endforeach()
 compile(errors)
 foreach(change IN LISTS changes)

@@ -26,16 +26,20 @@ inline Extent tiles_of(const GemmGeometry& gemm, Extent tile) {
 
 struct Workload {
     int tiles = 0;
-    int steps = 0;         // of a tile; the mean if the problem is grouped
-    int rows_in_tile = 0;  // the most that hold part of an output
-    double bytes = 0;      // that must be read and written
+    int steps = 0;                          // of a tile; the mean if the problem is grouped
+    int rows_in_tile = 0;                   // the most that hold part of an output
+    double bytes = 0;                       // that must be read and written
+    const GemmGeometry* largest = nullptr;  // the product with the most tiles
 };
 
 inline Workload workload_of(const Request& request, Tile tile) {
     Workload work;
     std::int64_t all_steps = 0;
+    int most_tiles = -1;
     for_each_gemm(request, [&](const GemmGeometry& gemm, std::size_t) {
         const int tiles = tiles_of(gemm, {tile.m, tile.n}).size() * static_cast<int>(gemm.batch);
+        if (tiles > most_tiles) work.largest = &gemm;
+        most_tiles = larger(most_tiles, tiles);
         work.tiles += tiles;
         all_steps += tiles * larger<std::int64_t>(ceil_div(gemm.k, tile.k), 1);
         work.rows_in_tile = larger(work.rows_in_tile, static_cast<int>(smaller<std::int64_t>(gemm.m, tile.m)));

@@ -4,8 +4,10 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 #include <optional>
+#include <utility>
 
 #include "ck/kernel/permute_spec.hpp"
 
@@ -50,7 +52,7 @@ public:
     /// True if every run of every tile starts and ends at a multiple of `width` elements.
     bool has_vectors(const Box& box, int width) const {
         const auto [elements, run_axes] = run(box);
-        const auto is_outside = [&](int axis) { return axes_[axis].length == 1 || stride(axis) % width == 0; };
+        const auto is_outside = [&](int axis) { return axes_[axis].length == 1 || (stride(axis) & (width - 1)) == 0; };
         // The last tile of an axis ends where the axis does.
         const bool ends_well =
             run_axes == 0 || axes_[order_[run_axes - 1]].length * stride(order_[run_axes - 1]) % width == 0;
@@ -102,6 +104,7 @@ public:
     /// Nothing if no box has the vectors.
     std::optional<BoxChoice> best() const {
         std::optional<BoxChoice> found;
+        Box tried{};
         for (const int quantum : {sector_bytes / element_bytes_, 1}) {
             for (int input_run = rules_.in_width; input_run <= rules_.capacity; input_run *= 2) {
                 Box box;
@@ -109,8 +112,9 @@ public:
                 grow(box, in_, input_run, quantum);
                 grow(box, out_, rules_.capacity, quantum);
                 grow(box, in_, rules_.capacity, quantum);
+                if (std::exchange(tried, box) == box) continue;
                 if (!in_.has_vectors(box, rules_.in_width) || !out_.has_vectors(box, rules_.out_width)) continue;
-                if (!found || cost_of(box) < found->cost) found = {box, cost_of(box)};
+                if (const double cost = cost_of(box); !found || cost < found->cost) found = {box, cost};
             }
         }
         return found;
@@ -126,7 +130,8 @@ private:
             const std::int64_t length = permute_.axes[axis].length;
             const std::int64_t room = smaller(rules_.capacity / (volume_of(box) / box[axis]), ceil_div(limit, run));
             const auto step_for = [&](const PermuteSide& one, int width) {
-                return width / std::gcd(one.stride(axis), std::int64_t{width});
+                // Widths are powers of two.
+                return std::int64_t{width} >> std::countr_zero(static_cast<std::uint64_t>(one.stride(axis) | width));
             };
             const std::int64_t step =
                 std::max({step_for(in_, rules_.in_width), step_for(out_, rules_.out_width), step_for(side, quantum)});

@@ -18,6 +18,13 @@ struct SplitCosts {
     double slot;       // to add one slot in the second pass
     double reduction;  // to start the second pass
     double memory;     // to move the operands once
+    /// Under stream-K, neighbouring tiles are at different steps, so they no longer find each other's operands in the
+    /// cache. This is for each shared step.
+    double refetch = 0;
+    /// The share of the shorter of computing and moving that the longer does not hide, when the two are equal.
+    double friction = 0.15;
+    /// A step when every worker is busy, if that is longer.
+    double shared_step = 0;
 };
 
 struct SplitChoice {
@@ -36,12 +43,18 @@ inline SplitChoice price_split(const SplitCosts& costs, int slices, int blocks) 
     const Knobs knobs{.split_k = slices, .stream_k_blocks = blocks};
     const WorkSplit split = WorkSplit::from(knobs, costs.tiles, costs.steps);
     const int shares = split.units() - split.whole_tiles();
+    // What was idle without the split, and how much of that it puts to work.
+    const int idle = costs.workers - costs.tiles;
+    const double crowding = idle > 0 && shares > 0 ? smaller(1.0, larger(shares - costs.tiles, 0) / double(idle)) : 0;
+    const double shared_step = costs.step + crowding * larger(costs.shared_step - costs.step, 0.0);
     const double computing = ceil_div(split.whole_tiles(), costs.workers) * (costs.steps * costs.step + costs.tile) +
-                             ceil_div(shares, costs.workers) * (split.longest_share() * costs.step +
+                             ceil_div(shares, costs.workers) * (split.longest_share() * shared_step +
                                                                 costs.segment * (split.slots() > shares ? 2 : 1));
     const double reducing = shares == 0 ? 0 : costs.reduction + split.slots() * costs.slot;
-    // The two never overlap perfectly.
-    return {knobs, larger(computing, costs.memory) + 0.15 * smaller(computing, costs.memory) + reducing};
+    const double moving =
+        costs.memory + (split.slots() > shares ? costs.refetch * split.shared_tiles() * costs.steps : 0);
+    const double longer = larger(computing, moving), shorter = smaller(computing, moving);
+    return {knobs, longer + costs.friction * shorter * shorter / longer + reducing};
 }
 
 inline SplitChoice choose_split(const SplitCosts& costs, const Knobs& requested) {

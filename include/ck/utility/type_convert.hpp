@@ -42,10 +42,14 @@ CK_HOST_DEVICE void assign_rounded(Scalar& scalar, Value value) {
     }
 }
 
+/// nvcc crashes on a device function with a _Float16 in its signature, even if only the host calls it.
+template <class... Scalars>
+inline constexpr bool is_host_only = CK_BACKEND_CUDA && (std::is_same_v<Scalars, half_t> || ...);
+
 }  // namespace detail
 
 /// Converts by value. To bhalf_t it truncates, as Composable Kernel's does; bf16_convert_rtn rounds.
-template <class To, class From>
+template <class To, class From, std::enable_if_t<!detail::is_host_only<To, From>, int> = 0>
 CK_HOST_DEVICE To type_convert(From from) {
     if constexpr (std::is_same_v<To, From>) {
         return from;
@@ -57,6 +61,17 @@ CK_HOST_DEVICE To type_convert(From from) {
         To to;
         detail::assign_rounded(to, detail::arithmetic_value(from));
         return to;
+    }
+}
+
+template <class To, class From, std::enable_if_t<detail::is_host_only<To, From>, int> = 0>
+To type_convert(From from) {
+    if constexpr (std::is_same_v<To, From>) {
+        return from;
+    } else if constexpr (std::is_same_v<To, half_t>) {
+        return static_cast<half_t>(type_convert<float>(from));
+    } else {
+        return type_convert<To>(static_cast<float>(from));
     }
 }
 

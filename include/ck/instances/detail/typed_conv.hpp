@@ -42,7 +42,7 @@ CK_API std::unique_ptr<BaseArgument> make_conv_argument(const Signature& signatu
 template <class List, class... Scalars>
 bool add_operands([[maybe_unused]] List& list, std::size_t capacity, Tuple<Scalars...>*) {
     if constexpr ((has_data_type<Scalars> && ...)) {
-        if (sizeof...(Scalars) > capacity) return false;
+        if (const std::size_t count = sizeof...(Scalars) + list.size(); count > capacity) return false;
         (list.push_back({data_type_of_v<Scalars>, Layout::strided}), ...);
         return true;
     }

@@ -1,12 +1,12 @@
 // From a tile of sums to the output, for the enclosing instruction set. See instruction_sets.hpp.
 
-/// The values of D in up to one vector of columns.
-template <class D, class Sum>
-[[gnu::always_inline]] inline Vec<Sum> load_d(const MatrixRef& d, const Block& at, int count) {
+/// The values of D in up to one vector of columns. Beside integer sums, a float D keeps its fraction.
+template <class D, class Sum, class Word = std::conditional_t<std::is_integral_v<Sum>, sum_t<D::type>, Sum>>
+[[gnu::always_inline]] inline Vec<Word> load_d(const MatrixRef& d, const Block& at, int count) {
     if constexpr (D::row_major) {
-        return load_words_up_to<Sum>(d.at<D>(at.entry, at.row, at.column), count);
+        return load_words_up_to<Word>(d.at<D>(at.entry, at.row, at.column), count);
     } else {
-        Vec<Sum> values{};
+        Vec<Word> values{};
         for (int i = 0; i < std::min(count, lanes<Sum>); ++i) {
             values[i] = widen(*d.at<D>(at.entry, at.row, at.column + i));
         }

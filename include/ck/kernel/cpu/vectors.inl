@@ -91,7 +91,7 @@ template <class Epilogue, class V, class... Ds>
 [[gnu::always_inline]] inline V apply_epilogue(const Epilogue& epilogue, V sums, Ds... ds) {
     using Sum = std::remove_reference_t<decltype(sums[0])>;
     Sum results[lanes<Sum>];
-    for (int i = 0; i < lanes<Sum>; ++i) epilogue(results[i], Sum{sums[i]}, Sum{ds[i]}...);
+    for (int i = 0; i < lanes<Sum>; ++i) epilogue(results[i], +sums[i], +ds[i]...);
     return load<V>(results);
 }
 

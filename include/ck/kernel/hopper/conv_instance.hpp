@@ -118,7 +118,10 @@ inline Support support_conv(const ConvRequest& request) {
 }
 
 inline LaunchSetup set_up_conv(const ConvRequest& request, const Knobs& knobs) {
-    return set_up_tiles({request.kernel, hopper_product(request), request.device}, knobs, 0);
+    const Loads loads = request.conv.filter().pixels() == 1 ? Loads::whole_boxes
+                        : request.conv.sums_pixels()        ? Loads::windows_of_b
+                                                            : Loads::windows_of_a;
+    return set_up_tiles({request.kernel, hopper_product(request), request.device}, knobs, 0, loads);
 }
 
 inline OutputRef output_of(const Conv& conv, const GemmGeometry& product) {

@@ -8,6 +8,7 @@
 #include "ck/kernel/gemm_tiling.hpp"
 #include "ck/kernel/gpu/reduce_slots.hpp"
 #include "ck/kernel/gpu/repack.hpp"
+#include "ck/kernel/hopper/cost_model.hpp"
 #include "ck/kernel/hopper/gemm_kernel.hpp"
 #include "ck/kernel/hopper/tensor_map.hpp"
 #include "ck/kernel/split_choice.hpp"
@@ -93,54 +94,20 @@ inline int resident_clusters(const CompiledGemm& kernel, const Device& device) {
     return larger(clusters, 1);
 }
 
-inline SplitCosts costs_of(const Request& request, const Workload& work) {
-    const CompiledGemm& kernel = kernel_of(request);
-    const Shape& shape = kernel.shape;
-    const Config& config = shape.config;
-    // Under load the clock stays well below its peak.
-    const double cycle = 1 / (0.87 * request.device.clock_hz);
-    const double rows = smaller(config.tile.m, work.rows_in_tile);
-
-    // A 64 x N wgmma takes N / 2 cycles to multiply and 16 + N / 4 to read its operands from shared memory.
-    const double wgmmas = 4.0 * shape.row_steps * shape.groups_per_tile;
-    const double multiplying = wgmmas * larger(config.tile.n / 2, 16 + config.tile.n / 4) * (shape.promotes ? 1.1 : 1);
-    constexpr double l2_bytes_per_cycle = 55, least_step_cycles = 185;
-    const double loading =
-        (rows / config.cluster.n + 1.0 * config.tile.n / config.cluster.m) * step_bytes / l2_bytes_per_cycle;
-    // Loads that the multiplications hide still draw power, which lowers the clock.
-    const double step = larger(larger(multiplying, loading), least_step_cycles) + 0.15 * loading;
-
-    const double elements = rows * config.tile.n;
-    const double storing = 400 + elements * (shape.out_bytes / 40.0 + kernel.epilogue_cycles);
-    const int workers = resident_clusters(kernel, request.device);
-    // The other schedules hide all stores but the last, as far as the main loop is long enough.
-    const double exposed = config.schedule == Schedule::cooperative ? storing
-                                                                    : larger(storing - work.steps * step, 0.0) + 200 +
-                                                                          storing / ceil_div(work.tiles, workers);
-    return {.tiles = work.tiles,
-            .steps = work.steps,
-            .workers = workers,
-            .step = step * cycle,
-            .tile = exposed * cycle,
-            .segment = (400 + elements * 4 / 24) * cycle,
-            .slot = 4.0 * work.rows_in_tile * kernel.tile().n / request.device.memory_bytes_per_second,
-            .reduction = 2e-6,
-            .memory = work.bytes / (0.9 * request.device.memory_bytes_per_second)};
-}
-
 /// The workspace holds the table of groups, or else the repacked operands and then the slots.
 inline constexpr std::size_t workspace_alignment = 128;
 
-inline LaunchSetup set_up_tiles(const Request& request, const Knobs& knobs, std::size_t repacked_bytes) {
+inline LaunchSetup set_up_tiles(const Request& request, const Knobs& knobs, std::size_t repacked_bytes, Loads loads) {
     const CompiledGemm& kernel = kernel_of(request);
     const Workload work = workload_of(request, kernel.shape.cluster_tile());
-    const SplitCosts costs = costs_of(request, work);
+    const SplitCosts costs = costs_of(kernel.shape, kernel.epilogue_cycles, loads, work,
+                                      resident_clusters(kernel, request.device), request.device);
     const SplitChoice choice = choose_split(costs, is_grouped(request) ? no_split : knobs);
     const WorkSplit split = WorkSplit::from(choice.knobs, work.tiles, work.steps);
 
     const std::size_t bytes = request.problem.groups.size() * sizeof(GemmGroup) + repacked_bytes +
                               std::size_t(split.slots()) * kernel.tile().size() * 4;
-    constexpr double launch_seconds = 1.5e-6;
+    const double launch_seconds = kernel.shape.config.cluster.size() > 1 ? 1.8e-6 : 1.45e-6;
     const double repacking = repacked_bytes == 0 ? 0
                                                  : 2 * launch_seconds + 2.5 * double(repacked_bytes) /
                                                                             request.device.memory_bytes_per_second;
@@ -152,9 +119,13 @@ inline LaunchSetup set_up_tiles(const Request& request, const Knobs& knobs, std:
     return setup;
 }
 
+/// Filling rows past the edge with zeros takes TMA longer than loading them would.
+inline bool can_cut_a(const CompiledGemm& kernel) { return kernel.a.k_major && kernel.shape.config.cluster.n == 1; }
+
 inline LaunchSetup set_up_gemm(const Request& request, const Knobs& knobs) {
-    return set_up_tiles(request, knobs,
-                        is_grouped(request) ? 0 : Repacks(kernel_of(request), gemm_of(request)).bytes());
+    const CompiledGemm& kernel = kernel_of(request);
+    return set_up_tiles(request, knobs, is_grouped(request) ? 0 : Repacks(kernel, gemm_of(request)).bytes(),
+                        can_cut_a(kernel) ? Loads::cut_a : Loads::whole_boxes);
 }
 
 /// All but the maps of A and B.
@@ -196,8 +167,7 @@ inline GemmGroup prepare_group(const Request& request, const GemmGeometry& gemm,
         repack->launch(operand.repack, data, copy, request.device, stream);
         return make_tensor_map(copy, repack->copy(), shape.type, gemm.batch, box);
     };
-    // Filling rows past the edge with zeros takes TMA longer than loading them would.
-    const bool cuts_a = kernel.a.k_major && shape.config.cluster.n == 1 && gemm.m < shape.config.tile.m;
+    const bool cuts_a = can_cut_a(kernel) && gemm.m < shape.config.tile.m;
     const int missing_rows = cuts_a ? shape.config.tile.m - static_cast<int>(gemm.m) : 0;
 
     const Repacks repacks(kernel, gemm);

@@ -76,9 +76,12 @@ struct DepthwiseKernel {
             for (int i = 0; i < (strip - 1) * step; ++i) read(line[i], first + y * tap_rows + i * pitch);
             CK_UNROLL
             for (int x = 0; x < window; ++x) {
-                if (x >= phase.w.taps) break;
+                // Backward for weights, the sums of taps past the filter are dropped later. Without a branch here the
+                // loads can run ahead.
+                if (!Spec::sums_pixels && x >= phase.w.taps) break;
                 const int newest = (strip - 1) * step + x;
-                read(line[newest], first + y * tap_rows + newest * pitch);
+                const int column = Spec::sums_pixels ? (strip - 1) * step + smaller(x, phase.w.taps - 1) : newest;
+                read(line[newest], first + y * tap_rows + column * pitch);
                 CK_UNROLL
                 for (int cell = 0; cell < strip; ++cell) meet(y, x, cell, line[cell * step + x]);
             }

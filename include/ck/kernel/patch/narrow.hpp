@@ -13,6 +13,7 @@ namespace ck::detail::patch {
 enum class Reading : std::uint8_t {
     vectors,  // of a channels-last source
     pixels,   // of a source with one group of a few channels, in any layout
+    pairs,    // the same, and backward for weights two neighbouring pixels are read as one
 };
 
 struct NarrowConfig {
@@ -70,7 +71,7 @@ struct NarrowKernel {
                 .target_pitch = 0,
                 .strip = 1,
                 .cells_at_once = rows * warps / across,
-                .cycles = warps * (20 + passes * steps * (4.0 + products))};
+                .cycles = warps * (reads_pixels ? 2.4 : 1.7) * (20 + passes * steps * (4.0 + products))};
     }
 
     /// What a lane multiplies in each step: where its quad lies from a window's corner, and its columns' weights.

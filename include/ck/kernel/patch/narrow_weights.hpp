@@ -20,7 +20,10 @@ struct NarrowWeightsConfig {
 template <class Spec>
 struct NarrowWeightsKernel {
     using Params = PatchParams;
-    static constexpr bool is_available = true, reads_pixels = Spec::config.source == Reading::pixels;
+    static constexpr bool is_available = true, reads_pixels = Spec::config.source != Reading::vectors;
+    /// Then a tap is two of the filter's, with four channels each. That halves the padding of three channels.
+    static constexpr bool reads_pairs = Spec::config.source == Reading::pairs;
+    static constexpr int pixel_channels = reads_pairs ? 4 : 8;
     static constexpr int rows = Spec::config.rows, taps = Spec::config.taps, warps = Spec::config.warps;
     /// An octet is eight source channels of one tap. One ldmatrix reads two.
     static constexpr int octets_per_tap = reads_pixels ? 1 : 2, octets = taps * octets_per_tap, depth = 16;
@@ -32,31 +35,38 @@ struct NarrowWeightsKernel {
     static_assert(octets % 2 == 0, "taps must be even for pixels");
     static_assert(reads_pixels ? rows % 16 == 0 : rows == 16, "rows must be 16, or a multiple of it for pixels");
 
+    static CK_HOST_DEVICE int taps_across(int filter_width) { return ceil_div(filter_width, reads_pairs ? 2 : 1); }
+    static int taps_of(const Conv& conv) { return conv.filter().lengths[1] * taps_across(conv.filter().lengths[2]); }
+
     static Support support(const Conv& conv) {
         const int sources = conv.source().channels, targets = conv.target().channels;
-        if (reads_pixels && (conv.groups > 1 || sources > 8))
-            return refuse("it takes one group of up to 8 channels, not ", conv.groups, " of ", sources,
-                          "; use another instance");
+        if (reads_pixels && (conv.groups > 1 || sources > pixel_channels))
+            return refuse("it takes one group of up to ", pixel_channels, " channels, not ", conv.groups, " of ",
+                          sources, "; use another instance");
         if (!reads_pixels && (sources != targets || rows % sources != 0))
             return refuse("a group has ", sources, " and ", targets,
                           " channels, but both must be one divisor of 16; use another instance");
-        if (conv.filter().pixels() <= taps * warps) return {};
-        return refuse("the filter has ", conv.filter().pixels(), " taps but this instance holds ", taps * warps,
+        if (const AxisGeometry& w = conv.axes[2]; reads_pairs && (w.stride % 2 != 0 || ConvWalk(conv).w.tap_step != 1))
+            return refuse("along W the stride is ", w.stride, " and the dilation ", w.dilation,
+                          ", but pairs need an even stride and no dilation; use another instance");
+        if (taps_of(conv) <= taps * warps) return {};
+        return refuse("the filter has ", taps_of(conv), " taps but this instance holds ", taps * warps,
                       "; use another");
     }
 
     static Method method(const Conv& conv) {
         const int all_slabs = ceil_div(conv.groups * conv.target().channels, rows);
-        const int chunks = ceil_div(all_slabs, warps / ceil_div(conv.filter().pixels(), taps)),
+        const int chunks = ceil_div(all_slabs, warps / ceil_div(taps_of(conv), taps)),
                   channels = ceil_div(all_slabs, chunks) * rows;
         // An odd number of 16 bytes puts the rows of one ldmatrix in different banks.
         const int pitch = 2 * channels + 16;
-        return {.chunk = {reads_pixels ? 8 : channels, channels, reads_pixels ? chunks : 1},
-                .source_pitch = reads_pixels ? 16 : pitch,
+        return {.chunk = {reads_pixels ? pixel_channels : channels, channels, reads_pixels ? chunks : 1},
+                .source_pitch = reads_pixels ? 2 * pixel_channels : pitch,
                 .target_pitch = pitch,
                 .strip = 1,
                 .cells_at_once = depth,
-                .cycles = warps * (5 + 2 * octets + rows / 4 + 0.5 * octets * rows / 16)};
+                .cycles = warps * (reads_pixels ? 1.8 : 1.1) * (5 + 2 * octets + rows / 4 + 0.5 * octets * rows / 16),
+                .source_strip = reads_pairs ? 2 : 1};
     }
 
     static CK_DEVICE int lane() { return gpu::thread_index() % 32; }
@@ -94,8 +104,15 @@ struct NarrowWeightsKernel {
             for (int i = 0; i < 2 * octets; ++i) {
                 const int tap = first_tap + i / 2 / octets_per_tap,
                           channel = i / 2 % octets_per_tap * 8 + lane() % 4 * 2 + i % 2 - group_start;
-                if (tap < own.phase.taps() && channel >= 0 && channel < sources)
-                    to[tap * sources + channel] = sums[half / 2][i / 2][half % 2 * 2 + i % 2];
+                const float sum = sums[half / 2][i / 2][half % 2 * 2 + i % 2];
+                if constexpr (reads_pairs) {
+                    const int width = own.phase.w.taps, y = tap / taps_across(width),
+                              x = tap % taps_across(width) * 2 + channel / 4;
+                    if (y < own.phase.h.taps && x < width && channel % 4 < sources)
+                        to[(y * width + x) * sources + channel % 4] = sum;
+                } else if (tap < own.phase.taps() && channel >= 0 && channel < sources) {
+                    to[tap * sources + channel] = sum;
+                }
             }
         }
     }
@@ -109,20 +126,21 @@ struct NarrowWeightsKernel {
         const int slab = warp % slabs, first_tap = warp / slabs * taps;
         // A lane names the row of one cell, in the first or the second octet of a pair.
         const int own_cell = lane() % 8 + lane() / 16 * 8, second = lane() / 8 % 2;
+        const int across = taps_across(own.phase.w.taps), all_taps = own.phase.h.taps * across;
         int offsets[octets / 2];
         CK_UNROLL
         for (int pair = 0; pair < octets / 2; ++pair) {
-            const int tap = smaller(first_tap + (2 * pair + second) / octets_per_tap, own.phase.taps() - 1);
-            const Point reach = walk.reach(ConvWalk::tap_at(own.phase, tap));
+            const int tap = smaller(first_tap + (2 * pair + second) / octets_per_tap, all_taps - 1);
+            const Point reach = walk.reach({0, tap / across, tap % across * (reads_pairs ? 2 : 1)});
             offsets[pair] = reach.h * source.row_bytes() + reach.w * source.pitch +
                             (reads_pixels ? 0 : 2 * slab * rows + 16 * second);
         }
         gpu::wait_for_previous_kernel();
 
         Sums sums = {};
-        for_own_patches<Spec, threads, reads_pixels ? 8 : 0>(
+        for_own_patches<Spec, threads, reads_pixels ? pixel_channels : 0>(
             params, own, shared, [&](const Patch& patch) CK_INLINE_LAMBDA {
-                const int cells = first_tap < own.phase.taps() ? patch.cells.m * params.cells.n : 0;
+                const int cells = first_tap < all_taps ? patch.cells.m * params.cells.n : 0;
                 CK_NO_UNROLL
                 for (int first = 0; first < cells; first += depth) {
                     const auto [row, column] = params.items_across.divide(first + own_cell);

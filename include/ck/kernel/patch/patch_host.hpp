@@ -15,6 +15,7 @@ struct Method {
     int strip;                       // the columns of a patch are a multiple of this
     int cells_at_once;               // in a block
     double cycles;                   // that those keep a compute unit busy
+    int source_strip = 1;            // the columns of its source are rounded up to a multiple of this
 };
 
 struct CompiledPatch {
@@ -62,7 +63,7 @@ inline Layout lay_out(const ConvRequest& request, const ConvWalk& walk, const Me
             smaller((count - 1.0) * axis.source_step + (axis.sweep(0).taps - 1.0) * axis.tap_step + 1, 2048.0 * 16));
     };
     Layout layout{.cells = cells,
-                  .source = {span(walk.h, cells.m), span(walk.w, cells.n)},
+                  .source = {span(walk.h, cells.m), round_up(span(walk.w, cells.n), method.source_strip)},
                   .patches = {ceil_div(walk.h.cells.divisor(), cells.m), ceil_div(walk.w.cells.divisor(), cells.n)},
                   .chunks = ceil_div(conv.groups * conv.target().channels, method.chunk.target_channels),
                   .slices = 1,

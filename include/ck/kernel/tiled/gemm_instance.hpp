@@ -88,9 +88,11 @@ inline LaunchSetup set_up_gemm(const Request& request, const Knobs& knobs) {
     const WorkSplit split = WorkSplit::from(choice.knobs, work.tiles, work.steps);
     // AMD counts a grid's threads in 32 bits. Beyond this, blocks take several units.
     constexpr int max_blocks = 1 << 22;
+    // On an H100. It matters only against other families.
+    constexpr double measured_over_modelled = 1.3;
     LaunchSetup setup{.workspace_bytes = request.problem.groups.size() * sizeof(GemmGroup) +
                                          std::size_t(split.slots()) * kernel.tile().size() * kernel.sum_bytes,
-                      .estimated_seconds = launch_seconds + choice.seconds,
+                      .estimated_seconds = measured_over_modelled * (launch_seconds + choice.seconds),
                       .workers = smaller(split.units(), max_blocks),
                       .knobs = choice.knobs};
     setup.knobs.tile_band = settle_band(request, knobs, kernel.tile(), device.compute_units * resident);
