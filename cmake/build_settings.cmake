@@ -39,8 +39,9 @@ if(CK_WERROR)
 endif()
 
 # Host code spends most of its compile time in the same few headers, so its sources are compiled several at a time.
+set(CK_SOURCES_AT_A_TIME 20 CACHE STRING "Host sources in one compilation. 0: all those of a target")
 function(ck_join_sources)
-  set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
+  set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE ${CK_SOURCES_AT_A_TIME})
 endfunction()
 
 function(ck_make_public_library target)

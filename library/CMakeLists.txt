@@ -38,6 +38,9 @@ ck_make_public_library(ck_instances)
 if(NOT CK_BACKEND_HIP)
   target_sources(ck_instances PRIVATE runtime/hip_on_${CK_ACTIVE_BACKEND}.cpp)
 endif()
+# So that they can be linted without the rest.
+set_source_files_properties(runtime/describe_device_cuda.cpp runtime/describe_device_hip.cpp runtime/hip_on_cuda.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # For a program that compiles kernels of its own.
 add_library(ck_kernels INTERFACE)

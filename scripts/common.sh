@@ -5,6 +5,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 # shellcheck disable=SC2034
 build_packages=(g++ cmake ninja-build ccache libfmt-dev libcli11-dev nlohmann-json3-dev libgtest-dev libboost-context-dev)
+# shellcheck disable=SC2034
+test_packages=(git parallel pkgconf valgrind)
 
 say() { printf '%s\n' "$*" >&2; }
 

@@ -104,6 +104,10 @@ if(complete AND CK_BUILD_EXAMPLES)
   set_tests_properties(${examples} PROPERTIES SKIP_REGULAR_EXPRESSION "no usable GPU")
 endif()
 
+# The package test builds it against an installation. This is for editors and linters.
+add_executable(ck_signatures EXCLUDE_FROM_ALL package/signatures.cpp)
+target_link_libraries(ck_signatures PRIVATE ck_instances)
+
 if(complete AND CK_BUILD_PROFILER)
   foreach(way install fetch)
     add_test(NAME Package.${way}

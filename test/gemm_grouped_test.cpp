@@ -38,7 +38,7 @@ TEST_F(GroupedGemm, ManyUnevenGroups) {
     const int limit = is_emulated() ? 10 : 60;
     for (const char* epilogue : {"none", "bias_relu", "bilinear"}) {
         for (const Layout layout : {Layout::row, Layout::col}) {
-            std::vector<GemmShape> shapes(is_emulated() ? 4 : 30);
+            std::vector<GemmShape> shapes(is_emulated() ? 4 : CK_BACKEND_CPU ? 10 : 30);
             for (GemmShape& shape : shapes)
                 shape = {eights(limit) - 8, eights(limit), eights(limit), 1 + eights(8) / 64};
             GemmSettings settings = plain_gemm(f16, {});

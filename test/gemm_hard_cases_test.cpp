@@ -27,6 +27,8 @@ TEST_F(GemmHardCases, KIsNoMultipleOfTheTile) {
 TEST_F(GemmHardCases, VeryShortKLoops) {
     // One to six steps of every K tile from 16 to 128.
     for (const std::int64_t k : {16, 32, 48, 64, 80, 96, 128, 160, 192, 256, 320, 384, 512, 640, 768}) {
+        // There, AreRightForKLoopsOfOneToSixSteps gives each instance its own lengths.
+        if (is_emulated() && k != 32 && k != 96) continue;
         GemmCase gemm(plain_gemm(f16, {.m = 64, .n = 64, .k = k}), Fill::small_integers);
         for (const int slices : {1, 2, 3}) gemm.expect_correct({.split_k = slices});
     }
@@ -34,7 +36,8 @@ TEST_F(GemmHardCases, VeryShortKLoops) {
 
 TEST_F(GemmHardCases, OddAndSkinnySizesInEveryLayout) {
     for (const DataType type : {f16, bf16}) {
-        for (const GemmShape& shape : {GemmShape{.m = 1, .n = 131, .k = 4099}, GemmShape{.m = 33, .n = 35, .k = 37}}) {
+        for (const GemmShape& shape :
+             {GemmShape{.m = 1, .n = 131, .k = is_emulated() ? 515 : 4099}, GemmShape{.m = 33, .n = 35, .k = 37}}) {
             for (int layouts = 0; layouts < 8; ++layouts) {
                 const auto operand = [&](int bit) {
                     return Operand{type, (layouts & bit) != 0 ? Layout::col : Layout::row};

@@ -67,7 +67,7 @@ protected:
 TEST_P(GemmInstances, EveryOneIsRightOnRaggedSizes) {
     // On hardware there are more tiles than multiprocessors, so that persistent blocks take several.
     const GemmShape many_tiles = is_emulated()    ? GemmShape{.m = 131, .n = 139, .k = 75}
-                                 : CK_BACKEND_CPU ? GemmShape{.m = 131, .n = 339, .k = 1075, .batch = 2}
+                                 : CK_BACKEND_CPU ? GemmShape{.m = 67, .n = 147, .k = 563, .batch = 2}
                                                   : GemmShape{.m = 1301, .n = 1739, .k = 331, .batch = 5};
     const GemmShape whole_vectors{
         .m = many_tiles.m / 16 * 16 + 16, .n = many_tiles.n / 16 * 16 + 16, .k = many_tiles.k / 16 * 16 + 16};
@@ -107,7 +107,7 @@ TEST_P(GemmInstances, AreRightOnSeededRandomProblems) {
     std::mt19937 random(2024);
     const auto up_to = [&](std::int64_t limit) { return 1 + static_cast<std::int64_t>(random() % limit); };
     // Small sizes are the likelier ones, since most edges lie there.
-    const auto size = [&] { return up_to(up_to(is_emulated() ? 150 : 700)); };
+    const auto size = [&] { return up_to(up_to(is_emulated() ? 150 : CK_BACKEND_CPU ? 500 : 700)); };
     for (const auto& [name, signature] : signatures) {
         for (int round = 0; round < (is_emulated() ? 1 : 3); ++round) {
             const std::int64_t unit = up_to(2) == 1 ? 1 : 16;

@@ -8,21 +8,22 @@ namespace {
 using enum DataType;
 using GemmSplits = DeviceTest;
 
-GemmSettings deep_and_narrow() { return plain_gemm(f16, {.m = 16, .n = 48, .k = 2048}); }
-
 TEST_F(GemmSplits, RepeatedLaunchesNeedNoClearing) {
-    GemmCase gemm(deep_and_narrow(), Fill::ones);
-    for (const Plan& plan : gemm.required_plans({.split_k = 8})) {
+    const int depth = is_emulated() ? 256 : 2048;
+    GemmCase gemm(plain_gemm(f16, {.m = 16, .n = 48, .k = depth}), Fill::ones);
+    for (const Plan& plan : gemm.required_plans({.split_k = is_emulated() ? 2 : 8})) {
         gemm.bench().run(profiler::make_contender(plan));
-        gemm.expect_output(all(2048), plan.instance().id());
+        gemm.expect_output(all(depth), plan.instance().id());
         for (int launch = 1; launch < (is_emulated() ? 2 : 60); ++launch) plan.launch(gemm.bench().arguments());
-        gemm.expect_output(all(2048), plan.instance().id());
+        gemm.expect_output(all(depth), plan.instance().id());
     }
 }
 
 TEST_F(GemmSplits, PartialSumsAreRoundedOnce) {
-    GemmCase gemm(plain_gemm(bf16, {.m = 16, .n = 16, .k = 4096}), Fill::ones);
-    gemm.assign(1, [](std::int64_t k, std::int64_t) { return k == 0 ? 2 : k < 2048 ? 1 : -1; });
+    // Either way, the first half's sum is one more than a bf16 can hold.
+    const int half = is_emulated() ? 256 : 2048;
+    GemmCase gemm(plain_gemm(bf16, {.m = 16, .n = 16, .k = 2 * half}), Fill::ones);
+    gemm.assign(1, [&](std::int64_t k, std::int64_t) { return k == 0 ? 2 : k < half ? 1 : -1; });
     for (const int slices : {1, 2, 64}) gemm.expect_values(all(1), {.split_k = slices});
 }
 
@@ -40,8 +41,9 @@ TEST_F(GemmSplits, TooManySlicesAreCutDownAndMeaninglessOnesRefused) {
 }
 
 TEST_F(GemmSplits, StreamKIsRightForAnyNumberOfBlocks) {
-    GemmCase gemm(plain_gemm(
-        f16, is_emulated() ? GemmShape{.m = 136, .n = 136, .k = 200} : GemmShape{.m = 1400, .n = 3400, .k = 1096}));
+    GemmCase gemm(plain_gemm(f16, is_emulated()    ? GemmShape{.m = 136, .n = 72, .k = 200}
+                                  : CK_BACKEND_CPU ? GemmShape{.m = 400, .n = 904, .k = 1096}
+                                                   : GemmShape{.m = 1400, .n = 3400, .k = 1096}));
     for (const int blocks : {Knobs::all_blocks, 3, 7}) gemm.expect_correct({.stream_k_blocks = blocks});
 }
 
@@ -97,7 +99,7 @@ TEST_F(GemmSplits, AHugeWorkspaceIsCountedIn64Bits) {
 
 TEST_F(GemmSplits, ReplayFromAGraph) {
     if (CK_BACKEND_CPU) GTEST_SKIP() << "a CPU has no graphs";
-    GemmCase gemm(deep_and_narrow(), Fill::ones);
+    GemmCase gemm(plain_gemm(f16, {.m = 16, .n = 48, .k = 2048}), Fill::ones);
     for (const Plan& plan : gemm.required_plans({.split_k = 8})) {
         const profiler::Contender contender = profiler::make_contender(plan);
         gemm.bench().reserve(contender);

@@ -2,8 +2,12 @@
 
 include(${CMAKE_CURRENT_LIST_DIR}/table.cmake)
 
-# A source costs about 2 s before its first instance, and a large one would need too much memory.
+# A source costs about 2 s before its first instance, and a large one would need too much memory. CPU instances are
+# small, and share most of their code within a source.
 set(CK_INSTANCES_PER_SOURCE 32)
+if(CK_BACKEND_CPU)
+  set(CK_INSTANCES_PER_SOURCE 100)
+endif()
 
 # Leaves a file alone if it would not change, so that nothing is rebuilt.
 function(ck_write_if_changed path content)

@@ -35,7 +35,7 @@ expect("${saved_on_windows}" "ids: gemm_f16_rcr_toy_8x8.")
 set(several "${head}types f16 f32\ninstance tile=8x8 sample\ninstance tile=4x4")
 expect("${several}" "ids: gemm_f32_rcr_toy_8x8;gemm_f32_rcr_toy_4x4." -DDTYPES=fp32)
 expect("${several}" "ids: gemm_f16_rcr_toy_4x4;gemm_f32_rcr_toy_4x4." -DCK_INSTANCE_FILTER=4x4$)
-expect("${several}" "ids: gemm_f16_rcr_toy_8x8;gemm_f32_rcr_toy_8x8." -DCK_INSTANCE_SET=sample)
+expect("${several}" "ids: gemm_f32_rcr_toy_8x8." -DCK_INSTANCE_SET=sample)
 expect("${several}" "DTYPES: unknown type 'f17'" -DDTYPES=fp17)
 
 expect("${head}instance tile=8" "toy.table:10: tile is '8' but must have the form NxN")

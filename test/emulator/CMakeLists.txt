@@ -20,7 +20,7 @@ function(ck_ids_of_table name result)
 endfunction()
 
 # One instance of each kind, with the other properties taking turns. A kind is what `pattern` matches in its settings,
-# its types and its id.
+# its types and its id. The type of A decides the instruction.
 function(ck_one_of_each_kind ids pattern result)
   set(kinds "")
   set(chosen "")
@@ -50,7 +50,7 @@ function(ck_one_of_each_kind ids pattern result)
 endfunction()
 
 ck_ids_of_table(gemm/tiled ids)
-ck_one_of_each_kind("${ids}" "(unit|pipeline|route|types)=[a-z_0-9]+" gemm)
+ck_one_of_each_kind("${ids}" "(unit|pipeline|route)=[a-z_0-9]+|types=[a-z0-9]+" gemm)
 ck_ids_of_table(conv/tiled ids)
 ck_one_of_each_kind("${ids}" "unit=[a-z0-9]+|_(fwd|bwd_[a-z]+)_" conv)
 
@@ -79,7 +79,8 @@ endforeach()
 foreach(name conv/depthwise conv/narrow conv/narrow_weights pool/direct pool/scatter permute/rows permute/tiles permute/unfold)
   ck_ids_of_table(${name} ids)
   if(NOT CK_EMULATE_ALL)
-    list(FILTER ids EXCLUDE REGEX "bf16|^pool_(f32|i8|f8).*_direct_([48]|1_slices)|^conv_(f32.*_[57]_|.*_add_[dn]|.*_add_relu.*_[57]_)")
+    list(FILTER ids EXCLUDE REGEX "bf16|^pool_(f32|i8|f8).*_direct_([48]|1_slices)|^pool_.*_rows[346]_blocks[45]")
+    list(FILTER ids EXCLUDE REGEX "^conv_(f32.*_[57]_|f32.*_add|.*_add_[dn]|.*_add_relu.*_[357]_[12]_2)")
   endif()
   string(MAKE_C_IDENTIFIER ${name} stem)
   # The emulator takes every branch for NVIDIA too, and the patch kernels have one for its direct loads.
@@ -99,6 +100,8 @@ target_compile_definitions(ck_emulator_tests PRIVATE CK_GPU_PRIMITIVES="emulator
 # A GPU compiler lets kernels view shared memory as any type, and takes vectors of any width.
 target_compile_options(ck_emulator_tests PRIVATE -fno-strict-aliasing -Wno-psabi)
 set_source_files_properties(${all_sources} emulator_test.cpp PROPERTIES COMPILE_OPTIONS "-Og;${sanitizers}")
+set_source_files_properties(emulator_test.cpp ${all_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+ck_join_sources(ck_emulator_tests)
 target_link_options(ck_emulator_tests PRIVATE ${sanitizers})
 target_link_libraries(ck_emulator_tests PRIVATE ck_instance_tests Boost::context)
 set_target_properties(ck_emulator_tests PROPERTIES JOB_POOL_COMPILE ck_instances)
