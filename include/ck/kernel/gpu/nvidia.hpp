@@ -131,10 +131,19 @@ CK_DEVICE std::uint32_t round_to_tf32(float value) {
     return bits;
 }
 
+/// Before sm_90, shared memory may hold fewer blocks than a kernel asks for. Those may then have the registers.
+constexpr int blocks_that_fit(int blocks, [[maybe_unused]] int shared_bytes) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 900
+    return larger(smaller(blocks, (164 << 10) / (shared_bytes + 1024)), 1);
+#else
+    return blocks;
+#endif
+}
+
 // Takes a type because nvcc 13.0 emits a broken host stub when a __global__ template takes a namespaced struct value.
 // SharedBytes is there for scripts/check-kernels, which reads it from the name.
 template <class Kernel, int SharedBytes>
-__global__ void __launch_bounds__(Kernel::threads, Kernel::blocks_per_unit)
+__global__ void __launch_bounds__(Kernel::threads, blocks_that_fit(Kernel::blocks_per_unit, SharedBytes))
     entry(const __grid_constant__ typename Kernel::Params params) {
     extern __shared__ __align__(1024) std::byte shared_memory[];
     if constexpr (Kernel::is_available) {
