@@ -6,12 +6,10 @@
 
 #include "ck/config.hpp"
 
-// NOLINTBEGIN(bugprone-reserved-identifier): the names are HIP's.
 #if !defined(__CUDACC__) && !defined(__host__)
 #define __host__
 #define __device__
 #endif
-// NOLINTEND(bugprone-reserved-identifier)
 
 // CUDA's handle types, so that streams and events pass freely between the two APIs.
 typedef struct CUstream_st* hipStream_t;

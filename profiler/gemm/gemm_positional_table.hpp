@@ -40,7 +40,9 @@ struct PositionalGemm {
 inline const std::vector<PositionalGemm>& positional_gemms() {
     using enum DataType;
     using enum SummaryForm;
-    const auto all = [](int code, DataType type, int layouts = 4) { return TypeCode{code, type, type, type, layouts}; };
+    const auto all = [](int code, DataType type, int layout_count = 4) {
+        return TypeCode{code, type, type, type, layout_count};
+    };
     const std::vector<TypeCode> int8_weights{{0, f16, i8, f16, 1}, {1, bf16, i8, bf16, 1}};
     const std::vector<int> universal_sweep{1, 2, 4, 8, 16, 19, 32, 38};
     // clang-format off

@@ -14,7 +14,7 @@ Sizes joined(Sizes first, const Sizes& rest) {
     return first;
 }
 
-std::int64_t product(const Sizes& sizes) {
+std::int64_t count_of(const Sizes& sizes) {
     return std::accumulate(sizes.begin(), sizes.end(), std::int64_t{1}, std::multiplies{});
 }
 
@@ -33,7 +33,7 @@ Problem problem_of(const PoolSettings& settings) {
         invalid("--flat is for max pooling backward, with packed tensors");
     }
     const PoolShape& shape = pool_shape(problem);
-    ScatterShape flat{shape.n * shape.c * product(shape.output), shape.n * shape.c * product(shape.input), false};
+    ScatterShape flat{shape.n * shape.c * count_of(shape.output), shape.n * shape.c * count_of(shape.input), false};
     for (std::size_t i = 0; i < shape.input.size(); ++i) {
         flat.indices_repeat |= (shape.window.lengths[i] - 1) * shape.window.dilations[i] >= shape.window.strides[i];
     }
@@ -87,7 +87,7 @@ void PoolTask::compute_reference(std::span<const TensorView> inputs, double* exp
 }
 
 Tolerance PoolTask::tolerance(Fill fill, std::size_t) const {
-    const auto taps = static_cast<double>(product(shape_.window.lengths));
+    const auto taps = static_cast<double>(count_of(shape_.window.lengths));
     const double bound = fill_bound(fill, settings_.type);
     const bool is_integer = settings_.type == DataType::i8;
     if (settings_.mode != PoolMode::average)
@@ -114,7 +114,7 @@ TensorSpec UnfoldTask::matrix() const {
     const UnfoldShape& shape = unfold_shape(problem());
     return {"y",
             problem().signature().out.type,
-            {shape.groups, shape.n * product(shape.output), product(shape.window.lengths) * shape.c},
+            {shape.groups, shape.n * count_of(shape.output), count_of(shape.window.lengths) * shape.c},
             shape.matrix.strides,
             shape.matrix.alignment};
 }
@@ -141,7 +141,7 @@ void UnfoldTask::compute_reference(std::span<const TensorView> inputs, double* e
 Tolerance UnfoldTask::tolerance(Fill fill, std::size_t) const {
     const DataType type = problem().signature().out.type;
     if (writes_matrix() || type == DataType::i8) return {};
-    return {.absolute = sum_error(1 + static_cast<double>(product(unfold_shape(problem()).window.lengths)),
+    return {.absolute = sum_error(1 + static_cast<double>(count_of(unfold_shape(problem()).window.lengths)),
                                   fill_bound(fill, type))};
 }
 

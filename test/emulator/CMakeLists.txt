@@ -100,7 +100,7 @@ target_compile_definitions(ck_emulator_tests PRIVATE CK_GPU_PRIMITIVES="emulator
 # A GPU compiler lets kernels view shared memory as any type, and takes vectors of any width.
 target_compile_options(ck_emulator_tests PRIVATE -fno-strict-aliasing -Wno-psabi)
 set_source_files_properties(${all_sources} emulator_test.cpp PROPERTIES COMPILE_OPTIONS "-Og;${sanitizers}")
-set_source_files_properties(emulator_test.cpp ${all_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(emulator_test.cpp ${all_sources} ${visitor} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 ck_join_sources(ck_emulator_tests)
 target_link_options(ck_emulator_tests PRIVATE ${sanitizers})
 target_link_libraries(ck_emulator_tests PRIVATE ck_instance_tests Boost::context)

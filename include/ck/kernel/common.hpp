@@ -72,6 +72,15 @@ public:
         return {quotient, value - quotient * divisor_};
     }
 
+    /// By masks: with a conditional, clang chooses between two addresses and keeps both in scratch memory.
+    CK_HOST_DEVICE constexpr FastDivisor or_else(bool keeps_this, FastDivisor other) const {
+        const int mask = -static_cast<int>(keeps_this);
+        other.divisor_ ^= (other.divisor_ ^ divisor_) & mask;
+        other.shift_ ^= (other.shift_ ^ shift_) & mask;
+        other.multiplier_ ^= (other.multiplier_ ^ multiplier_) & mask;
+        return other;
+    }
+
 private:
     int divisor_ = 1;
     int shift_ = 31;

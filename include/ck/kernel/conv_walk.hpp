@@ -48,7 +48,11 @@ public:
     }
 
     /// No phase has more taps than the one before.
-    CK_HOST_DEVICE Sweep sweep(int phase) const { return phase == 0 ? first_ : reversed_sweep(phase); }
+    CK_HOST_DEVICE Sweep sweep(int phase) const {
+        Sweep own = phase == 0 ? first_ : reversed_sweep(phase);
+        own.by_taps = first_.by_taps.or_else(own.taps == first_.taps, by_fewer_taps_);
+        return own;
+    }
 
     int source_length = 1, target_length = 1;
     FastDivisor cells;    // of each phase. The last may lie past the target
@@ -64,12 +68,11 @@ private:
         const auto [whole_pads, pad_rest] = phases.divide(pad_);
         const int first_target =
             phases.divide(lowest_tap * phases.divide(dilation_).remainder + shift + stride - pad_rest).remainder;
-        if (shift > 0 || lowest_tap > last_tap_) return {first_target, 0, 0, 0, by_fewer_taps_};
+        if (shift > 0 || lowest_tap > last_tap_) return {first_target, 0, 0, 0, first_.by_taps};
         const int taps = period_.divide(last_tap_ - lowest_tap).quotient + 1;
         const int highest_tap = lowest_tap + (taps - 1) * period_.divisor();
         const int back = phases.divide(highest_tap * dilation_ + 2 * stride - first_target - pad_rest).quotient - 2;
-        return {first_target, whole_pads - back, highest_tap, taps,
-                taps == first_.taps ? first_.by_taps : by_fewer_taps_};
+        return {first_target, whole_pads - back, highest_tap, taps, first_.by_taps};
     }
 
     Sweep first_{};

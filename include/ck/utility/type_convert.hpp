@@ -43,8 +43,9 @@ CK_HOST_DEVICE void assign_rounded(Scalar& scalar, Value value) {
 }
 
 /// nvcc crashes on a device function with a _Float16 in its signature, even if only the host calls it.
-template <class... Scalars>
-inline constexpr bool is_host_only = CK_BACKEND_CUDA && (std::is_same_v<Scalars, half_t> || ...);
+template <class To, class From>
+inline constexpr bool is_host_only =
+    CK_BACKEND_CUDA && std::disjunction_v<std::is_same<To, half_t>, std::is_same<From, half_t>>;
 
 }  // namespace detail
 

@@ -30,6 +30,7 @@ Window walk_of(const Axes& strides, const Axes& dilations, const Axes& left, con
 template <class Lists>
 std::vector<TypedConvTensor> d_tensors(const Lists& lengths, const Lists& strides) {
     std::vector<TypedConvTensor> tensors;
+    tensors.reserve(lengths.size());
     for (std::size_t i = 0; i < lengths.size(); ++i) tensors.emplace_back(lengths[i], strides[i]);
     return tensors;
 }

@@ -65,7 +65,7 @@ struct NarrowWeightsKernel {
                 .target_pitch = pitch,
                 .strip = 1,
                 .cells_at_once = depth,
-                .cycles = warps * (reads_pixels ? 1.8 : 1.1) * (5 + 2 * octets + rows / 4 + 0.5 * octets * rows / 16),
+                .cycles = warps * (reads_pixels ? 1.8 : 1.1) * (5 + 2 * octets + rows / 4.0 + 0.5 * octets * rows / 16),
                 .source_strip = reads_pairs ? 2 : 1};
     }
 
