@@ -56,7 +56,7 @@ target_link_libraries(ck_profiler
   PUBLIC ck_instances fmt::fmt-header-only nlohmann_json::nlohmann_json
   PRIVATE ck_device_runtime CLI11::CLI11 ${CMAKE_DL_LIBS})
 list(JOIN CK_PEER_MODULES " " peer_names)
-set_source_files_properties(peers/peers.cpp PROPERTIES COMPILE_DEFINITIONS "CK_PEER_MODULES=\"${peer_names}\"")
+target_compile_definitions(ck_profiler PRIVATE "CK_PEER_MODULES=\"${peer_names}\"")
 
 add_executable(tile_example_permute permute/tile_example_permute.cpp)
 target_link_libraries(tile_example_permute PRIVATE ck_profiler)

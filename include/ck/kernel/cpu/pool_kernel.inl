@@ -30,7 +30,7 @@ struct PoolRun {
                                                int channel, Channels<IsWhole> channels) {
         const WindowWalk& walk = pool.walk;
         const auto pixel_of = [&](int z, int y, int x) {
-            return offset_of(pool.x, {walk.d.position(out.d, z), walk.h.position(out.h, y), walk.w.position(out.w, x)});
+            return offset_of(pool.x, Point{walk.d.position(out.d, z), walk.h.position(out.h, y), walk.w.position(out.w, x)});
         };
         const std::int64_t first = image * pool.x.n + std::int64_t{channel} * pool.x.c;
         const Element* const input = static_cast<const Element*>(pool.from) + first;
@@ -100,7 +100,7 @@ struct PoolRun {
                 for (int w = windows.w.first; w < windows.w.end; ++w) {
                     if (is_dilated && (walk.d.tap_at(d, in.d) | walk.h.tap_at(h, in.h) | walk.w.tap_at(w, in.w)) < 0)
                         continue;
-                    const std::int64_t window = first + offset_of(pool.y, {d, h, w});
+                    const std::int64_t window = first + offset_of(pool.y, Point{d, h, w});
                     const float weight = Spec::is_max ? 1 : pool.weight({d, h, w});
 #pragma GCC unroll 4
                     for (int v = 0; v < Vectors; ++v) {

@@ -22,7 +22,7 @@ struct UnfoldRun {
             is_dense && std::int64_t{walk.w.dilation} * unfold.image.spatial[2] == channels ? taps.size() : 1;
         for (int x = taps.first; x < taps.end; x += together) {
             const Element* from = static_cast<const Element*>(unfold.from) + unfold.image_offset(number, 0) +
-                                  offset_of(unfold.image, {start.d, start.h, walk.w.position(out.w, x)});
+                                  offset_of(unfold.image, Point{start.d, start.h, walk.w.position(out.w, x)});
             if (is_dense) std::memcpy(to + x * channels, from, together * channels * sizeof(Element));
             for (std::int64_t c = 0; !is_dense && c < channels; ++c)
                 to[(x * channels + c) * stride] = from[c * unfold.image.c];

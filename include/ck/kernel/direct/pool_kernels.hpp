@@ -25,8 +25,8 @@ CK_DEVICE WindowValue<Spec, PropagatesNan> pool_any_window(const BoundPool& pool
     const WindowWalk& walk = pool.walk;
     const Range ds = walk.d.taps(item.at.d), hs = walk.h.taps(item.at.h), ws = walk.w.taps(item.at.w);
     const auto pixel_of = [&](Point tap) {
-        return offset_of(pool.x, {walk.d.position(item.at.d, tap.d), walk.h.position(item.at.h, tap.h),
-                                  walk.w.position(item.at.w, tap.w)});
+        return offset_of(pool.x, Point{walk.d.position(item.at.d, tap.d), walk.h.position(item.at.h, tap.h),
+                                       walk.w.position(item.at.w, tap.w)});
     };
     Value value;
     Point tap{ds.first, hs.first, ws.first};
@@ -70,7 +70,7 @@ CK_DEVICE void pool_strip(const BoundPool& pool, const Item& item) {
     CK_UNROLL
     for (int row = 0; row < rows; ++row) {
         const int h = smaller(larger(top + row * stride, 0), walk.h.input - 1);
-        values[row].start(offset_of(pool.x, {walk.d.position(item.at.d, ds.first), h, larger(left, 0)}));
+        values[row].start(offset_of(pool.x, Point{walk.d.position(item.at.d, ds.first), h, larger(left, 0)}));
     }
     const auto* const input = first_input<Spec>(pool, item);
     CK_NO_UNROLL
