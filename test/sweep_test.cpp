@@ -58,7 +58,7 @@ TEST(MiopenLogs, PoolingsComeInTwoForms) {
 
 TEST(MiopenLogs, WhatCannotBeTranslatedIsNamed) {
     EXPECT_EQ(
-        lines_of("MIOpenDriver bnorm -n 1\nMIOpenDriver conv -n\nMIOpenDriver conv -z same\nMIOpenDriver conv -A 1\n"
+        lines_of("MIOpenDriver bnorm -n 1\rMIOpenDriver conv -n\r\nMIOpenDriver conv -z same\nMIOpenDriver conv -A 1\n"
                  "MIOpenDriver conv -H tall\nMIOpenDriver pool --input 4x4\n"),
         (Lines{"log:1: MIOpenDriver's operation 'bnorm' is neither a convolution nor a pooling",
                "log:2: -n needs a value", "log:3: -z is same but only default is supported",

@@ -29,6 +29,15 @@ std::vector<std::string> split_words(const std::string& line) {
     return words;
 }
 
+/// A line ends in LF, CR or both.
+bool read_line(std::istream& stream, std::string& line) {
+    line.clear();
+    char letter = 0;
+    while (stream.get(letter) && letter != '\n' && letter != '\r') line += letter;
+    if (stream && letter == '\r' && stream.peek() == '\n') stream.get();
+    return stream || !line.empty();
+}
+
 std::string without_comment(const std::string& line) {
     std::size_t start = line.find('#');
     // -# is one of MIOpenDriver's flags.
@@ -65,7 +74,7 @@ void add_problems(std::vector<std::string> words, const std::string& where, std:
 std::vector<WorkloadLine> read_workload(std::istream& stream, const std::string& name) {
     std::vector<WorkloadLine> lines;
     int number = 0;
-    for (std::string line; std::getline(stream, line);) {
+    for (std::string line; read_line(stream, line);) {
         ++number;
         if (line.find('\0') != std::string::npos)
             invalid("{} is not UTF-8 text: line {} has a zero byte", name, number);

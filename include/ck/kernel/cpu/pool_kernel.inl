@@ -30,7 +30,8 @@ struct PoolRun {
                                                int channel, Channels<IsWhole> channels) {
         const WindowWalk& walk = pool.walk;
         const auto pixel_of = [&](int z, int y, int x) {
-            return offset_of(pool.x, Point{walk.d.position(out.d, z), walk.h.position(out.h, y), walk.w.position(out.w, x)});
+            return offset_of(pool.x,
+                             Point{walk.d.position(out.d, z), walk.h.position(out.h, y), walk.w.position(out.w, x)});
         };
         const std::int64_t first = image * pool.x.n + std::int64_t{channel} * pool.x.c;
         const Element* const input = static_cast<const Element*>(pool.from) + first;
