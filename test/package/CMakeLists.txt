@@ -32,9 +32,14 @@ endif()
 add_executable(signatures signatures.cpp)
 target_link_libraries(signatures PRIVATE composable_kernel::device_conv_operations composable_kernel::device_other_operations)
 
-# Each header of instances must suffice alone.
+# Each header of instances must suffice alone. Many are the same text, and one of those stands for all.
 file(GLOB headers ${CMAKE_PREFIX_PATH}/include/ck/library/tensor_operation_instance/gpu/*.hpp)
 foreach(header IN LISTS headers)
+  file(SHA1 ${header} text)
+  if(text IN_LIST texts)
+    continue()
+  endif()
+  list(APPEND texts ${text})
   get_filename_component(name ${header} NAME_WE)
   file(WRITE ${PROJECT_BINARY_DIR}/${name}.cpp
     "#include \"ck/library/tensor_operation_instance/gpu/${name}.hpp\"\n"
