@@ -71,6 +71,14 @@ FunctorValue functor_of(const Epilogue& epilogue, float alpha, float beta) {
     return {};
 }
 
+Arguments bind_product(std::span<const TensorView> inputs, const TensorView& output, const Epilogue& epilogue,
+                       float alpha, float beta) {
+    Arguments arguments{
+        .a = inputs[0].data, .b = inputs[1].data, .out = output.data, .epilogue = functor_of(epilogue, alpha, beta)};
+    for (const TensorView& d : inputs.subspan(2)) arguments.ds.push_back(d.data);
+    return arguments;
+}
+
 Tolerance product_tolerance(const Signature& signature, double depth, Fill fill, const Formula& formula) {
     const DataType a = signature.a[0].type, b = signature.b[0].type;
     const double unit_roundoff = a == DataType::f64 ? 0x1p-53 : 0x1p-24;

@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -87,6 +88,10 @@ std::string epilogue_names();
 
 /// The library's functor for a formula.
 FunctorValue functor_of(const Epilogue& epilogue, float alpha, float beta);
+
+/// `inputs` are A, B and the Ds.
+Arguments bind_product(std::span<const TensorView> inputs, const TensorView& output, const Epilogue& epilogue,
+                       float alpha, float beta);
 
 /// How far a result may be off, if it is a sum of `depth` products that then goes through the formula.
 Tolerance product_tolerance(const Signature& signature, double depth, Fill fill, const Formula& formula);

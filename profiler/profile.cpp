@@ -41,9 +41,7 @@ public:
         const Plan default_pick = pick_default(task_.problem());
         result_.best = {.name = winner.contender->name, .knobs = winner.contender->knobs};
         result_.default_pick = {.name = std::string(default_pick.instance().id()), .knobs = default_pick.knobs()};
-        result_.caveat = std::ranges::find(plans_, winner.contender->name, [](const Plan& plan) {
-                             return plan.instance().id();
-                         })->caveat();
+        result_.caveat = plan_of(*winner.contender).caveat();
         record_best_knobs(ours);
         if (timed_) hold_final(winner, ours);
         progress_.clear();
@@ -58,12 +56,17 @@ private:
                                   [](const InstanceResult& entry) { return entry.instance.id(); });
     }
 
+    const Plan& plan_of(const Contender& ours) const {
+        return *std::ranges::find_if(
+            plans_, [&](const Plan& plan) { return plan.instance().id() == ours.name && plan.knobs() == ours.knobs; });
+    }
+
     void record_best_knobs(std::vector<Entrant> entrants) {
         std::ranges::stable_sort(entrants, std::greater{}, &Entrant::seconds);
         for (const Entrant& entrant : entrants) {
             InstanceResult& entry = entry_of(entrant.contender->name);
             entry.knobs = entrant.contender->knobs;
-            entry.estimated_seconds = Plan(entry.instance, task_.problem(), *entry.knobs).estimated_seconds();
+            entry.estimated_seconds = plan_of(*entrant.contender).estimated_seconds();
             if (timed_) entry.seconds = entrant.seconds;
         }
     }

@@ -154,7 +154,10 @@ CommandLine parse_named(std::vector<std::string> words, Options options) {
 
     ProcessSettings settings;
     FlagValues values;
+    const NamedCommand* named = words.empty() ? nullptr : find_command(named_commands(), words[0]);
     for (const NamedCommand& command : named_commands()) {
+        // A workload comes here for each line, and building the parsers takes longer than using one.
+        if (named != nullptr && named != &command) continue;
         CLI::App& parser = *app.add_subcommand(command.name, command.help);
         add_problem_flags(parser, command, values);
         add_profiling_options(parser, options, settings);
@@ -181,7 +184,6 @@ CommandLine parse_named(std::vector<std::string> words, Options options) {
     app.footer(positional_help() + examples);
 
     if (words.empty()) return {PrintText{app.help()}};
-    const NamedCommand* named = find_command(named_commands(), words[0]);
     if (named == nullptr && !is_flag(words[0]) && !is_general_command(words[0])) {
         invalid("cannot find operation: {}", words[0]);
     }

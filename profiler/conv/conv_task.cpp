@@ -132,12 +132,7 @@ std::vector<TensorSpec> ConvTask::outputs() const {
 }
 
 Arguments ConvTask::bind(std::span<const TensorView> inputs, std::span<const TensorView> outputs) const {
-    Arguments arguments{.a = inputs[0].data,
-                        .b = inputs[1].data,
-                        .out = outputs[0].data,
-                        .epilogue = functor_of(*settings_.epilogue, settings_.alpha, settings_.beta)};
-    for (const TensorView& d : inputs.subspan(2)) arguments.ds.push_back(d.data);
-    return arguments;
+    return bind_product(inputs, outputs[0], *settings_.epilogue, settings_.alpha, settings_.beta);
 }
 
 void ConvTask::compute_reference(std::span<const TensorView> inputs, double* expected) const {
