@@ -46,6 +46,11 @@ add_library(ck_profiler STATIC
   report/table.cpp
   report/tensor_files.cpp
   report/upstream.cpp
+  selftest/random_conv.cpp
+  selftest/random_gemm.cpp
+  selftest/random_permute.cpp
+  selftest/random_window.cpp
+  selftest/selftest.cpp
   window/window_flags.cpp
   window/window_positional.cpp
   window/window_tasks.cpp)

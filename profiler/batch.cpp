@@ -16,14 +16,6 @@ void print_error(std::string_view where, std::string_view message) {
     fmt::print(stderr, "{}{}{}\n", where, where.empty() ? "" : ": ", message);
 }
 
-void select_device(int ordinal) {
-    current_device();
-    int count = 0;
-    throw_on_failure(hipGetDeviceCount(&count), "counting the devices");
-    if (ordinal >= count) invalid("--device is {} but this machine's devices are 0 to {}", ordinal, count - 1);
-    throw_on_failure(hipSetDevice(ordinal), "choosing the device");
-}
-
 /// The winner of a narrowed search must not displace that of a whole one.
 std::string scope_of(const Options& options) {
     std::string scope = options.instance.empty() ? "" : "instance=" + options.instance;
@@ -43,6 +35,14 @@ Result resumed_result(const Task& task, const TimedPlan& stored) {
 }
 
 }  // namespace
+
+void select_device(int ordinal) {
+    current_device();
+    int count = 0;
+    throw_on_failure(hipGetDeviceCount(&count), "counting the devices");
+    if (ordinal >= count) invalid("--device is {} but this machine's devices are 0 to {}", ordinal, count - 1);
+    throw_on_failure(hipSetDevice(ordinal), "choosing the device");
+}
 
 Batch::Batch(const ProcessSettings& settings)
     : json_(settings.json_path),

@@ -6,6 +6,9 @@
 
 namespace ck::profiler {
 
+/// Throws an Error if the machine has no such device.
+void select_device(int ordinal);
+
 /// Profiles jobs one after another, prints and stores each result, and writes them all at the end.
 class Batch {
 public:

@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include <csignal>
+#include <map>
 
 #include "batch.hpp"
 #include "ck/instances/registry.hpp"
@@ -82,6 +83,28 @@ int carry_out(const RunFiles& action, const ProcessSettings& settings) {
     fmt::print(stderr, "interrupted; the finished problems are kept{}\n",
                settings.tuning_path.empty() ? "" : ", and the same command resumes");
     return 128 + stop_signal;
+}
+
+int carry_out(const SelfTest& action, const ProcessSettings& settings) {
+    if (settings.device) select_device(*settings.device);
+    const std::vector<Instance> chosen = select_instances(all_instances(), action.instance);
+    if (chosen.empty()) invalid("no instance matches '{}'; see ckProfiler list", action.instance);
+    const std::vector<Candidate> candidates = native_candidates(chosen);
+    if (candidates.empty()) invalid("none of the {} instances is built for {}", chosen.size(), current_device().name);
+    if (const std::size_t others = chosen.size() - candidates.size(); others > 0)
+        fmt::print("{} instances are built for other devices, and are not checked\n", others);
+
+    std::map<std::string, std::size_t> numbers;
+    std::vector<Candidate> own;
+    for (const Candidate& candidate : candidates) {
+        const auto entry = numbers.try_emplace(to_string(candidate.instance.signature()), numbers.size() + 1).first;
+        if (action.shard.has(entry->second)) own.push_back(candidate);
+    }
+    const SelfTestResult result = self_test(own, action.settings);
+    for (const std::string& failure : result.failures) fmt::print(stderr, "{}\n", failure);
+    fmt::print("{}: {} instances, {} runs, {} of them at the edge of a support rule; {} instances failed\n",
+               current_device().name, own.size(), result.runs, result.runs_at_an_edge, result.failures.size());
+    return result.failures.empty() ? 0 : 1;
 }
 
 int carry_out(const MergeTuningFiles& action, const ProcessSettings&) {

@@ -14,12 +14,12 @@ add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Og>)
 add_library(ck_instance_tests OBJECT
   support/gemm_case.cpp
   conv_hard_cases_test.cpp
-  conv_instances_test.cpp
   gemm_grouped_test.cpp
   gemm_hard_cases_test.cpp
   gemm_instances_test.cpp
   gemm_split_test.cpp
   permute_instances_test.cpp
+  seeded_problems_test.cpp
   window_instances_test.cpp)
 target_include_directories(ck_instance_tests PUBLIC .)
 target_compile_definitions(ck_instance_tests PUBLIC CK_COMPLETE_BUILD=${complete})

@@ -1,6 +1,5 @@
-// Every GEMM instance against the reference, on ragged and on random problems.
+// Every GEMM instance against the reference, on ragged problems and short K loops.
 #include <map>
-#include <random>
 #include <set>
 
 #include "support/gemm_case.hpp"
@@ -101,26 +100,6 @@ TEST_P(GemmInstances, AreRightForKLoopsOfOneToSixSteps) {
     }
     if (!GetParam().starts_with("tiled")) GTEST_SKIP() << "GemmHardCases.VeryShortKLoops covers this family";
     EXPECT_EQ(never_run, std::set<std::string_view>{});
-}
-
-TEST_P(GemmInstances, AreRightOnSeededRandomProblems) {
-    std::mt19937 random(2024);
-    const auto up_to = [&](std::int64_t limit) { return 1 + static_cast<std::int64_t>(random() % limit); };
-    // Small sizes are the likelier ones, since most edges lie there.
-    const auto size = [&] { return up_to(up_to(is_emulated() ? 150 : CK_BACKEND_CPU ? 500 : 700)); };
-    for (const auto& [name, signature] : signatures) {
-        for (int round = 0; round < (is_emulated() ? 1 : 3); ++round) {
-            const std::int64_t unit = up_to(2) == 1 ? 1 : 16;
-            const auto side = [&] { return (size() + unit - 1) / unit * unit; };
-            const GemmShape shape{.m = side(), .n = side(), .k = side(), .batch = up_to(up_to(3))};
-            Knobs knobs{.tile_band = static_cast<int>(up_to(4)) - 1};
-            if (up_to(2) == 1) (up_to(2) == 1 ? knobs.split_k : knobs.stream_k_blocks) = up_to(9);
-            GemmSettings settings =
-                padded_problem(signature, shape, up_to(3) == 1 ? Alignment::one_element : Alignment::sixteen_bytes);
-            if (up_to(4) == 1) settings.shape.b.batch_stride = 0;
-            check(up_to(2) == 1 ? with_vector_ds(settings) : settings, knobs);
-        }
-    }
 }
 
 std::set<std::string> instance_groups() {

@@ -48,13 +48,15 @@ void measure(const char* name, const std::function<ck::Problem(std::int64_t)>& p
     }
     const ck::Problem problem = problem_of_size(1);
     const ck::Plan plan = ck::pick(problem);
-    const ck::DeviceBuffer in(1 << 24), out(1 << 24), workspace(plan.workspace_bytes());
+    // A split of K launches a second kernel.
+    const ck::Plan whole(plan.instance(), problem, {.split_k = 1}), split(plan.instance(), problem, {.split_k = 2});
+    const ck::DeviceBuffer in(1 << 24), out(1 << 24), workspace(1 << 24);
     ck::throw_on_failure(hipMemset(in.data(), 0, in.size()), "clearing");
     const ck::Arguments arguments{
         .a = in.data(), .b = in.data(), .out = out.data(), .workspace = {workspace.data(), workspace.size()}};
-    std::printf("%-10s %14.1f %12.1f %14.3f %9.2f %9.2f\n", name, first_picks[0], median(first_picks),
-                time_each([&] { ck::pick(problem); }), time_each([&] { plan.launch(arguments); }),
-                time_each([&] { ck::run(problem, arguments); }));
+    std::printf("%-10s %14.1f %12.1f %14.3f %9.2f %14.2f %9.2f\n", name, first_picks[0], median(first_picks),
+                time_each([&] { ck::pick(problem); }), time_each([&] { whole.launch(arguments); }),
+                time_each([&] { split.launch(arguments); }), time_each([&] { ck::run(problem, arguments); }));
 }
 
 }  // namespace
@@ -66,9 +68,10 @@ int main() try {
     const ck::Signature forward = ck::conv_signature(ck::Operator::conv_fwd, f16, f16, f16);
     std::printf("filling the registry: %.0f us\n", microseconds(ck::all_instances));
     std::printf("opening the device: %.0f us\n", microseconds(ck::current_device));
-    std::printf("%-10s %14s %12s %14s %9s %9s\n", "(us)", "very first", "first pick", "repeated pick", "launch", "run");
+    std::printf("%-10s %14s %12s %14s %9s %14s %9s\n", "(us)", "very first", "first pick", "repeated pick", "launch",
+                "with split_k=2", "run");
     measure("gemm", [&](std::int64_t size) {
-        return ck::make_problem(ck::gemm_signature(rows, columns, rows), {16 * size, 64 * size, 64 * size});
+        return ck::make_problem(ck::gemm_signature(rows, columns, rows), {16 * size, 64 * size, 128 * size});
     });
     measure("conv",
             [&](std::int64_t size) { return ck::make_conv_problem(forward, {1, size, 64, 64, {14, 14}, window}); });

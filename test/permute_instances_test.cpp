@@ -1,5 +1,5 @@
 // Every permute instance against the reference, and the cases that such kernels get wrong.
-#include <numeric>
+#include <random>
 
 #include "permute/permute_task.hpp"
 #include "support/strided_case.hpp"
@@ -8,39 +8,11 @@ namespace ck::test {
 namespace {
 
 using enum DataType;
-using profiler::PermuteSettings;
 using profiler::PermuteTask;
-
-PermuteSettings settings_for(const Signature& signature, const PermuteShape& shape) {
-    if (signature.epilogue == FunctorName{}) return {signature.out.type, shape};
-    return {signature.a[0].type, shape, -1.75F, signature.out.type};
-}
-
-PermuteShape random_shape(Dice& dice, DataType in, DataType out) {
-    const std::int64_t rank = dice.up_to(max_permute_rank), unit = dice.one_in(2) ? 16 : 1;
-    PermuteShape shape{.lengths = Sizes(rank), .order = dice.order(rank)};
-    std::int64_t room = (is_emulated() ? 20000 : 600000) / unit / unit;
-    for (const std::int64_t axis : dice.order(rank)) {
-        shape.lengths[axis] = dice.up_to(std::min(room, 1 + 600 / rank / rank / (rank == 1 ? 1 : unit / 4 + 1)));
-        room /= shape.lengths[axis];
-    }
-    for (const std::int64_t fastest : std::set{rank - 1, shape.order.back()}) shape.lengths[fastest] *= unit;
-    if (dice.one_in(2)) return shape;
-
-    Sizes packing(rank), out_lengths;
-    std::iota(packing.begin(), packing.end(), 0);
-    for (const std::int64_t axis : shape.order) out_lengths.push_back(shape.lengths[axis]);
-    shape.in = {dice.strides(shape.lengths, packing, unit), unit == 1 ? size_of(in) : 16};
-    shape.out = {dice.strides(out_lengths, dice.one_in(4) ? dice.order(rank) : packing, unit),
-                 unit == 1 ? size_of(out) : 16};
-    if (dice.one_in(4)) shape.in.strides[dice.up_to(rank) - 1] = 0;
-    return shape;
-}
 
 class PermuteInstances : public CoveringTest {};
 
-TEST_F(PermuteInstances, EveryOneIsRightOnSeededRandomProblems) {
-    Dice dice(7);
+TEST_F(PermuteInstances, EveryOneIsRightOnTransposesAndSwizzles) {
     // On hardware there are more tiles than blocks, so that each takes several.
     const std::int64_t many = is_emulated() ? 3 : CK_BACKEND_CPU ? 7 : 150;
     for (const Signature& signature : signatures_of({Operator::permute})) {
@@ -50,9 +22,6 @@ TEST_F(PermuteInstances, EveryOneIsRightOnSeededRandomProblems) {
                                           {{2, many, 4, 5, 9, 2, 16}, {0, 1, 4, 2, 5, 3, 6}},
                                           {{2, many, 4, 5, 9, 4, 16}, {0, 1, 2, 4, 5, 3, 6}}}) {
             check(PermuteTask(settings_for(signature, shape)));
-        }
-        for (int round = 0; round < (is_emulated() ? 8 : 60); ++round) {
-            check(PermuteTask(settings_for(signature, random_shape(dice, signature.a[0].type, signature.out.type))));
         }
     }
 }

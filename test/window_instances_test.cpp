@@ -1,4 +1,4 @@
-// Every pooling, im2col and col2im instance against the reference, and the cases that such kernels get wrong.
+// The cases that pooling, im2col and col2im kernels get wrong.
 #include <numeric>
 
 #include "support/strided_case.hpp"
@@ -14,97 +14,16 @@ using profiler::UnfoldTask;
 
 constexpr Direction forward = Direction::forward, backward = Direction::backward;
 
-PoolSettings settings_for(const Signature& signature, const PoolShape& shape) {
-    const PoolMode mode = signature.a_functor == "average" ? PoolMode::average
-                          : signature.b.empty()            ? PoolMode::max
-                                                           : PoolMode::max_with_indices;
-    return {signature.out.type, mode, signature.op == Operator::pool_fwd ? forward : backward, shape,
-            signature.op == Operator::pool_scatter};
-}
-
-/// Each pad is under the window's length, and the input is longer than a dilation, so every window meets data.
-template <class Shape>
-Shape random_geometry(Dice& dice, std::int64_t channel_unit) {
-    Shape shape;
-    shape.n = dice.small(3);
-    shape.c = channel_unit * dice.small(channel_unit == 1 ? 21 : is_emulated() ? 2 : 6);
-    const std::int64_t rank = dice.up_to(3);
-    for (std::int64_t axis = 0; axis < rank; ++axis) {
-        const std::int64_t window = dice.up_to(rank == 1 ? 9 : 4), dilation = dice.small(3);
-        shape.input.push_back((window - 1) * dilation + dice.up_to((is_emulated() ? 8 : 30) / rank));
-        shape.window.lengths.push_back(window);
-        shape.window.strides.push_back(dice.up_to(4));
-        shape.window.dilations.push_back(dilation);
-        shape.window.left_pads.push_back(dice.up_to(window) - 1);
-        shape.window.right_pads.push_back(dice.up_to(window) - 1);
-    }
-    return shape;
-}
-
-/// Channels-last, or with narrow vectors any order of the axes.
-TensorStorage random_storage(Dice& dice, Sizes lengths, const Sizes& spatial, std::int64_t unit, DataType type) {
-    Sizes packing(lengths.size() + spatial.size());
-    std::iota(packing.begin(), packing.end(), 0);
-    std::ranges::rotate(packing.begin() + std::ssize(lengths) - 1, packing.begin() + std::ssize(lengths),
-                        packing.end());
-    lengths.insert(lengths.end(), spatial.begin(), spatial.end());
-    return {dice.strides(lengths, unit == 1 && dice.one_in(3) ? dice.order(lengths.size()) : packing, unit),
-            unit == 1 ? size_of(type) : 16};
-}
-
 class WindowInstances : public CoveringTest {};
 
-TEST_F(WindowInstances, EveryPoolingIsRightOnSeededRandomProblems) {
-    Dice dice(5);
+TEST_F(WindowInstances, WindowsMayHangOverTheEdge) {
     for (const Signature& signature : signatures_of({Operator::pool_fwd, Operator::pool_bwd, Operator::pool_scatter})) {
-        const bool is_flat = signature.op == Operator::pool_scatter;
-        for (int round = 0; round < (is_emulated() ? 6 : 24); ++round) {
-            // The first half has the windows that have kernels of their own.
-            const bool has_known_window = round % 6 < 3;
-            const std::int64_t unit = has_known_window || round % 2 == 1 ? 8 : 1;
-            auto shape = random_geometry<PoolShape>(dice, unit);
-            while (has_known_window && shape.input.size() < 2) shape = random_geometry<PoolShape>(dice, unit);
-            for (std::size_t axis = shape.input.size() - 2; has_known_window && axis < shape.input.size(); ++axis) {
-                const std::int64_t window = shape.window.lengths[axis] = round % 3 == 0 ? 2 : 3;
-                shape.input[axis] = window - 1 + dice.up_to(is_emulated() ? 8 : 20);
-                shape.window.strides[axis] = round % 3 == 2 ? 1 : 2;
-                shape.window.dilations[axis] = 1;
-                shape.window.left_pads[axis] = dice.up_to(window) - 1;
-                shape.window.right_pads[axis] = dice.up_to(window) - 1;
-            }
-            shape.count_include_pad = dice.one_in(2);
-            shape.propagate_nan = dice.one_in(2);
-            if (!is_flat && dice.one_in(2)) {
-                const Sizes output = PoolTask(settings_for(signature, shape)).shape().output;
-                shape.x = random_storage(dice, {shape.n, shape.c}, shape.input, unit, signature.out.type);
-                shape.y = random_storage(dice, {shape.n, shape.c}, output, unit, signature.out.type);
-            }
-            // Small integers tie often, so the first of equals must win.
-            check(PoolTask(settings_for(signature, shape)), dice.one_in(2) ? Fill::small_integers : Fill::uniform);
-        }
-        check(PoolTask(settings_for(signature, {.n = 2, .c = 8, .input = {6, 4}, .window = {{2, 2}, {2, 2}}})));
-        // Rounding the output's length up leaves windows that hang over the edge.
-        check(PoolTask(
-            settings_for(signature, {.n = 1, .c = 8, .input = {8, 6}, .window = {{3, 3}, {2, 2}}, .output = {4, 3}})));
-    }
-}
-
-TEST_F(WindowInstances, EveryUnfoldingIsRightOnSeededRandomProblems) {
-    Dice dice(6);
-    for (const Signature& signature : signatures_of({Operator::im2col, Operator::col2im})) {
-        for (int round = 0; round < (is_emulated() ? 4 : 24); ++round) {
-            const std::int64_t unit = round % 2 == 0 ? 16 : 1;
-            auto shape = random_geometry<UnfoldShape>(dice, unit);
-            shape.groups = dice.small(3);
-            // Unlike pooling, it may have windows that meet only padding.
-            if (dice.one_in(3)) shape.window.left_pads[0] += 4;
-            if (dice.one_in(2)) {
-                const Sizes matrix = UnfoldTask(signature, shape).matrix().lengths;
-                shape.image =
-                    random_storage(dice, {shape.groups, shape.n, shape.c}, shape.input, unit, signature.out.type);
-                shape.matrix = {dice.strides(matrix, unit == 1 ? dice.order(3) : Sizes{1, 0, 2}, unit)};
-            }
-            check(UnfoldTask(signature, shape));
+        // Rounding the output's length up leaves such windows.
+        for (const auto& [window, stride] : {std::pair{3, 2}, {2, 2}, {3, 1}}) {
+            PoolShape shape{.n = 1, .c = 8, .input = {8, 7}, .window = {{window, window}, {stride, stride}}};
+            for (const std::int64_t length : shape.input)
+                shape.output.push_back((length - window + stride - 1) / stride + 1);
+            check(PoolTask(settings_for(signature, shape)));
         }
     }
 }

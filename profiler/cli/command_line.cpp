@@ -13,6 +13,7 @@ Examples:
   ckProfiler run profiler/workloads/gemm.txt --json results.json
   ckProfiler run network.log --db tuned.jsonl
   ckProfiler report results.json -o results.html
+  ckProfiler selftest
   ckProfiler gemm 1 1 1 1 0 1 3840 4096 4096 4096 4096 4096
 
 The exit status is 0 only if every problem ran and every verified instance was right.)";
@@ -44,6 +45,28 @@ Shard parse_shard(std::string_view word) {
     return shard;
 }
 
+void add_shard_option(CLI::App& command, Shard& shard, const char* unit) {
+    command
+        .add_option_function<std::string>(
+            "--shard", [&](const std::string& word) { shard = parse_shard(word); },
+            fmt::format("Only every Nth {}; I may count from 0 or from 1", unit))
+        ->type_name("I/N");
+}
+
+void add_device_option(CLI::App& command, ProcessSettings& settings) {
+    add_number_option<int>(command, "--device", "N", settings.device, "The GPU to use [0]");
+}
+
+CLI::App& add_selftest_command(CLI::App& app, SelfTest& test, ProcessSettings& settings) {
+    CLI::App& command = *app.add_subcommand("selftest", "Check every instance on seeded problems that it accepts");
+    add_instance_option(command, test.instance);
+    add_shard_option(command, test.shard, "signature");
+    add_number_option<int>(command, "--rounds", "N", test.settings.rounds, "Problems for each instance [8]");
+    add_number_option<std::int64_t>(command, "--seed", "N", test.settings.seed, "Other problems [1]");
+    add_device_option(command, settings);
+    return command;
+}
+
 void add_profiling_options(CLI::App& command, Options& options, ProcessSettings& settings) {
     add_instance_option(command, options.instance);
     command.add_flag_callback(
@@ -64,7 +87,7 @@ void add_profiling_options(CLI::App& command, Options& options, ProcessSettings&
     add_split_option("--stream-k", &Knobs::stream_k_blocks, "Share the last wave among N blocks; -1 is all, 0 none");
     add_number_option<double>(command, "--budget", "SECONDS", options.budget_seconds,
                               "Time only the promising instances, for about this long a problem [all]");
-    add_number_option<int>(command, "--device", "N", settings.device, "The GPU to use [0]");
+    add_device_option(command, settings);
     add_json_option(command, settings.json_path);
     command.add_option("--csv", settings.csv_path, "Write a row for each problem; - is standard output")
         ->type_name("FILE");
@@ -108,7 +131,8 @@ const Command* find_command(const std::vector<Command>& commands, std::string_vi
 bool is_flag(std::string_view word) { return word.starts_with("--") || word == "-h"; }
 
 bool is_general_command(std::string_view word) {
-    return word == "run" || word == "list" || word == "db" || word == "report" || word == "compare";
+    return word == "run" || word == "list" || word == "db" || word == "report" || word == "compare" ||
+           word == "selftest";
 }
 
 /// The commands that work on saved files and need no device.
@@ -168,10 +192,7 @@ CommandLine parse_named(std::vector<std::string> words, Options options) {
     add_profiling_options(run, options, settings);
     Shard shard;
     bool retune = false;
-    run.add_option_function<std::string>(
-           "--shard", [&](const std::string& word) { shard = parse_shard(word); },
-           "Only every Nth problem; I may count from 0 or from 1")
-        ->type_name("I/N");
+    add_shard_option(run, shard, "problem");
     run.add_flag("--retune", retune, "With --db, also profile the problems that it already has");
     std::string op;
     CLI::App& list = *app.add_subcommand("list", "Show the instances of this build; needs no device");
@@ -180,6 +201,8 @@ CommandLine parse_named(std::vector<std::string> words, Options options) {
             CLI::IsMember({"gemm", "conv", "pool", "permute", "im2col", "col2im"}, CLI::ignore_case).description(""));
     add_instance_option(list, options.instance);
     add_json_option(list, settings.json_path);
+    SelfTest test;
+    const CLI::App& selftest = add_selftest_command(app, test, settings);
     FileCommands files(app);
     app.footer(positional_help() + examples);
 
@@ -206,6 +229,8 @@ CommandLine parse_named(std::vector<std::string> words, Options options) {
         invalid("--db stores only verified winners, so it cannot go with --no-verify or --no-time");
     }
     if (retune && settings.tuning_path.empty()) invalid("--retune needs --db");
+    if (test.settings.rounds == 0) invalid("--rounds is 0, so nothing would be checked");
+    if (selftest.parsed()) return {test, settings};
     if (list.parsed()) return {ListInstances{op, options.instance}, settings};
     if (run.parsed()) return {RunFiles{paths, options, shard, retune}, settings};
     return {Job{named->make_task(values), options}, settings};

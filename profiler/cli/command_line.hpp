@@ -3,6 +3,7 @@
 #include <variant>
 
 #include "cli/commands.hpp"
+#include "selftest/selftest.hpp"
 
 namespace ck::profiler {
 
@@ -29,6 +30,12 @@ struct RunFiles {
     bool retune;  // also the problems that the tuning file has
 };
 
+struct SelfTest {
+    std::string instance;
+    Shard shard;  // of the signatures
+    SelfTestSettings settings;
+};
+
 struct MergeTuningFiles {
     std::vector<std::string> inputs;
     std::string output;
@@ -53,7 +60,8 @@ struct ProcessSettings {
 };
 
 struct CommandLine {
-    std::variant<PrintText, ListInstances, RunFiles, Job, MergeTuningFiles, WriteReport, CompareResults> action;
+    std::variant<PrintText, ListInstances, RunFiles, Job, SelfTest, MergeTuningFiles, WriteReport, CompareResults>
+        action;
     ProcessSettings settings{};
 };
 

@@ -63,6 +63,11 @@ void copy_to_shared(void* to, const std::byte* base, std::uint32_t offset) {
     emulator::start_copy(to, base + offset, Bytes);
 }
 
+inline void copy_or_clear(void* to, const void* from, bool exists) {
+    alignas(16) static constexpr std::byte zeros[16]{};
+    emulator::start_copy(to, exists ? static_cast<const std::byte*>(from) : zeros, sizeof zeros);
+}
+
 template <int Pending>
 void wait_for_copies() {
     emulator::wait_for_copies(Pending);
@@ -71,6 +76,7 @@ void wait_for_copies() {
 // These change only the timing.
 inline void wait_for_previous_kernel() {}
 inline void release_next_kernel() {}
+inline int computed_once(int value) { return value; }
 inline void hold_schedule() {}
 template <int>
 void keep_apart() {}

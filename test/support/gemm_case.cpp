@@ -10,21 +10,6 @@ GemmSettings plain_gemm(DataType type, const GemmShape& shape) {
     return {.a = {type, Layout::row}, .b = {type, Layout::col}, .out = {type, Layout::row}, .shape = shape};
 }
 
-GemmSettings settings_for(const Signature& signature, const GemmShape& shape) {
-    const bool rounds = stored_as(signature.a_compute) != signature.a[0].type;
-    GemmSettings settings{.a = {rounds ? signature.a[0].type : signature.a_compute, signature.a[0].layout},
-                          .b = {rounds ? signature.b[0].type : signature.b_compute, signature.b[0].layout},
-                          .out = signature.out,
-                          .shape = shape,
-                          .epilogue = &profiler::epilogue_of(signature.epilogue),
-                          .ds = signature.ds,
-                          .compute = rounds ? std::optional(signature.a_compute) : std::nullopt,
-                          .alpha = 1.5,
-                          .beta = -0.75};
-    while (settings.shape.ds.size() < signature.ds.size()) settings.shape.ds.push_back({});
-    return settings;
-}
-
 GemmCase::GemmCase(const GemmSettings& settings, Fill fill) : task_(settings), bench_(task_, {.fill = fill}) {}
 
 void GemmCase::assign(std::size_t input, const Pattern& pattern) const {

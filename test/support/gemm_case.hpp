@@ -10,6 +10,7 @@ namespace ck::test {
 
 using profiler::Fill;
 using profiler::GemmSettings;
+using profiler::settings_for;
 
 /// A value for each row and column of a matrix, the same in every batch entry.
 using Pattern = std::function<double(std::int64_t row, std::int64_t column)>;
@@ -20,9 +21,6 @@ inline Pattern all(double value) {
 
 /// Row-major A, column-major B and a row-major output, all of one type.
 GemmSettings plain_gemm(DataType type, const GemmShape& shape);
-
-/// The settings under which the profiler runs this signature.
-GemmSettings settings_for(const Signature& signature, const GemmShape& shape);
 
 /// A plan for each instance under test that accepts the problem.
 std::vector<Plan> accepting_plans(const Problem& problem, const Knobs& knobs = {});

@@ -6,14 +6,11 @@
 #include <vector>
 
 #include "ck/instances.hpp"
+#include "selftest/selftest.hpp"
 
 namespace ck::test {
 
-/// An instance and a device that can run its code.
-struct Candidate {
-    Instance instance;
-    const Device* device;
-};
+using profiler::Candidate;
 
 /// Every instance under test. Needs no device.
 std::vector<Instance> instances_under_test();

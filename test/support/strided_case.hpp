@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <random>
 #include <set>
 
 #include "bench.hpp"
@@ -11,37 +10,6 @@
 #include "support/gemm_case.hpp"
 
 namespace ck::test {
-
-/// Seeded sizes. The small ones are the likelier, since most edges lie there.
-class Dice {
-public:
-    explicit Dice(unsigned seed) : random_(seed) {}
-
-    std::int64_t up_to(std::int64_t limit) { return 1 + static_cast<std::int64_t>(random_() % limit); }
-    std::int64_t small(std::int64_t limit) { return up_to(up_to(limit)); }
-    bool one_in(std::int64_t count) { return up_to(count) == 1; }
-
-    Sizes order(std::size_t rank) {
-        Sizes axes;
-        for (std::int64_t axis = 0; std::cmp_less(axis, rank); ++axis)
-            axes.insert(axes.begin() + up_to(axis + 1) - 1, axis);
-        return axes;
-    }
-
-    /// The axes lie in `packing` from the slowest to the fastest, now and then with a gap of some `unit`s.
-    Sizes strides(const Sizes& lengths, const Sizes& packing, std::int64_t unit) {
-        Sizes result(lengths.size());
-        std::int64_t stride = unit == 1 && one_in(6) ? 2 : 1;
-        for (std::size_t place = packing.size(); place-- > 0;) {
-            result[packing[place]] = stride;
-            stride = stride * lengths[packing[place]] + (one_in(3) ? unit * up_to(2) : 0);
-        }
-        return result;
-    }
-
-private:
-    std::mt19937 random_;
-};
 
 /// A test over the signatures of some operators, which fails if one of their instances never ran.
 class CoveringTest : public DeviceTest {

@@ -115,4 +115,25 @@ CK_HOST_DEVICE inline std::uint32_t narrow_pair(float first, float second) {
 #endif
 }
 
+/// The maxima of two such pairs. Without `PropagatesNan`, `first` must hold no NaN, and one in `second` loses.
+template <DataType Type, bool PropagatesNan>
+CK_HOST_DEVICE inline std::uint32_t larger_pair(std::uint32_t first, std::uint32_t second) {
+#if defined(__CUDA_ARCH__)
+#define CK_MAX(form) asm("max." form " %0, %0, %1;" : "+r"(first) : "r"(second))
+    if constexpr (Type == DataType::f16 && PropagatesNan) CK_MAX("NaN.f16x2");
+    if constexpr (Type == DataType::f16 && !PropagatesNan) CK_MAX("f16x2");
+    if constexpr (Type == DataType::bf16 && PropagatesNan) CK_MAX("NaN.bf16x2");
+    if constexpr (Type == DataType::bf16 && !PropagatesNan) CK_MAX("bf16x2");
+#undef CK_MAX
+    return first;
+#else
+    const auto half = [&](int shift) {
+        const float left = widen(Encoded<Type>{static_cast<std::uint16_t>(first >> shift)}),
+                    right = widen(Encoded<Type>{static_cast<std::uint16_t>(second >> shift)});
+        return right > left || (PropagatesNan && right != right) ? right : left;
+    };
+    return narrow_pair<Type>(half(0), half(16));
+#endif
+}
+
 }  // namespace ck::detail

@@ -53,6 +53,13 @@ struct alignas(smaller(sizeof(Element) * Count, std::size_t{16})) Pack {
         return result;
     }
 
+    CK_DEVICE Pack or_zeros(bool keeps) const {
+        Pack result;
+        CK_UNROLL
+        for (int i = 0; i < Count / per_word; ++i) result.words[i] = keeps ? words[i] : Word{};
+        return result;
+    }
+
     static CK_DEVICE Pack load(const void* from) { return *static_cast<const Pack*>(from); }
     CK_DEVICE void store(void* to) const { *static_cast<Pack*>(to) = *this; }
 };

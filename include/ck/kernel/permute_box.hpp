@@ -101,12 +101,13 @@ public:
     BoxSearch(const PermuteGeometry& permute, const BoxRules& rules)
         : permute_(permute), rules_(rules), in_(input_side(permute)), out_(output_side(permute)) {}
 
-    /// Nothing if no box has the vectors.
-    std::optional<BoxChoice> best() const {
+    /// Nothing if no box has the vectors. The search ends early at a cost under `good_enough`.
+    std::optional<BoxChoice> best(double good_enough = 0) const {
         std::optional<BoxChoice> found;
         Box tried{};
         for (const int quantum : {sector_bytes / element_bytes_, 1}) {
-            for (int input_run = rules_.in_width; input_run <= rules_.capacity; input_run *= 2) {
+            for (int input_run = larger(rules_.in_width, shortest_run); input_run <= rules_.capacity / shortest_run;
+                 input_run *= 2) {
                 Box box;
                 box.fill(1);
                 grow(box, in_, input_run, quantum);
@@ -115,13 +116,14 @@ public:
                 if (std::exchange(tried, box) == box) continue;
                 if (!in_.has_vectors(box, rules_.in_width) || !out_.has_vectors(box, rules_.out_width)) continue;
                 if (const double cost = cost_of(box); !found || cost < found->cost) found = {box, cost};
+                if (found->cost < good_enough) return found;
             }
         }
         return found;
     }
 
 private:
-    static constexpr int sector_bytes = 64;
+    static constexpr int sector_bytes = 64, shortest_run = 8;
 
     /// Lengthens the run of one side up to `limit`. A cut axis is cut evenly, and at multiples of `quantum` elements.
     void grow(Box& box, const PermuteSide& side, int limit, int quantum) const {

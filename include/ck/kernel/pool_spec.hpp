@@ -65,6 +65,10 @@ struct BoundPool {
           counts_padding(pool.shape.count_include_pad),
           divisor_is_constant(is_whole(walk.d) && is_whole(walk.h) && is_whole(walk.w)) {}
 
+    CK_HOST_DEVICE std::int64_t place_in_y(std::int64_t image, Point out, int channel) const {
+        return image * y.n + (offset_of(y, out) + channel * y.c);
+    }
+
     CK_HOST_DEVICE int divisor(Point out) const {
         if (divisor_is_constant) return walk.tap_count();
         return counted_taps(walk.d, out.d) * counted_taps(walk.h, out.h) * counted_taps(walk.w, out.w);

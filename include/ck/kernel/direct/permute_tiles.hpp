@@ -1,6 +1,8 @@
 // The host side of the permute through tiles: what it accepts, what it should cost, and its launch.
 #pragma once
 
+#include <cmath>
+
 #include "ck/kernel/direct/permute_tiles_kernel.hpp"
 #include "ck/kernel/permute_box.hpp"
 
@@ -15,12 +17,12 @@ inline const CompiledTiles& tiles_kernel_of(const Request& request) {
     return *static_cast<const CompiledTiles*>(request.kernel);
 }
 
-inline std::optional<BoxChoice> box_of(const Request& request) {
+inline std::optional<BoxChoice> box_of(const Request& request, double good_enough = 0) {
     const TilesConfig& config = tiles_kernel_of(request).config;
     return BoxSearch(
                permute_of(request),
                {.capacity = config.tile, .in_width = config.vectors.in, .out_width = config.vectors.out, .run_cost = 8})
-        .best();
+        .best(good_enough);
 }
 
 inline Support support_tiles(const Request& request) {
@@ -31,7 +33,9 @@ inline Support support_tiles(const Request& request) {
         return refuse("it moves ", config.grain,
                       " neighbours at a time, but this order parts them; use an instance with grain=1");
     }
-    const std::optional<BoxChoice> choice = box_of(request);
+    // No box of a small problem can break the limits below, so any will do.
+    const bool is_small = larger(permute.a.bytes, permute.out.bytes) < 1 << 30;
+    const std::optional<BoxChoice> choice = box_of(request, is_small ? INFINITY : 0);
     if (!choice) {
         return refuse("the contiguous runs and their strides must be multiples of ", config.vectors.in,
                       " in the input and of ", config.vectors.out,
@@ -53,7 +57,7 @@ inline LaunchSetup set_up_tiles(const Request& request, const Knobs&) {
     const auto [box, cost] = box_of(request).value_or(BoxChoice{});
     const auto tiles = static_cast<int>(tiles_of(permute, box));
     // Enough tiles for each block to repay working out its places, but enough blocks to even out the end.
-    const int tiles_per_block = config.grain > 1 ? 2 : 5, least_blocks = 2 * device.compute_units,
+    const int tiles_per_block = config.grain > 1 ? 2 : 4, least_blocks = 2 * device.compute_units,
               most_blocks = 1 << 22;
     const double moving = bytes_moved(permute) * cost / (0.9 * device.memory_bytes_per_second);
     const double per_element = 6.0 / config.vectors.in + 5.0 / config.vectors.out + 7.0 / config.grain;
@@ -95,6 +99,13 @@ inline void launch_tiles(const Request& request, const LaunchSetup& setup, const
                                            .in_stride = axis.in_stride * in_bytes,
                                            .out_stride = axis.out_stride * out_bytes};
     }
+    // Tiles in flight together then lie near each other in the output first, and in either tensor after that.
+    const auto nearest_step = [](const TilesParams::GridAxis& axis) {
+        return smaller(axis.in_stride, axis.out_stride) * axis.side;
+    };
+    for (int level = 1; level < params.grid_rank; ++level)
+        std::swap(params.grid[level],
+                  *std::ranges::min_element(params.grid + level, params.grid + params.grid_rank, {}, nearest_step));
     gpu::launch(tiles_kernel_of(request).kernel, request.device, setup.workers, &params, stream);
 }
 

@@ -18,12 +18,18 @@ inline GridShape grid_of(const PoolConfig& config, const PoolGeometry& pool) {
     const WindowWalk walk(pool);
     const bool is_forward = pool.signature.op == Operator::pool_fwd;
     Point cells = is_forward ? walk.outputs() : walk.inputs();
-    if (!is_forward && config.window > 0) {
+    if (!is_forward && config.window > 0 && config.slide == 0) {
         cells = {cells.d, ceil_div(cells.h + walk.h.left_pad, config.stride),
                  ceil_div(cells.w + walk.w.left_pad, config.stride)};
     }
     cells.h = ceil_div(cells.h, config.rows);
     return {cells, pool.channels / config.vector, config.slices};
+}
+
+/// The strips that slide are cut evenly.
+inline int strip_rows(const PoolConfig& config, const PoolGeometry& pool) {
+    const int rows = pool.signature.op == Operator::pool_fwd ? pool.axes[1].output : pool.axes[1].input;
+    return ceil_div(rows, ceil_div(rows, config.rows));
 }
 
 inline Support support_pool(const Request& request) {
@@ -36,6 +42,9 @@ inline Support support_pool(const Request& request) {
                       " but along H and W it must be ", config.window, ", ", config.stride,
                       " and 1; use an instance for any window");
     }
+    if (const AxisGeometry& d = pool.axes[0]; config.slide > 0 && (d.window > 1 || d.stride > 1))
+        return refuse("along D the window is ", d.window, " with stride ", d.stride,
+                      " but both must be 1; use an instance with slide=0");
     const bool is_forward = pool.signature.op == Operator::pool_fwd;
     const auto require_vectors = [&](const TensorExtent& tensor, const ImageStrides& strides, DataType type) {
         return require_channel_vectors(tensor, strides, pool.channels, config.vector, size_of(type));
@@ -59,6 +68,10 @@ inline LaunchSetup set_up_pool(const Request& request, const Knobs&) {
         const double loads = planes * ((config.rows - 1) * config.stride + config.window) * config.window;
         work = {100 + (loads + 2 * config.rows) * (3 + 3 * config.vector), 1 + planes};
     }
+    if (config.slide > 0) {
+        const int rounds = ceil_div(strip_rows(config, pool) + config.window - 1, config.slide);
+        work = {100.0 + rounds * config.slide * (30 + 3 * config.window * config.vector), 1.0 + rounds};
+    }
     const double threads = grid_of(config, pool).items() * config.slices * double(pool.n);
     return {.estimated_seconds = estimate_seconds(
                 request.device, double(pool.a.bytes + pool.out.bytes + pool.indices.bytes), threads, work)};
@@ -69,7 +82,7 @@ inline void launch_pool(const Request& request, const LaunchSetup&, const Argume
     const PoolGeometry& pool = pool_of(request);
     const int items_per_block = config.threads / config.slices * config.turns;
     for_each_grid(grid_of(config, pool), pool.n, [&](const PixelGrid& grid) {
-        const PoolParams params{{pool, arguments}, grid};
+        const PoolParams params{{pool, arguments}, grid, strip_rows(config, pool)};
         gpu::launch(pool_kernel_of(request).kernel, request.device, ceil_div(grid.count(), items_per_block), &params,
                     stream);
     });

@@ -9,13 +9,18 @@ namespace ck::detail::direct {
 struct PoolParams {
     BoundPool pool;
     PixelGrid grid;
+    int strip_rows;
 };
 
 template <class Spec>
 CK_DEVICE const typename Spec::Element* first_input(const BoundPool& pool, const Item& item) {
-    return gpu::as_global(static_cast<const typename Spec::Element*>(pool.from)) + item.image * pool.x.n +
-           item.vector * Spec::config.vector * pool.x.c;
+    return gpu::as_global(static_cast<const typename Spec::Element*>(pool.from) + item.image * pool.x.n +
+                          item.vector * Spec::config.vector * pool.x.c);
 }
+
+/// Strips load from the nearest pixel in place of one that does not exist, since a load without a condition needs far
+/// fewer instructions. A maximum is not changed by seeing a tap twice.
+CK_DEVICE int nearest(int position, int length) { return smaller(larger(position, 0), length - 1); }
 
 /// Forward, with any window. Each slice takes a stretch of the taps that meet the input.
 template <class Spec, bool PropagatesNan>
@@ -69,24 +74,22 @@ CK_DEVICE void pool_strip(const BoundPool& pool, const Item& item) {
     Value values[rows];
     CK_UNROLL
     for (int row = 0; row < rows; ++row) {
-        const int h = smaller(larger(top + row * stride, 0), walk.h.input - 1);
+        const int h = nearest(top + row * stride, walk.h.input);
         values[row].start(offset_of(pool.x, Point{walk.d.position(item.at.d, ds.first), h, larger(left, 0)}));
     }
     const auto* const input = first_input<Spec>(pool, item);
     CK_NO_UNROLL
     for (int z = ds.first; z < ds.end; ++z) {
-        // Places in the padding may lie out of an int's range, but are never used.
         const auto pixel_of = [&](int tap) {
-            return static_cast<int>(unsigned(walk.d.position(item.at.d, z) * pool.x.spatial[0]) +
-                                    unsigned(top + tap / window) * pool.x.spatial[1] +
-                                    unsigned(left + tap % window) * pool.x.spatial[2]);
+            return offset_of(pool.x, Point{walk.d.position(item.at.d, z), nearest(top + tap / window, walk.h.input),
+                                           nearest(left + tap % window, walk.w.input)});
         };
         typename Value::Values taps[input_rows * window];
         CK_UNROLL
         for (int tap = 0; tap < input_rows * window; ++tap) {
-            taps[tap] = Value::padding();
-            if (walk.h.holds(top + tap / window) && walk.w.holds(left + tap % window))
-                taps[tap] = Value::Values::load(input + pixel_of(tap));
+            taps[tap] = Value::Values::load(input + unsigned(pixel_of(tap)));
+            if constexpr (!Spec::is_max)
+                taps[tap] = taps[tap].or_zeros(walk.h.holds(top + tap / window) && walk.w.holds(left + tap % window));
         }
         // Each input row is reduced once, and then serves all the windows that meet it.
         CK_UNROLL
@@ -116,7 +119,7 @@ CK_DEVICE void gather_any_window(const BoundPool& pool, const Item& item) {
     InputGradient<Spec> gradient;
     pool.walk.for_each_window(item.at, [&](Point out, int) {
         WindowGradient<Spec> window;
-        window.load(pool, item.image, out, channel);
+        window.load(pool, pool.place_in_y(item.image, {}, channel), offset_of(pool.y, out));
         if constexpr (Spec::is_max) {
             gradient.take_if_chosen(window, static_cast<std::uint32_t>(place));
         } else {
@@ -157,8 +160,10 @@ CK_DEVICE void gather_strip(const BoundPool& pool, const Item& item) {
         CK_UNROLL
         for (int i = 0; i < (rows + earlier) * across; ++i) {
             const Point out{d, first.h + i / across, first.w + i % across};
-            if (out.h >= 0 && out.h < walk.h.output && out.w >= 0 && out.w < walk.w.output)
-                windows[i / across][i % across].load(pool, item.image, out, channel);
+            const Point held{d, nearest(out.h, walk.h.output), nearest(out.w, walk.w.output)};
+            WindowGradient<Spec>& own = windows[i / across][i % across];
+            own.load(pool, pool.place_in_y(item.image, {}, channel), offset_of(pool.y, held));
+            own.values = own.values.or_zeros(held.h == out.h && held.w == out.w);
         }
         CK_UNROLL
         for (int i = 0; i < (rows + earlier) * stride; ++i) {
@@ -193,6 +198,69 @@ CK_DEVICE void gather_strip(const BoundPool& pool, const Item& item) {
     }
 }
 
+/// An average with a stride of 1 and no depth, in either direction: both add up a square of what they read. Each row
+/// is summed once, and kept until the last window that meets it is written.
+template <class Spec>
+CK_DEVICE void slide_down(const BoundPool& pool, const Item& item, int strip_rows) {
+    using Values = Pack<typename Spec::Element, Spec::config.vector>;
+    constexpr int window = Spec::config.window, at_once = Spec::config.slide, width = Spec::config.vector;
+    constexpr bool is_forward = Spec::is_forward;
+    const AxisWalk &h = pool.walk.h, &w = pool.walk.w;
+    const ImageStrides &read = is_forward ? pool.x : pool.y, &written = is_forward ? pool.y : pool.x;
+    const Extent size = is_forward ? Extent{h.input, w.input} : Extent{h.output, w.output};
+    const Extent pad =
+        is_forward ? Extent{h.left_pad, w.left_pad} : Extent{window - 1 - h.left_pad, window - 1 - w.left_pad};
+    const Range rows{item.at.h * strip_rows, smaller((item.at.h + 1) * strip_rows, is_forward ? h.output : h.input)};
+    const auto place_in = [&](const ImageStrides& strides, int column) {
+        return item.image * strides.n +
+               (offset_of(strides, Point{item.at.d, 0, column}) + item.vector * width * strides.c);
+    };
+    auto* const to = gpu::as_global(static_cast<typename Spec::Element*>(pool.to) + place_in(written, item.at.w));
+    const typename Spec::Element* columns[window];
+    float along[window];
+    CK_UNROLL
+    for (int x = 0; x < window; ++x) {
+        const int column = nearest(item.at.w - pad.n + x, size.n);
+        columns[x] = gpu::as_global(static_cast<const typename Spec::Element*>(pool.from) + place_in(read, column));
+        along[x] = is_forward ? 1 : pool.weight(w, column);
+    }
+
+    // Entry i is the sum of the last i + 1 rows.
+    float sums[window][width] = {};
+    const int last = rows.end - 1 - pad.m + window - 1;
+    CK_NO_UNROLL
+    for (int top = rows.first - pad.m; top <= last; top += at_once) {
+        Values taps[at_once][window];
+        CK_UNROLL
+        for (int tap = 0; tap < at_once * window; ++tap) {
+            const int row = nearest(smaller(top + tap / window, last), size.m);
+            taps[tap / window][tap % window] = Values::load(columns[tap % window] + unsigned(row * read.spatial[1]));
+        }
+        CK_UNROLL
+        for (int y = 0; y < at_once; ++y) {
+            const float down = is_forward ? 1 : pool.weight(h, nearest(top + y, size.m));
+            float line[width];
+            CK_UNROLL
+            for (int x = 0; x < window; ++x) {
+                const Values tap = taps[y][x].or_zeros(unsigned(top + y) < unsigned(size.m) &&
+                                                       unsigned(item.at.w - pad.n + x) < unsigned(size.n));
+                CK_UNROLL
+                for (int i = 0; i < width; ++i)
+                    line[i] = (x == 0 ? -0.0F : line[i]) + static_cast<float>(widen(tap[i])) * (along[x] * down);
+            }
+            CK_UNROLL
+            for (int i = window * width - 1; i >= 0; --i)
+                sums[i / width][i % width] =
+                    (i < width ? -0.0F : sums[larger(i / width - 1, 0)][i % width]) + line[i % width];
+            const int row = top + y + pad.m - (window - 1);
+            if (row < rows.first || row >= rows.end) continue;
+            divided<Spec::type, width>([&](int i) { return sums[window - 1][i]; },
+                                       is_forward ? pool.divisor({item.at.d, row, item.at.w}) : pool.final_divisor())
+                .store(to + unsigned(row * written.spatial[1]));
+        }
+    }
+}
+
 template <class Spec>
 struct PoolKernel : gpu::PlainKernel {
     using Params = PoolParams;
@@ -204,6 +272,8 @@ struct PoolKernel : gpu::PlainKernel {
     static_assert(has_known_window == (Spec::config.stride > 0), "window and stride must be given together");
     static_assert(has_known_window || Spec::config.rows == 1, "rows needs a known window");
     static_assert(slices == 1 || (Spec::is_forward && !has_known_window), "slices is for any window, forward");
+    static_assert(Spec::config.slide == 0 || (!Spec::is_max && Spec::config.stride == 1),
+                  "slide is for an average with stride 1");
     static_assert(lanes * slices == threads, "slices must divide the threads of a block");
 
     template <bool PropagatesNan>
@@ -229,7 +299,9 @@ struct PoolKernel : gpu::PlainKernel {
         for (int turn = 0; turn < Spec::config.turns; ++turn) {
             const int number = (gpu::block_index() * Spec::config.turns + turn) * lanes + gpu::thread_index() % lanes;
             if (slices == 1 && number >= params.grid.count()) return;
-            if constexpr (Spec::is_forward && has_known_window) {
+            if constexpr (Spec::config.slide > 0) {
+                slide_down<Spec>(params.pool, params.grid[number], params.strip_rows);
+            } else if constexpr (Spec::is_forward && has_known_window) {
                 pool_strip<Spec, PropagatesNan>(params.pool, params.grid[number]);
             } else if constexpr (Spec::is_forward) {
                 pool_slice<PropagatesNan>(params, number, shared);

@@ -19,6 +19,8 @@ struct PoolConfig {
     int slices = 1;
     /// Blocks that must fit on one NVIDIA multiprocessor. Without this limit a strip takes up to 255 registers.
     int blocks = 1;
+    /// If not 0, an average with a stride of 1 slides down a strip of up to `rows`, and loads this many rows at a time.
+    int slide = 0;
     int threads = slices > 1 ? 256 : 128;
     /// Items that a thread takes in turn, and taps that it loads at once.
     int turns = 1;
@@ -37,10 +39,11 @@ CK_DEVICE auto divided(ValueAt value_at, int divisor) {
 
 /// The maximum or the sum of the taps seen so far. They must come in order, since the first of equals wins.
 template <class Spec, bool PropagatesNan>
-struct WindowValue {
+struct FloatWindowValue {
     static constexpr int width = Spec::config.vector;
     using Values = Pack<typename Spec::Element, width>;
-    static constexpr float neutral = Spec::is_max ? Spec::lowest : 0;
+    // Unlike adding +0, adding -0 changes nothing, so the compiler drops it.
+    static constexpr float neutral = Spec::is_max ? Spec::lowest : -0.0F;
 
     float values[width];
     int pixels[Spec::has_indices ? width : 1];  // offsets within the image
@@ -63,13 +66,13 @@ struct WindowValue {
         for (int i = 0; i < width; ++i) take(i, static_cast<float>(widen(tap[i])), pixel);
     }
 
-    CK_DEVICE void take(const WindowValue& later) {
+    CK_DEVICE void take(const FloatWindowValue& later) {
         CK_UNROLL
         for (int i = 0; i < width; ++i) take(i, later.values[i], later.pixels[Spec::has_indices ? i : 0]);
     }
 
     CK_DEVICE void write(const BoundPool& pool, std::int64_t image, Point out, int channel) const {
-        const std::int64_t place = image * pool.y.n + (offset_of(pool.y, out) + channel * pool.y.c);
+        const std::int64_t place = pool.place_in_y(image, out, channel);
         auto* const to = gpu::as_global(static_cast<element_t<Spec::out_type>*>(pool.to)) + place;
         if constexpr (Spec::is_max) {
             round_to_pack<Spec::out_type, width>([&](int i) {
@@ -98,6 +101,36 @@ private:
     }
 };
 
+/// The same for a maximum of 16-bit floats without its index, which NVIDIA finds two at a time.
+template <class Spec, bool PropagatesNan>
+struct PairedMaximum {
+    static constexpr int width = Spec::config.vector;
+    using Values = Pack<typename Spec::Element, width>;
+
+    Values values;
+
+    static CK_DEVICE Values padding() { return FloatWindowValue<Spec, PropagatesNan>::padding(); }
+    CK_DEVICE void start(int) { values = padding(); }
+    CK_DEVICE void take(const PairedMaximum& later) { take(later.values, 0); }
+
+    CK_DEVICE void take(const Values& tap, int) {
+        CK_UNROLL
+        for (int i = 0; i < width / 2; ++i)
+            values.words[i] = larger_pair<Spec::type, PropagatesNan>(values.words[i], tap.words[i]);
+    }
+
+    CK_DEVICE void write(const BoundPool& pool, std::int64_t image, Point out, int channel) const {
+        values.store(gpu::as_global(static_cast<typename Spec::Element*>(pool.to)) +
+                     pool.place_in_y(image, out, channel));
+    }
+};
+
+template <class Spec, bool PropagatesNan>
+using WindowValue =
+    std::conditional_t<gpu::compiling_for<gpu::Architecture::nvidia> && Spec::is_max && !Spec::has_indices &&
+                           size_of(Spec::type) == 2 && Spec::out_type == Spec::type && Spec::config.vector % 2 == 0,
+                       PairedMaximum<Spec, PropagatesNan>, FloatWindowValue<Spec, PropagatesNan>>;
+
 /// The gradient of one window.
 template <class Spec>
 struct WindowGradient {
@@ -106,10 +139,10 @@ struct WindowGradient {
     Pack<typename Spec::Element, width> values{};
     Pack<std::int32_t, Spec::is_max ? width : 1> indices{};
 
-    CK_DEVICE void load(const BoundPool& pool, std::int64_t image, Point out, int channel) {
-        const std::int64_t place = image * pool.y.n + (offset_of(pool.y, out) + channel * pool.y.c);
-        values = values.load(gpu::as_global(static_cast<const typename Spec::Element*>(pool.from)) + place);
-        if constexpr (Spec::is_max) indices = indices.load(gpu::as_global(pool.indices) + place);
+    /// `first` is the place of the image's first pixel, and `pixel` the offset from there.
+    CK_DEVICE void load(const BoundPool& pool, std::int64_t first, unsigned pixel) {
+        values = values.load(gpu::as_global(static_cast<const typename Spec::Element*>(pool.from) + first) + pixel);
+        if constexpr (Spec::is_max) indices = indices.load(gpu::as_global(pool.indices + first) + pixel);
     }
 };
 

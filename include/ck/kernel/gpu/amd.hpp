@@ -45,6 +45,8 @@ CK_DEVICE T* as_global(T* pointer) {
     return (T*)reinterpret_cast<__attribute__((address_space(1))) T*>(reinterpret_cast<std::uintptr_t>(pointer));
 }
 
+CK_DEVICE int computed_once(int value) { return value; }
+
 CK_DEVICE void atomic_add(float* sum, float value) { atomicAdd(sum, value); }
 
 // Kernels of a stream never overlap.
@@ -70,6 +72,9 @@ CK_DEVICE void copy_to_shared(void* to, const std::byte* base, std::uint32_t off
     buffer_load_to_lds(resource, reinterpret_cast<LdsPointer>(first), Bytes, static_cast<int>(offset), 0, 0, 0);
 }
 // NOLINTEND(performance-no-int-to-ptr)
+
+/// Only NVIDIA has it.
+CK_DEVICE void copy_or_clear(void* to, const void* from, bool exists);
 
 CK_DEVICE void close_copy_group() {}
 

@@ -35,6 +35,36 @@ private:
     }
 };
 
+/// For many writes to the same channels of one image, whose 64-bit address is then worked out once.
+template <class Output, class DIndices = typename Output::DIndices>
+class ImageWriter;
+
+template <class Output, std::size_t... D>
+class ImageWriter<Output, std::index_sequence<D...>> {
+    template <std::size_t Index>
+    using DElement = typename Output::template D<Index>::Element;
+
+public:
+    CK_DEVICE ImageWriter(const ConvOutput& output, const Spot& first)
+        : output_(output),
+          out_(as_global(output.out.at<typename Output::Out::Element>(first))),
+          ds_{as_global(output.ds[D].template at<DElement<D>>(first))...} {}
+
+    /// `at` counts from the first spot.
+    template <int Width>
+    CK_DEVICE void write(Point at, const Pack<typename Output::Sum, Width>& sums) const {
+        finish<Output>(output_.epilogue.as<typename Output::Epilogue>(), sums,
+                       Pack<DElement<D>, Width>::load(static_cast<const DElement<D>*>(ds_[D]) +
+                                                      offset_of(output_.ds[D].strides, at))...)
+            .store(out_ + offset_of(output_.out.strides, at));
+    }
+
+private:
+    const ConvOutput& output_;
+    typename Output::Out::Element* out_;
+    const void* ds_[sizeof...(D) + 1];
+};
+
 /// What the second pass of a split writes to. A split convolution has one phase.
 struct SplitConvOutput {
     Operator op;

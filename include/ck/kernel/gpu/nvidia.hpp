@@ -29,6 +29,12 @@ CK_DEVICE T* as_global(T* pointer) {
     return static_cast<T*>(__cvta_global_to_generic(address));
 }
 
+/// Keeps the compiler from working the value out again at each use, which it does to spare a register.
+CK_DEVICE int computed_once(int value) {
+    asm("" : "+r"(value));
+    return value;
+}
+
 CK_DEVICE void atomic_add(float* sum, float value) { atomicAdd(sum, value); }
 
 /// Waits until the previous kernel of the stream has finished and its writes are visible. Every kernel must call it
@@ -56,6 +62,13 @@ CK_DEVICE void copy_to_shared(void* to, const std::byte* base, std::uint32_t off
         asm volatile("cp.async.ca.shared.global.L2::128B [%0], [%1], %2;" ::"r"(address), "l"(base + offset),
                      "n"(Bytes));
     }
+}
+
+/// The same for 16 bytes. If they do not exist it writes zeros, and `from` may point anywhere.
+CK_DEVICE void copy_or_clear(void* to, const void* from, bool exists) {
+    asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(
+                     static_cast<std::uint32_t>(__cvta_generic_to_shared(to))),
+                 "l"(from), "r"(exists ? 16 : 0));
 }
 
 CK_DEVICE void close_copy_group() { asm volatile("cp.async.commit_group;" ::: "memory"); }

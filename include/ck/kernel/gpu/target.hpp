@@ -3,6 +3,7 @@
 
 #include <hip/hip_runtime.h>
 
+#include "ck/instances/detail/instance_record.hpp"
 #include "ck/instances/device.hpp"
 #include "ck/instances/error.hpp"
 #include "ck/kernel/common.hpp"
@@ -36,6 +37,12 @@ namespace ck::detail::gpu {
 
 template <class Kernel>
 inline constexpr KernelHandle handle_of{entry_address<Kernel>, Kernel::threads, Kernel::shared_bytes};
+
+inline Support require_shared_memory(const KernelHandle& kernel, const Device& device) {
+    if (static_cast<std::size_t>(kernel.shared_bytes) <= device.shared_memory_bytes) return {};
+    return refuse("it needs ", kernel.shared_bytes, " bytes of shared memory but ", device.name, " has ",
+                  device.shared_memory_bytes, "; use another instance");
+}
 
 /// Defaults for a kernel that needs no shared memory and no special instruction.
 struct PlainKernel {

@@ -24,6 +24,8 @@ struct Config {
     int blocks = 1;
     /// The most bytes of a row that are stored at once. Fewer leave more registers for Ds, and more room for stages.
     int piece = 128;
+    /// For a convolution: the taps along W that one load of the source serves. Each reads it one pixel further on.
+    int taps = 1;
 };
 
 /// One step along K fills one row of the 128-byte swizzle.
@@ -31,18 +33,27 @@ inline constexpr int step_bytes = 128;
 /// Rows of the output that one warp holds for each wgmma.
 inline constexpr int warp_rows = wgmma_rows / warps_per_group;
 
+/// The pixels that are loaded after a tile, for its later taps. They fill a swizzle atom.
+inline constexpr int halo_lines = 8;
+
 /// A multiprocessor has 228 KiB, of which each block gives up one.
 constexpr int max_shared_bytes(int blocks) { return (228 / blocks - 1) << 10; }
 
 struct Shape {
     // nvcc cannot evaluate the initialisers below without a constructor.
-    constexpr Shape(Config tuning, DataType input, DataType output)
-        : config(tuning), type(input), element_bytes(size_of(input)), out_bytes(size_of(output)) {}
+    constexpr Shape(Config tuning, DataType input, DataType output, bool a_k_major)
+        : config(tuning),
+          type(input),
+          element_bytes(size_of(input)),
+          out_bytes(size_of(output)),
+          passes(a_k_major ? tuning.taps : 1) {}
 
     Config config;
     DataType type;  // that wgmma multiplies
     int element_bytes;
     int out_bytes;
+    /// The tiles of B in a stage, one for each tap. Backward for weights the taps lie side by side in one tile instead.
+    int passes;
 
     int depth = step_bytes / element_bytes;
     /// wgmma keeps fp8 sums in about 14 bits, so each step's are added to f32 sums apart.
@@ -63,8 +74,11 @@ struct Shape {
     int piece_bytes = warp_rows * piece_row_bytes;
     int staging_bytes = consumer_groups * warps_per_group * 2 * piece_bytes;
 
-    int a_bytes = config.tile.m * step_bytes;
-    int stage_bytes = a_bytes + config.tile.n * step_bytes;
+    int a_lines = config.tile.m + (passes > 1 ? halo_lines : 0);
+    int b_lines = config.taps > passes ? config.tile.n / config.taps + halo_lines : config.tile.n;
+    int a_bytes = a_lines * step_bytes;
+    int b_bytes = b_lines * step_bytes;
+    int stage_bytes = a_bytes + passes * b_bytes;
     int barrier_bytes = 512;
     int stages = smaller((max_shared_bytes(config.blocks) - staging_bytes - barrier_bytes) / stage_bytes, 24);
 

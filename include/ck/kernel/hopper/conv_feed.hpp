@@ -1,5 +1,9 @@
 // The feeds of a convolution on Hopper. TMA gathers one tap of consecutive windows at a time, and fills in the padding.
 // Each tap's channels take whole steps, or whole slabs backward for weights, and TMA gives zeros past the last channel.
+//
+// With few channels L2 cannot deliver the source anew for each tap, so one load serves several taps along W: the next
+// tap of a window is the first tap of the next window. For that each row of windows gets extra ones at its end. They
+// are multiplied too, and their results are dropped or their gradients are zeros.
 #pragma once
 
 #include "ck/kernel/conv_walk.hpp"
@@ -27,13 +31,14 @@ struct ConvParams {
     SourceMap source_map;
     /// Backward for weights: a tile holds one tap, since the last channels of several would not be neighbours.
     bool taps_are_entries;
+    int step_windows;    // of RowFeed
     FastDivisor parts;   // steps or slabs in the channels of one tap
     Point corner;        // of the first window, which is the same for all phases
     Point filter_pitch;  // in taps
     /// From one group to the next: channels in the maps of the images, and rows in that of the filter.
     int source_group, target_group, filter_group;
     ConvWalk walk;
-    TensorRef target;
+    TensorRef target;  // only if the rows of the result are scattered
 };
 
 CK_DEVICE WindowStart window_start(const ConvParams& params, int channel, int cell_number) {
@@ -48,22 +53,23 @@ template <class Spec>
 class WindowFeed {
     using Own = Tiles<Spec>;
     using ATile = typename Own::ATile;
-    static constexpr int depth = ATile::depth;
+    static constexpr int depth = ATile::depth, taps = Spec::config.taps;
 
 public:
     using Params = ConvParams;
     static constexpr bool may_be_grouped = false, has_phases = Spec::has_phases;
 
-    static CK_DEVICE bool is_strided(const Params& params) { return params.target.data != nullptr; }
+    static CK_DEVICE bool is_scattered(const Params& params) { return params.target.data != nullptr; }
 
     static CK_DEVICE int steps_of(const Params& params, int entry) {
-        return is_strided(params) ? params.walk.entry(entry).taps() * params.parts.divisor() : params.groups.only.steps;
+        if (!is_scattered(params)) return params.groups.only.steps;
+        return params.walk.entry(entry).taps() / taps * params.parts.divisor();
     }
 
     static CK_DEVICE auto rows_of(const Params& params, TileOrigin origin) {
         return [&params, origin](int row) -> void* {
-            const Spot spot =
-                params.walk.result(Spec::op, params.walk.entry(origin.entry), origin.row + row, origin.column);
+            const Spot spot = params.walk.result(Spec::op, params.walk.entry<has_phases>(origin.entry),
+                                                 origin.row + row, origin.column);
             const bool exists = origin.row + row < params.groups.only.m && params.walk.target_holds(spot.at);
             return exists ? params.target.at<typename Spec::Output::Out::Element>(spot) : nullptr;
         };
@@ -86,14 +92,17 @@ public:
 
     CK_DEVICE void load(SharedAddress stage, int, Barrier loaded) {
         load_source(stage, loaded);
-        const int tap = first_in_filter_ + number_of(params_.walk.in_filter({}, tap_));
         const int first_row = group_ * params_.filter_group;
-        Own::BTile::load(stage + Own::shape.a_bytes, params_.groups.only.b,
-                         Own::b_source(origin_.column + (has_phases ? 0 : first_row), tap),
-                         part_ + (has_phases ? first_row / depth : 0), loaded);
+        CK_UNROLL
+        for (int i = 0; i < taps; ++i) {
+            const int tap = first_in_filter_ + number_of(params_.walk.in_filter({}, tap_ + Point{0, 0, i}));
+            Own::BTile::load(stage + Own::shape.a_bytes + i * Own::shape.b_bytes, params_.groups.only.b,
+                             Own::b_source(origin_.column + (has_phases ? 0 : first_row), tap),
+                             part_ + (has_phases ? first_row / depth : 0), loaded);
+        }
         if (++part_ < params_.parts.divisor()) return;
         part_ = 0;
-        if (++tap_.w == columns_) tap_ = {tap_.d, tap_.h + 1, 0};
+        if ((tap_.w += taps) == columns_) tap_ = {tap_.d, tap_.h + 1, 0};
         if (tap_.h == rows_) tap_ = {tap_.d + 1, 0, 0};
     }
 
@@ -174,6 +183,44 @@ private:
     const Params& params_;
     int first_row_, first_column_;
     Slab slabs_[BTile::boxes];
+};
+
+/// Backward for weights, where a tile is one row of taps of 64 channels. A step is up to 64 windows of one row, so
+/// nothing needs to be gathered. The rest of its stage keeps the zeros that it starts with, since TMA is slow to fill.
+template <class Spec>
+class RowFeed {
+    using Own = Tiles<Spec>;
+    using ATile = typename Own::ATile;
+
+public:
+    using Params = ConvParams;
+    static constexpr bool may_be_grouped = false, has_phases = false;
+    static_assert(Own::tile_n == Spec::config.taps * ATile::slab_lines, "tile: N must be 64 for each tap");
+
+    CK_DEVICE RowFeed(const Params& params, const Work& work, int)
+        : params_(params),
+          first_row_(work.origin.entry * params.target_group + work.origin.row),
+          channel_(work.origin.entry * params.source_group),
+          reach_(params.walk.reach(
+              ConvWalk::tap_at(params.walk.entry<false>(0), work.origin.column / ATile::slab_lines))) {}
+
+    CK_DEVICE void load(SharedAddress stage, int step, Barrier loaded) const {
+        const GemmGroup& maps = params_.groups.only;
+        auto [image, cell] = params_.walk.cell(step * ATile::depth);
+        cell.w = cell.w / ATile::depth * params_.step_windows;
+        CK_UNROLL
+        for (int slab = 0; slab < ATile::boxes; ++slab) {
+            tma_load_row(stage + slab * ATile::slab_bytes, maps.a,
+                         {first_row_ + slab * ATile::slab_lines, cell.w, cell.h, cell.d, image}, loaded);
+        }
+        const Point first = params_.walk.corner(params_.walk.entry<false>(0), cell) + reach_;
+        tma_load_row(stage + Own::shape.a_bytes, maps.b, {channel_, first.w, first.h, first.d, image}, loaded);
+    }
+
+private:
+    const Params& params_;
+    int first_row_, channel_;
+    Point reach_;
 };
 
 }  // namespace ck::detail::hopper

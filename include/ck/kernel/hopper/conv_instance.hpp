@@ -15,12 +15,31 @@ inline const CompiledGemm& kernel_of(const ConvRequest& request) {
 /// Backward for weights, whether the columns of the product can run on from one tap to the next.
 inline bool joins_taps(const Conv& conv) { return conv.source().channels % 64 == 0; }
 
+inline int taps_of(const ConvRequest& request) { return kernel_of(request).shape.config.taps; }
+
+/// Then RowFeed loads it, and gathers nothing.
+inline bool reads_rows(const ConvRequest& request) { return request.conv.sums_pixels() && taps_of(request) > 1; }
+
+/// With the extra windows of conv_feed.hpp.
+inline ConvWalk walk_of(const ConvRequest& request) {
+    ConvWalk walk(request.conv);
+    if (const int taps = taps_of(request), width = walk.w.cells.divisor(); taps > 1)
+        walk.w.cells = FastDivisor(request.conv.sums_pixels() ? round_up(width, 64) : width + taps - 1);
+    return walk;
+}
+
+/// Then the rows of the product are not those of a matrix.
+inline bool scatters(const ConvRequest& request) {
+    return count_phases(request.conv) > 1 || kernel_of(request).shape.passes > 1;
+}
+
 inline bool takes_tensor(const ConvRequest& request, const ConvTensor& tensor, Role role) {
     const Conv& conv = request.conv;
     const bool is_aligned = has_channel_vectors(tensor, tma_alignment / size_of(tensor.type));
     if (role == Role::result && count_phases(conv) > 1) return is_aligned;
     const std::optional<std::int64_t> pitch = pixel_pitch(tensor);
     if (!pitch || tensor.strides.c != 1) return false;
+    if (role == Role::result && scatters(request)) return is_aligned;
     if (role == Role::result)
         return !tensor.is_filter || !joins_taps(conv) || tensor.pixels() == 1 || pitch == tensor.channels;
     const std::int64_t group = tensor.strides.group;
@@ -57,6 +76,11 @@ inline MatrixGeometry filter_matrices(const ConvTensor& filter, int groups) {
 inline GemmGeometry hopper_product(const ConvRequest& request) {
     const Conv& conv = request.conv;
     GemmGeometry product = product_of(conv, kernel_of(request).shape.depth);
+    if (taps_of(request) > 1) {
+        (conv.sums_pixels() ? product.k : product.m) =
+            std::int64_t{conv.target().images} * walk_of(request).cells_per_image();
+        product.k /= kernel_of(request).shape.passes;
+    }
     const bool taps_are_entries = conv.sums_pixels() && !joins_taps(conv);
     if (taps_are_entries) {
         product.n = conv.source().channels;
@@ -86,6 +110,24 @@ inline GemmGeometry hopper_product(const ConvRequest& request) {
     return product;
 }
 
+inline Support require_row_of_taps(const ConvRequest& request) {
+    const Conv& conv = request.conv;
+    const AxisGeometry& w = conv.axes[2];
+    constexpr const char* way_out = "; use an instance with taps=1";
+    if (w.window != taps_of(request) || w.stride != 1 || w.dilation != 1) {
+        return refuse("along W the filter is ", w.window, " with stride ", w.stride, " and dilation ", w.dilation,
+                      " but must be ", taps_of(request), ", 1 and 1", way_out);
+    }
+    if (conv.sums_pixels() && conv.source().channels != 64)
+        return refuse("a group has ", conv.source().channels, " input channels but must have 64", way_out);
+    for (const ConvTensor& d : conv.ds) {
+        if (d.images * d.pixels() > 1 && pixel_pitch(d) != 0) return refuse(d.name, " must be a bias", way_out);
+    }
+    if (double(conv.target().images) * conv.target().pixels() * (1 + 64.0 / conv.target().lengths[2]) > max_tma_side)
+        return refuse("with 64 more in each row there would be 2^31 pixels", way_out);
+    return {};
+}
+
 inline Support support_conv(const ConvRequest& request) {
     const CompiledGemm& kernel = kernel_of(request);
     const Conv& conv = request.conv;
@@ -96,6 +138,7 @@ inline Support support_conv(const ConvRequest& request) {
                       " channels, but with several groups that must be a multiple of ", kernel.shape.depth,
                       "; use a patch or tiled instance");
     }
+    if (Support row = taps_of(request) > 1 ? require_row_of_taps(request) : Support{}; !row) return row;
     const GemmGeometry product = hopper_product(request);
     if (larger(product.n, product.k) > max_tma_side)
         return refuse("the padded window has 2^31 elements or more; use a tiled instance");
@@ -103,8 +146,8 @@ inline Support support_conv(const ConvRequest& request) {
         !countable)
         return countable;
     const bool is_deferred = kernel.shape.config.schedule == Schedule::deferred;
-    if (count_phases(conv) > 1) {
-        if (is_deferred || kernel.epilogue_cycles > 0)
+    if (scatters(request)) {
+        if (count_phases(conv) > 1 && (is_deferred || kernel.epilogue_cycles > 0))
             return refuse(
                 "backward data with a stride cannot have the deferred schedule or an epilogue here; use another "
                 "instance");
@@ -114,22 +157,25 @@ inline Support support_conv(const ConvRequest& request) {
             "the channels of ", conv.out.name,
             " do not start and end at multiples of 16 bytes, which the deferred schedule needs; use another schedule");
     }
-    return WindowBoxes(ConvWalk(conv)).support();
+    return reads_rows(request) ? Support{} : WindowBoxes(walk_of(request)).support();
 }
 
 inline LaunchSetup set_up_conv(const ConvRequest& request, const Knobs& knobs) {
-    const Loads loads = request.conv.filter().pixels() == 1 ? Loads::whole_boxes
-                        : request.conv.sums_pixels()        ? Loads::windows_of_b
-                                                            : Loads::windows_of_a;
-    return set_up_tiles({request.kernel, hopper_product(request), request.device}, knobs, 0, loads);
+    const Loads loads = reads_rows(request) || WindowBoxes(ConvWalk(request.conv)).is_identity() ? Loads::whole_boxes
+                        : request.conv.sums_pixels()                                             ? Loads::windows_of_b
+                                                                                                 : Loads::windows_of_a;
+    return set_up_tiles({request.kernel, hopper_product(request), request.device}, scatters(request) ? no_split : knobs,
+                        0, loads);
 }
 
-inline OutputRef output_of(const Conv& conv, const GemmGeometry& product) {
+inline OutputRef output_of(const ConvRequest& request, const GemmGeometry& product) {
+    const Conv& conv = request.conv;
     OutputRef output{.out = {}, .ds = {}, .epilogue = conv.epilogue};
     if (count_phases(conv) > 1) return output;
-    output.out = {conv.out.data, product.out_matrix.ld, product.out_matrix.batch_stride};
+    if (!scatters(request)) output.out = {conv.out.data, product.out_matrix.ld, product.out_matrix.batch_stride};
     for (std::size_t i = 0; i < conv.ds.size(); ++i)
-        output.ds[i] = {conv.ds[i].data, product.d_matrices[i].ld, product.d_matrices[i].batch_stride};
+        output.ds[i] = {conv.ds[i].data, scatters(request) ? 0 : product.d_matrices[i].ld,
+                        product.d_matrices[i].batch_stride};
     return output;
 }
 
@@ -140,15 +186,23 @@ inline void launch_conv(const ConvRequest& request, const LaunchSetup& setup, st
     const ConvTensor &source = conv.source(), &target = conv.target(), &filter = conv.filter();
     const DataType type = kernel.shape.type;
     const GemmGeometry product = hopper_product(request);
-    const ConvWalk walk(conv);
+    const ConvWalk walk = walk_of(request);
     const WindowBoxes windows(walk);
     const auto source_map = [&](Box box) {
         const MatrixGeometry pixels = pixel_matrix(source, conv.groups);
+        box.outer += taps_of(request) > 1 ? halo_lines : 0;
         return windows.is_identity() ? make_tensor_map(source.data, pixels, type, 1, box)
                                      : make_window_map(source, pixels, windows, type, box);
     };
-    GemmGroup group = describe_product(kernel, product, output_of(conv, product), setup.knobs.tile_band);
-    if (conv.sums_pixels()) {
+    GemmGroup group = describe_product(kernel, product, output_of(request, product), setup.knobs.tile_band);
+    const int step_windows = ceil_div(target.lengths[2], ceil_div(target.lengths[2], kernel.shape.depth));
+    if (reads_rows(request)) {
+        const Box gradients{kernel.a.box.inner, step_windows},
+            values{kernel.b.box.inner, step_windows + taps_of(request) - 1};
+        group.a = make_row_map(target, pixel_matrix(target, conv.groups), type, gradients);
+        group.b = make_row_map(source, pixel_matrix(source, conv.groups), type, values);
+        group.step_bytes = (kernel.shape.config.tile.m / gradients.inner * gradients.outer + values.outer) * step_bytes;
+    } else if (conv.sums_pixels()) {
         group.a = make_tensor_map(target.data, pixel_matrix(target, conv.groups), type, 1, kernel.a.box);
         group.b = source_map(kernel.b.box);
     } else {
@@ -163,6 +217,7 @@ inline void launch_conv(const ConvRequest& request, const LaunchSetup& setup, st
                                           : windows.has_depth   ? SourceMap::volumes
                                                                 : SourceMap::planes,
                             .taps_are_entries = conv.sums_pixels() && !joins_taps(conv),
+                            .step_windows = step_windows,
                             .parts = FastDivisor(ceil_div(source.channels, kernel.shape.depth)),
                             .corner = {windows.axes[2].lower, windows.axes[1].lower, windows.axes[0].lower},
                             .filter_pitch = {filter.lengths[1] * filter.lengths[2], filter.lengths[2], 1},
@@ -170,7 +225,7 @@ inline void launch_conv(const ConvRequest& request, const LaunchSetup& setup, st
                             .target_group = static_cast<int>(target.strides.group),
                             .filter_group = filter.images,
                             .walk = walk,
-                            .target = count_phases(conv) > 1 ? TensorRef(target) : TensorRef()};
+                            .target = scatters(request) ? TensorRef(target) : TensorRef()};
     const int cluster_size = kernel.shape.config.cluster.size();
     gpu::launch(kernel.multiply, request.device, setup.workers * cluster_size, &params, stream, cluster_size);
     gpu::launch_reduction(kernel.reduce, {&kernel, product, request.device}, group.output,
@@ -182,7 +237,12 @@ inline constexpr ConvFamily conv_family{"hopper",    takes_tensor, tma_alignment
 
 template <class Spec>
 struct ConvInstance {
-    using Kernel = GemmKernel<Spec, std::conditional_t<Spec::sums_pixels, PixelFeed<Spec>, WindowFeed<Spec>>>;
+    static constexpr int taps = Spec::config.taps;
+    using WeightFeed = std::conditional_t<taps == 1, PixelFeed<Spec>, RowFeed<Spec>>;
+    using Kernel = GemmKernel<Spec, std::conditional_t<Spec::sums_pixels, WeightFeed, WindowFeed<Spec>>>;
+    static_assert(taps == 1 || (taps <= halo_lines + 1 && Kernel::cluster_n == 1 && !Kernel::deferred &&
+                                (!Spec::sums_pixels || Kernel::cluster_m == 1)),
+                  "taps: at most 9, with no multicast of pixels, and not deferred");
     static_assert(Spec::A::type == stored_as(Kernel::type) && Spec::B::type == Spec::A::type,
                   "types: A and B must be stored as they are multiplied");
     static_assert(Spec::op == Operator::conv_fwd || size_of(Kernel::type) == 2,

@@ -24,20 +24,24 @@ inline double line_cost(const MatrixGeometry& matrix) {
 inline double step_cycles(const Shape& shape, Loads loads, const GemmGeometry& gemm, int waves, double busy) {
     const Config& config = shape.config;
     const double rows = double(smaller<std::int64_t>(config.tile.m, gemm.m));
+    const double columns = shape.passes * shape.b_lines;
     // A 64 x N wgmma takes N / 2 cycles to multiply, and for a small N longer to read its operands.
-    const double wgmmas = 4.0 * shape.row_steps * shape.groups_per_tile;
+    const double wgmmas = 4.0 * shape.passes * shape.row_steps * shape.groups_per_tile;
     const double multiplying =
         wgmmas * larger(0.525 * config.tile.n, 14.4 + 0.225 * config.tile.n) * (shape.promotes ? 1.1 : 1);
 
     constexpr double l2_bytes_per_cycle = 55, fill_bytes_per_cycle = 177, least_cycles = 167, latency_cycles = 1170;
-    const double own_rows = rows / config.cluster.n, own_columns = 1.0 * config.tile.n / config.cluster.m;
+    const double own_rows = rows / config.cluster.n, own_columns = columns / config.cluster.m;
     const double from_l2 = (own_rows * line_cost(gemm.a_matrix) + own_columns * line_cost(gemm.b_matrix)) * step_bytes *
                            busy / l2_bytes_per_cycle;
-    const double loading = larger(from_l2, (rows + config.tile.n) * step_bytes / fill_bytes_per_cycle);
+    const double loading = larger(from_l2, (rows + columns) * step_bytes / fill_bytes_per_cycle);
     const double gathered = loads == Loads::windows_of_a ? own_rows : loads == Loads::windows_of_b ? own_columns : 0;
     // Loads that the multiplications hide still draw power, which lowers the clock.
     double cycles = larger(larger(multiplying, loading), larger(least_cycles, latency_cycles / shape.stages)) +
                     0.25 * from_l2 + 0.16 * gathered;
+    // Relieved of most loads, these wait for shared memory, which moves 128 bytes a cycle.
+    if (shape.passes > 1)
+        cycles = larger(cycles, 1.05 * (wgmmas * (wgmma_rows + config.tile.n) * 32 + shape.stage_bytes) / 128);
     // With one tile for each block, the second warpgroup has none.
     if (shape.pingpong && waves == 1) cycles *= 1.12;
 

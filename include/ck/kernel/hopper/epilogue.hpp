@@ -111,14 +111,14 @@ public:
     }
 
     /// For rows that lie anywhere. start_of(row) is where the warp's row begins, or null if the output lacks it.
-    /// `width` counts the columns from there to the edge, which must be whole 16 bytes.
+    /// `width` counts the columns from there to the edge, which must be whole 16 bytes. A D must be a bias.
     template <class StartOf>
-    CK_DEVICE void write_rows(const Sums& sums, StartOf start_of, int width) {
+    CK_DEVICE void write_rows(const Sums& sums, const Destination& to, StartOf start_of, int width) {
         for_row_vectors(
             start_of, width,
             [&](int piece) CK_INLINE_LAMBDA {
                 buffer_offset_ ^= piece_bytes;
-                fill_buffer(finish_pairs(sums_of(sums, piece), {}));
+                fill_buffer(finish_piece(sums, piece, to.output.epilogue.as<typename Output::Epilogue>()));
                 __syncwarp();
             },
             [&](int row, int byte) {
@@ -184,18 +184,22 @@ private:
         return sums[piece / pieces_across] + piece % pieces_across * 2 * pair_count;
     }
 
+    /// With no D, or with the bias that was fetched.
+    CK_DEVICE Pairs<OutElement> finish_piece(const Sums& sums, int piece, const typename Output::Epilogue& epilogue) {
+        if constexpr (has_ds) {
+            return finish_pairs(sums_of(sums, piece), epilogue,
+                                bias_of<typename Output::template D<0>::Element>(piece));
+        } else {
+            return finish_pairs(sums_of(sums, piece), epilogue);
+        }
+    }
+
     /// The common case, unrolled and without tests. A warp runs alone here, so every branch costs it dozens of cycles.
     CK_DEVICE void write_straight(const Sums& sums, const Destination& to, TileOrigin origin) {
         const auto epilogue = to.output.epilogue.as<typename Output::Epilogue>();
         CK_UNROLL
         for (int piece = 0; piece < piece_count; ++piece) {
-            Pairs<OutElement> pairs;
-            if constexpr (has_ds) {
-                pairs = finish_pairs(sums_of(sums, piece), epilogue,
-                                     bias_of<typename Output::template D<0>::Element>(piece));
-            } else {
-                pairs = finish_pairs(sums_of(sums, piece), epilogue);
-            }
+            const Pairs<OutElement> pairs = finish_piece(sums, piece, epilogue);
             store_piece([&] { fill_buffer(pairs); }, *to.map, origin_of(piece, origin));
         }
     }

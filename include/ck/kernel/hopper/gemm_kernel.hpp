@@ -24,6 +24,8 @@ struct GemmKernel : Tiles<Spec> {
     static constexpr bool deferred = shape.config.schedule == Schedule::deferred;
     /// The rows of a phase lie apart in the output, and a phase may have no steps.
     static constexpr bool scatters = Feed::has_phases && Spec::Output::is_plain && !deferred;
+    /// Between two rows of an image, the product then has rows that are no pixel.
+    static constexpr bool always_scatters = shape.passes > 1;
 
     using Stages = Ring<shape.stages, shape.stage_bytes, cluster_size>;
     using Text = WgmmaText<tile_n, type, Own::a_k_major, Own::b_k_major>;
@@ -79,7 +81,7 @@ struct GemmKernel : Tiles<Spec> {
         if (params.groups.count > 0 || is_shared || !own_segments().pop(params.split, segment)) return;
         const Work work = work_of(params, segment);
         if (constexpr int first_steps = 3; lane_index() < smaller(work.steps, first_steps)) {
-            BTile::prefetch(params.groups.only.b, {work.origin.column, work.b_entry, cluster_row(), 0},
+            BTile::prefetch(params.groups.only.b, Own::b_source(work.origin.column, work.b_entry),
                             segment.first_step + lane_index());
         }
     }
@@ -110,14 +112,17 @@ struct GemmKernel : Tiles<Spec> {
     template <int Count>
     static CK_DEVICE void start_wgmmas(Sum (&sums)[Count][tile_n / 2], SharedAddress stage, int first_slab,
                                        bool overwrite) {
+        constexpr int parts = step_bytes / wgmma_depth_bytes;
         wgmma_fence();
         CK_UNROLL
-        for (int part = 0; part < step_bytes / wgmma_depth_bytes; ++part) {
-            const std::uint64_t b = BTile::descriptor(stage + shape.a_bytes, 0, part);
+        for (int number = 0; number < shape.passes * parts; ++number) {
+            const int pass = number / parts, part = number % parts;
+            const std::uint64_t b = BTile::descriptor(stage + shape.a_bytes, pass * shape.b_bytes, part);
             CK_UNROLL
             for (int i = 0; i < Count; ++i) {
-                const std::uint64_t a = ATile::descriptor(stage + first_slab * ATile::slab_bytes, i, part);
-                Wgmma<tile_n>::template issue<Text>(sums[i], a, b, part > 0 || !overwrite);
+                const std::uint64_t a = ATile::descriptor(stage + first_slab * ATile::slab_bytes,
+                                                          i * ATile::slab_bytes + pass * step_bytes, part);
+                Wgmma<tile_n>::template issue<Text>(sums[i], a, b, number > 0 || !overwrite);
             }
         }
         wgmma_commit();
@@ -177,7 +182,7 @@ struct GemmKernel : Tiles<Spec> {
 
     static CK_DEVICE void write(const Params& params, const Segment& segment, const Work& work, const Sums& sums,
                                 int first_row, Writer& writer) {
-        if (!segment.is_whole()) {
+        if (!always_scatters && !segment.is_whole()) {
             constexpr int pitch = cluster_n * tile_n;
             const std::int64_t row = (std::int64_t{segment.slot} * cluster_m + cluster_row()) * tile_m + first_row;
             return Writer::write_unfinished(sums,
@@ -187,12 +192,13 @@ struct GemmKernel : Tiles<Spec> {
         const Destination to = destination_of(params, segment);
         if (params.groups.count > 0 && to.map != nullptr && elect_one()) acquire(*to.map);
         const TileOrigin origin{work.origin.entry, work.origin.row + first_row, work.origin.column};
-        if constexpr (scatters) {
-            if (Feed::is_strided(params)) return writer.write_rows(sums, Feed::rows_of(params, origin), work.columns);
+        if constexpr (scatters || always_scatters) {
+            if (always_scatters || Feed::is_scattered(params))
+                return writer.write_rows(sums, to, Feed::rows_of(params, origin), work.columns);
         }
         if constexpr (deferred) {
             writer.hold(sums, to, origin);
-        } else {
+        } else if constexpr (!always_scatters) {
             writer.write(sums, to, origin);
         }
     }
@@ -263,6 +269,14 @@ struct GemmKernel : Tiles<Spec> {
         if (word == -1) *static_cast<volatile int*>(__cvta_shared_to_generic(unused)) = word;
     }
 
+    static CK_DEVICE void clear_stages(std::byte* stages) {
+        using Vector = Pack<std::uint32_t, 4>;
+        for (int byte = gpu::thread_index() * sizeof(Vector); byte < shape.staging_offset;
+             byte += threads * sizeof(Vector))
+            Vector{}.store(stages + byte);
+        publish_shared_writes();
+    }
+
     static CK_DEVICE void run(const Params& params, std::byte* shared_memory) {
         const auto shared = static_cast<SharedAddress>(__cvta_generic_to_shared(shared_memory));
         const Stages ring(shared, shared + shape.barrier_offset);
@@ -277,6 +291,7 @@ struct GemmKernel : Tiles<Spec> {
             prefetch(params.groups.only.b);
         }
         if (warp >= 2) touch_params(params, warp - 2, shared + shape.shared_bytes - 4);
+        if constexpr (shape.config.taps > shape.passes) clear_stages(shared_memory);
         __syncthreads();
         if constexpr (cluster_size > 1) cluster_sync();
         if constexpr (blocks_per_unit == 1) gpu::release_next_kernel();

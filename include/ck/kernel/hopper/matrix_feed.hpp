@@ -40,13 +40,13 @@ struct Tiles {
     static constexpr bool a_k_major = Spec::a_k_major || size_of(type) != 2;
     static constexpr bool b_k_major = Spec::b_k_major || size_of(type) != 2;
 
-    static constexpr Shape shape{Spec::config, type, Spec::Output::Out::type};
+    static constexpr Shape shape{Spec::config, type, Spec::Output::Out::type, a_k_major};
     static constexpr int tile_m = shape.config.tile.m, tile_n = shape.config.tile.n;
     static constexpr int cluster_m = shape.config.cluster.m, cluster_n = shape.config.cluster.n;
     static constexpr int cluster_size = cluster_m * cluster_n;
 
     using ATile = OperandTile<tile_m, shape.element_bytes, a_k_major, cluster_n>;
-    using BTile = OperandTile<tile_n, shape.element_bytes, b_k_major, cluster_m>;
+    using BTile = OperandTile<tile_n, shape.element_bytes, b_k_major, cluster_m, (shape.config.taps > shape.passes)>;
 
     static CK_DEVICE int cluster_row() { return cluster_m == 1 ? 0 : rank_in_cluster() % cluster_m; }
     static CK_DEVICE int cluster_column() { return cluster_n == 1 ? 0 : rank_in_cluster() / cluster_m; }

@@ -13,8 +13,10 @@ struct Box {
 /// `Lines` rows of A or columns of B, for one step along K, shared by `Sharers` blocks that each load a slice.
 ///
 /// K-major, each line is one 128-byte swizzled row. Otherwise the tile is a sequence of slabs of 64 lines, in which
-/// each value of K is one such row.
-template <int Lines, int ElementBytes, bool KMajor, int Sharers>
+/// each value of K is one such row. With `Overlaps`, each slab starts one value of K after the one before.
+///
+/// The swizzle goes by the bits of the address, so wgmma may start to read at any row.
+template <int Lines, int ElementBytes, bool KMajor, int Sharers, bool Overlaps = false>
 struct OperandTile {
     static constexpr int depth = step_bytes / ElementBytes;
     static constexpr int slab_lines = 64;
@@ -63,15 +65,15 @@ struct OperandTile {
         for (int slab = 0; slab < boxes; ++slab) tma_prefetch(map, coordinates(source, step, slab));
     }
 
-    /// Describes the lines from 64 * `slab` on, at the `part`-th 32 bytes of K.
-    static CK_DEVICE std::uint64_t descriptor(SharedAddress tile, int slab, int part) {
+    /// Describes the lines from `offset` bytes into the tile on, at the `part`-th 32 bytes of K.
+    static CK_DEVICE std::uint64_t descriptor(SharedAddress tile, int offset, int part) {
         constexpr int part_bytes = KMajor ? wgmma_depth_bytes : wgmma_depth_bytes / ElementBytes * step_bytes;
-        constexpr std::uint32_t leading_offset = KMajor ? 1 : slab_bytes >> 4;
+        constexpr std::uint32_t leading_offset = KMajor ? 1 : (Overlaps ? step_bytes : slab_bytes) >> 4;
         constexpr std::uint64_t swizzle_128 = std::uint64_t{1} << 62;
         constexpr std::uint64_t high = swizzle_128 | std::uint64_t{swizzle_atom_bytes >> 4} << 32;
         // In a cluster, the upper bits of a shared address hold the block's rank.
         const std::uint32_t low = ((tile & 0x3ffff) >> 4) + (leading_offset << 16);
-        return high | (low + (slab * slab_bytes + part * part_bytes) / 16);
+        return high | (low + (offset + part * part_bytes) / 16);
     }
 };
 

@@ -136,6 +136,15 @@ struct WindowStart {
     int channel, w, h, d, image;
 };
 
+/// Loads neighbouring pixels of one row of an image.
+CK_DEVICE void tma_load_row(SharedAddress to, const CUtensorMap& map, WindowStart at, Barrier done) {
+    asm volatile(
+        "cp.async.bulk.tensor.5d.shared::cluster.global.mbarrier::complete_tx::bytes"
+        " [%0], [%1, {%2, %3, %4, %5, %6}], [%7];" ::"r"(to),
+        "l"(&map), "r"(at.channel), "r"(at.w), "r"(at.h), "r"(at.d), "r"(at.image), "r"(done.address)
+        : "memory");
+}
+
 /// Loads one tap of consecutive windows. `reach` is the tap's distance from the corner: W, H and D. A map of two
 /// spatial axes ignores D.
 template <bool Multicasts>

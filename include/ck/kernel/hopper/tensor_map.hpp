@@ -58,31 +58,37 @@ inline void finish_map(CUtensorMap& map, CUresult status, const char* name, std:
     if (version <= 13010 && span < (128 << 10)) map.opaque[1] &= ~(cuuint64_t{1} << 21);
 }
 
-/// The batch is an axis of its own, so that a ragged tile gets zeros and not the next entry. The swizzle is as wide as
-/// the box.
-inline CUtensorMap make_tensor_map(const void* data, const MatrixGeometry& matrix, DataType values, std::int64_t batch,
-                                   Box box) {
+/// The box lies in the two innermost axes, and the swizzle is as wide as the box.
+template <int Rank>
+CUtensorMap make_tiled_map(const void* data, const MatrixGeometry& matrix, DataType values, Box box,
+                           const cuuint64_t (&sizes)[Rank], const cuuint64_t (&stride_bytes)[Rank - 1]) {
     static const auto encode = driver_function<PFN_cuTensorMapEncodeTiled_v12000>("cuTensorMapEncodeTiled");
-    const std::int64_t entries = matrix.batch_stride == 0 ? 1 : batch;
-    // The stride of an axis of length 1 is never used, but must still be valid.
-    const std::int64_t line_bytes = round_up(matrix.ld * matrix.element_bytes, tma_alignment);
-    const std::int64_t entry_bytes = entries == 1 ? line_bytes : matrix.batch_stride * matrix.element_bytes;
-    const cuuint64_t sizes[] = {cuuint64_t(matrix.line_length), cuuint64_t(matrix.lines), cuuint64_t(entries)};
-    const cuuint64_t strides[] = {cuuint64_t(line_bytes), cuuint64_t(entry_bytes)};
-    const cuuint32_t box_sides[] = {cuuint32_t(box.inner), cuuint32_t(box.outer), 1};
-    const cuuint32_t unit_steps[] = {1, 1, 1};
+    const cuuint32_t box_sides[] = {cuuint32_t(box.inner), cuuint32_t(box.outer), 1, 1, 1};
+    const cuuint32_t unit_steps[] = {1, 1, 1, 1, 1};
     const int box_bytes = box.inner * matrix.element_bytes;
     const auto swizzle = box_bytes == 128  ? CU_TENSOR_MAP_SWIZZLE_128B
                          : box_bytes == 64 ? CU_TENSOR_MAP_SWIZZLE_64B
                                            : CU_TENSOR_MAP_SWIZZLE_32B;
     CUtensorMap map;
-    const CUresult status = encode(&map, tma_type(values), 3, const_cast<void*>(data), sizes, strides, box_sides,
-                                   unit_steps, CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle,
+    const CUresult status = encode(&map, tma_type(values), Rank, const_cast<void*>(data), sizes, stride_bytes,
+                                   box_sides, unit_steps, CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle,
                                    CU_TENSOR_MAP_L2_PROMOTION_L2_256B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
-    finish_map(
-        map, status, matrix.name,
-        (entries - 1) * entry_bytes + (matrix.lines - 1) * line_bytes + matrix.line_length * matrix.element_bytes);
+    cuuint64_t span = sizes[0] * matrix.element_bytes;
+    for (int axis = 1; axis < Rank; ++axis) span += (sizes[axis] - 1) * stride_bytes[axis - 1];
+    finish_map(map, status, matrix.name, static_cast<std::int64_t>(span));
     return map;
+}
+
+/// The batch is an axis of its own, so that a ragged tile gets zeros and not the next entry.
+inline CUtensorMap make_tensor_map(const void* data, const MatrixGeometry& matrix, DataType values, std::int64_t batch,
+                                   Box box) {
+    const cuuint64_t entries = matrix.batch_stride == 0 ? 1 : batch;
+    // The stride of an axis of length 1 is never used, but must still be valid.
+    const cuuint64_t line_bytes = round_up(matrix.ld * matrix.element_bytes, tma_alignment);
+    const cuuint64_t entry_bytes = entries == 1 ? line_bytes : matrix.batch_stride * matrix.element_bytes;
+    return make_tiled_map<3>(data, matrix, values, box,
+                             {cuuint64_t(matrix.line_length), cuuint64_t(matrix.lines), entries},
+                             {line_bytes, entry_bytes});
 }
 
 }  // namespace ck::detail::hopper

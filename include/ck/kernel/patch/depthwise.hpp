@@ -13,6 +13,10 @@ struct DepthwiseConfig {
     int vector;
     int strip;
     int blocks;
+    int stages = 1;
+    int threads = 128;
+    /// The most bytes of a pixel that a block takes.
+    int chunk = 128;
 };
 
 template <class Spec>
@@ -25,8 +29,8 @@ struct DepthwiseKernel {
     using Floats = float[width];
 
     static constexpr const char* family = "depthwise";
-    static constexpr int threads = 128, blocks_per_unit = Spec::config.blocks,
-                         shared_bytes = shared_bytes_for(blocks_per_unit);
+    static constexpr int threads = Spec::config.threads, blocks_per_unit = Spec::config.blocks,
+                         shared_bytes = shared_bytes_for(blocks_per_unit, Spec::config.stages);
     static constexpr bool is_available = true, reads_pixels = false;
 
     static Support support(const Conv& conv) {
@@ -45,7 +49,7 @@ struct DepthwiseKernel {
     }
 
     static Method method(const Conv& conv) {
-        constexpr int unit = 16 / sizeof(Element), most = 128 / sizeof(Element);
+        constexpr int unit = 16 / sizeof(Element), most = Spec::config.chunk / sizeof(Element);
         const int channels = round_up(ceil_div(conv.groups, ceil_div(conv.groups, most)), unit),
                   pitch = channels * sizeof(Element);
         constexpr double instructions =
@@ -67,7 +71,7 @@ struct DepthwiseKernel {
     /// Calls meet(y, x, cell of the strip, source values) for each tap of each cell.
     template <class Meet>
     static CK_DEVICE void slide(const Params& params, const ConvEntry& phase, const std::byte* first, Meet meet) {
-        const int pitch = params.source_area.pitch, tap_rows = params.walk.h.tap_step * params.source_area.row_bytes();
+        const int pitch = params.source_area.pitch, tap_rows = params.walk.h.tap_step * params.source_area.row_bytes;
         CK_UNROLL
         for (int y = 0; y < window; ++y) {
             if (y >= phase.h.taps) break;
@@ -102,22 +106,23 @@ struct DepthwiseKernel {
         }
     };
 
-    /// Calls act(patch, first cell within it, its place in the source area) for each of the thread's strips.
+    /// Calls act(patch, first cell within it, the stage, its place in the source area) for each of the thread's strips.
     template <class Act>
     static CK_DEVICE void for_own_strips(const Params& params, const Assignment& own, const Place& place,
                                          std::byte* shared, Act act) {
         const bool has_work = place.worker < place.workers && place.channel < params.all_target_channels;
-        for_own_patches<Spec, threads, 0>(params, own, shared, [&](const Patch& patch) CK_INLINE_LAMBDA {
-            const int strips = has_work ? patch.cells.m * params.items_across.divisor() : 0;
-            CK_NO_UNROLL
-            for (int number = place.worker; number < strips; number += place.workers) {
-                const auto [row, along] = params.items_across.divide(number);
-                const Area& area = params.source_area;
-                act(patch, Point{0, row, along * strip},
-                    shared + row * params.walk.h.source_step * area.row_bytes() + along * strip * step * area.pitch +
-                        place.vector * sizeof(Values));
-            }
-        });
+        for_own_patches<Spec, threads, 0>(
+            params, own, shared, [&](const Patch& patch, const std::byte* stage) CK_INLINE_LAMBDA {
+                const int strips = has_work ? patch.cells.m * params.items_across.divisor() : 0;
+                CK_NO_UNROLL
+                for (int number = place.worker; number < strips; number += place.workers) {
+                    const auto [row, along] = params.items_across.divide(number);
+                    const Area& area = params.source_area;
+                    act(patch, Point{0, row, along * strip}, stage,
+                        stage + row * params.walk.h.source_step * area.row_bytes + along * strip * step * area.pitch +
+                            place.vector * sizeof(Values));
+                }
+            });
     }
 
     static CK_DEVICE void convolve(const Params& params, const Assignment& own, const Place& place, std::byte* shared) {
@@ -134,16 +139,20 @@ struct DepthwiseKernel {
                 weights[at.h][at.w][i] = widen(filter[i * params.filter.strides.group + offset]);
         }
         for_own_strips(
-            params, own, place, shared, [&](const Patch& patch, Point first, const std::byte* source) CK_INLINE_LAMBDA {
+            params, own, place, shared,
+            [&](const Patch& patch, Point first, const std::byte*, const std::byte* source) CK_INLINE_LAMBDA {
                 Pack<float, width> sums[strip] = {};
                 slide(params, own.phase, source, [&](int y, int x, int cell, const Floats& values) CK_INLINE_LAMBDA {
                     CK_UNROLL
                     for (int i = 0; i < width; ++i) sums[cell].words[i] += weights[y][x][i] * values[i];
                 });
-                Spot spot{place.channel, patch.image, params.walk.in_target(own.phase, patch.first + first), 0};
+                const gpu::ImageWriter<typename Spec::Output> writer(
+                    params.output,
+                    {place.channel, patch.image, params.walk.in_target(own.phase, patch.first + first), 0});
                 CK_UNROLL
-                for (int cell = 0; cell < strip; ++cell, spot.at.w += params.walk.w.phases.divisor()) {
-                    if (first.w + cell < patch.cells.n) params.output.write<typename Spec::Output>(spot, sums[cell]);
+                for (int cell = 0; cell < strip; ++cell) {
+                    if (first.w + cell < patch.cells.n)
+                        writer.write({0, 0, cell * params.walk.w.phases.divisor()}, sums[cell]);
                 }
             });
     }
@@ -152,16 +161,15 @@ struct DepthwiseKernel {
                                     std::byte* shared) {
         Floats sums[window][window] = {};
         for_own_strips(
-            params, own, place, shared, [&](const Patch& patch, Point first, const std::byte* source) CK_INLINE_LAMBDA {
+            params, own, place, shared,
+            [&](const Patch&, Point first, const std::byte* stage, const std::byte* source) CK_INLINE_LAMBDA {
                 const Area& area = params.target_area;
-                const std::byte* const target = shared + area.offset + first.h * area.row_bytes() +
-                                                first.w * area.pitch + place.vector * sizeof(Values);
+                const std::byte* const target = stage + area.offset + first.h * area.row_bytes + first.w * area.pitch +
+                                                place.vector * sizeof(Values);
                 Floats gradients[strip];
                 CK_UNROLL
                 for (int cell = 0; cell < strip; ++cell) read(gradients[cell], target + cell * area.pitch);
                 slide(params, own.phase, source, [&](int y, int x, int cell, const Floats& values) CK_INLINE_LAMBDA {
-                    // The gradient is 0 past the edge, but the source may hold a NaN there.
-                    if (first.w + cell >= patch.cells.n) return;
                     CK_UNROLL
                     for (int i = 0; i < width; ++i) sums[y][x][i] += gradients[cell][i] * values[i];
                 });
@@ -181,6 +189,7 @@ struct DepthwiseKernel {
             for (int number = gpu::thread_index(); number < own.phase.w.taps * channels; number += threads) {
                 const int x = number / channels, channel = number % channels;
                 float total = 0;
+                CK_NO_UNROLL
                 for (int worker = 0; worker < place.workers; ++worker)
                     total += parts[x * threads * width + worker * channels + channel];
                 if (own.first_target_channel + channel < params.all_target_channels)

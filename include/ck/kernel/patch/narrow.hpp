@@ -1,5 +1,6 @@
-// Forward and backward data for small groups and first layers, with mma.sync. Rows are cells, and K runs over the taps
-// in quads of four channels.
+// Forward and backward data for small groups and first layers, with mma.sync. Rows are target channels, columns are
+// cells, and K runs over the taps in quads of four channels. So one load from shared memory is one operand as it
+// stands.
 //
 // A warp keeps the weights of a run of target channels. If those span several groups, it makes a pass for each, and
 // each lane keeps the sums of the pass that read its own group. So no group is multiplied by another's zeros, which
@@ -22,6 +23,7 @@ struct NarrowConfig {
     int steps;
     int blocks;
     Reading source = Reading::vectors;
+    int stages = 1;
 };
 
 template <class Spec>
@@ -30,13 +32,15 @@ struct NarrowKernel {
     using Element = typename Spec::A::Element;
     using Quad = Pack<Element, 4>;
     static constexpr int columns = Spec::config.columns, steps = Spec::config.steps;
-    static constexpr int warps = 4, rows = 16, products = columns / 8;
-    /// A lane gets this many neighbouring channels of two rows.
-    static constexpr int width = columns / 4;
+    static constexpr int warps = 4, products = columns / 16;
+    /// The cells that a warp takes at once.
+    static constexpr int band = 2, strip = 8;
+    /// A lane gets this many neighbouring channels of two neighbouring cells.
+    static constexpr int width = columns / 8;
 
     static constexpr const char* family = "narrow";
     static constexpr int threads = 32 * warps, blocks_per_unit = Spec::config.blocks,
-                         shared_bytes = shared_bytes_for(blocks_per_unit);
+                         shared_bytes = shared_bytes_for(blocks_per_unit, Spec::config.stages);
     static constexpr bool is_available = true, reads_pixels = Spec::config.source == Reading::pixels;
 
     static Support support(const Conv& conv) {
@@ -69,60 +73,82 @@ struct NarrowKernel {
         return {.chunk = chunk,
                 .source_pitch = pitch,
                 .target_pitch = 0,
-                .strip = 1,
-                .cells_at_once = rows * warps / across,
-                .cycles = warps * (reads_pixels ? 2.4 : 1.7) * (20 + passes * steps * (4.0 + products))};
+                .strip = strip,
+                .cells_at_once = band * strip * warps / across,
+                .cycles = warps * (20 + passes * steps * (2.0 + 3 * products)),
+                .band = band};
     }
 
-    /// What a lane multiplies in each step: where its quad lies from a window's corner, and its columns' weights.
-    struct Taps {
-        int offsets[steps];
-        Quad weights[steps][products];
+    /// What a lane multiplies in each step: where its quad lies from a window's corner, and its channels' weights.
+    template <int Lanes>
+    struct TapsOf {
+        Pack<std::uint32_t, 4> weights[steps][products][Lanes];
+        int offsets[steps][Lanes];
     };
+    using Taps = TapsOf<1>;
+    static_assert(sizeof(TapsOf<threads>) <= shared_bytes, "blocks: too many for these steps");
 
     static CK_DEVICE int lane() { return gpu::thread_index() % 32; }
 
-    static CK_DEVICE void load_taps(Taps& taps, const Params& params, const ConvEntry& phase, int first_channel) {
+    /// They pass through shared memory, because a loop that is unrolled whole would spill its addresses.
+    static CK_DEVICE Taps load_taps(const Params& params, const ConvEntry& phase, int own_channel, std::byte* shared) {
+        auto& all = *reinterpret_cast<TapsOf<threads>*>(shared);
+        const int thread = gpu::thread_index();
         const int sources = params.walk.channels.divisor(), quads = ceil_div(sources, 4);
-        const Element* filters[products];
-        CK_UNROLL
-        for (int j = 0; j < products; ++j) {
-            const int own = first_channel + lane() / 8 * width + 2 * j + lane() / 4 % 2;
-            const auto [group, channel] = params.group_targets.divide(smaller(own, params.all_target_channels - 1));
-            filters[j] = gpu::as_global(params.filter.at<Element>(Spec::has_phases ? Spot{group, 0, {}, channel}
-                                                                                   : Spot{group, channel, {}, 0}));
-        }
-        const std::int64_t source_stride = Spec::has_phases ? params.filter.strides.n : params.filter.strides.c;
-        CK_UNROLL
+        const auto [group, target] =
+            params.group_targets.divide(smaller(own_channel, params.all_target_channels - width));
+        const ImageStrides& strides = params.filter.strides;
+        const std::int64_t source_stride = Spec::has_phases ? strides.n : strides.c,
+                           target_stride = Spec::has_phases ? strides.c : strides.n;
+        const Element* const filter = params.filter.at<Element>({group, 0, {}, 0}) + target * target_stride;
+        CK_UNROLL_BY_4
         for (int step = 0; step < steps; ++step) {
             const auto [number, channel] =
                 params.walk.channels.divide((4 * step + lane() % 4) * (quads == 1 ? sources : 4));
             const bool exists = number < phase.taps();
             const Point tap = ConvWalk::tap_at(phase, exists ? number : 0), reach = params.walk.reach(tap);
-            taps.offsets[step] =
-                exists ? reach.h * params.source_area.row_bytes() + reach.w * params.source_area.pitch + 2 * channel
+            all.offsets[step][thread] =
+                exists ? reach.h * params.source_area.row_bytes + reach.w * params.source_area.pitch + 2 * channel
                        : params.zeros;
-            const std::int64_t first =
-                offset_of(params.filter.strides, params.walk.in_filter(phase, tap)) + channel * source_stride;
+            const Element* const first = gpu::as_global(filter + offset_of(strides, params.walk.in_filter(phase, tap)) +
+                                                        channel * source_stride);
             CK_UNROLL
-            for (int j = 0; j < products; ++j) {
-                taps.weights[step][j] = Quad::of(
-                    [&](int i) { return exists && i < sources ? filters[j][first + i * source_stride] : Element{}; });
+            for (int j = 0; j < width; ++j) {
+                const Quad quad = Quad::of([&](int i) {
+                    return exists && (!reads_pixels || i < sources) ? first[j * target_stride + i * source_stride]
+                                                                    : Element{};
+                });
+                all.weights[step][j / 2][thread].words[j % 2] = quad.words[0];
+                all.weights[step][j / 2][thread].words[j % 2 + 2] = quad.words[1];
             }
         }
+        Taps taps;
+        CK_UNROLL
+        for (int i = 0; i < steps * products; ++i) {
+            taps.weights[i / products][i % products][0] = all.weights[i / products][i % products][thread];
+            taps.offsets[i / products][0] = all.offsets[i / products][thread];
+        }
+        gpu::block_barrier();
+        return taps;
     }
 
-    /// `corners` are those of the lane's two windows.
-    static CK_DEVICE void multiply(float (&sums)[products][4], const Taps& taps, const int (&corners)[2],
-                                   const std::byte* shared, int zeros) {
+    using Sums = float[band][products][4];
+
+    /// `corner` is that of the lane's window in the first row.
+    static CK_DEVICE void multiply(Sums& sums, const Taps& taps, const Params& params, const std::byte* shared,
+                                   int corner) {
+        int corners[band];
+        CK_UNROLL
+        for (int row = 0; row < band; ++row)
+            corners[row] = gpu::computed_once(corner + row * params.walk.h.source_step * params.source_area.row_bytes);
         CK_UNROLL
         for (int step = 0; step < steps; ++step) {
-            const Quad upper = Quad::load(shared + smaller(corners[0] + taps.offsets[step], zeros)),
-                       lower = Quad::load(shared + smaller(corners[1] + taps.offsets[step], zeros));
             CK_UNROLL
-            for (int j = 0; j < products; ++j) {
-                gpu::mma_sync<Spec::A::type>(sums[j], {upper.words[0], lower.words[0], upper.words[1], lower.words[1]},
-                                             taps.weights[step][j].words);
+            for (int row = 0; row < band; ++row) {
+                const Quad values = Quad::load(shared + smaller(corners[row] + taps.offsets[step][0], params.zeros));
+                CK_UNROLL
+                for (int j = 0; j < products; ++j)
+                    gpu::mma_sync<Spec::A::type>(sums[row][j], taps.weights[step][j][0].words, values.words);
             }
         }
     }
@@ -132,54 +158,56 @@ struct NarrowKernel {
         const ConvWalk& walk = params.walk;
         const Assignment own = Assignment::own<Spec::has_phases>(params);
         const int warp = gpu::thread_index() / 32, across = params.chunk.target_channels / columns;
+        const int team = warp / across, teams = warps / across;
         const int first_channel = own.first_target_channel + warp % across * columns,
-                  own_channel = first_channel + lane() % 4 * width;
+                  own_channel = first_channel + lane() / 4 * width;
         const auto group_of = [&](int channel) {
             return params.group_targets.divide(smaller(channel, params.all_target_channels - 1)).quotient;
         };
         const Range groups{group_of(first_channel),
                            first_channel < params.all_target_channels ? group_of(first_channel + columns - 1) + 1 : 0};
-        const auto [own_group, in_group] = params.group_targets.divide(own_channel);
+        const FastDivisor::Result in_group = params.group_targets.divide(own_channel);
         gpu::wait_for_previous_kernel();
-        Taps taps;
-        load_taps(taps, params, own.phase, first_channel);
+        const Taps taps = load_taps(params, own.phase, own_channel, shared);
 
-        for_own_patches<Spec, threads, reads_pixels ? 4 : 0>(
-            params, own, shared, [&](const Patch& patch) CK_INLINE_LAMBDA {
-                const Area& area = params.source_area;
+        const Area& area = params.source_area;
+        const int group_bytes = 2 * walk.channels.divisor();
+        const int own_corner = gpu::computed_once(lane() / 4 * walk.w.source_step * area.pitch +
+                                                  groups.first * group_bytes - 2 * own.first_source_channel);
+        const auto compute = [&](const Patch& patch, const std::byte* stage) CK_INLINE_LAMBDA {
+            const gpu::ImageWriter<typename Spec::Output> writer(
+                params.output,
+                {in_group.quotient, patch.image, walk.in_target(own.phase, patch.first), in_group.remainder});
+            const int items = groups.size() > 0 ? ceil_div(patch.cells.m, band) * params.items_across.divisor() : 0;
+            const int own_columns = own_channel < params.all_target_channels ? patch.cells.n : 0;
+            CK_NO_UNROLL
+            for (int item = team; item < items; item += teams) {
+                const auto [down, along] = params.items_across.divide(item);
+                const int corner = own_corner + down * (band * walk.h.source_step * area.row_bytes) +
+                                   along * (strip * walk.w.source_step * area.pitch);
+                Sums kept = {};
+                multiply(kept, taps, params, stage, corner);
                 CK_NO_UNROLL
-                for (int first = warp / across * rows; first < patch.cells.m * params.cells.n;
-                     first += warps / across * rows) {
-                    const FastDivisor::Result cells[2] = {params.items_across.divide(first + lane() / 4),
-                                                          params.items_across.divide(first + lane() / 4 + 8)};
-                    Pack<float, width> kept[2] = {};
-                    CK_NO_UNROLL
-                    for (int group = groups.first; group < groups.end; ++group) {
-                        const auto corner = [&](FastDivisor::Result cell) {
-                            return cell.quotient * walk.h.source_step * area.row_bytes() +
-                                   cell.remainder * walk.w.source_step * area.pitch +
-                                   2 * (group * walk.channels.divisor() - own.first_source_channel);
-                        };
-                        float sums[products][4] = {};
-                        multiply(sums, taps, {corner(cells[0]), corner(cells[1])}, shared, params.zeros);
-                        CK_UNROLL
-                        for (int i = 0; i < 2 * width; ++i) {
-                            if (group == own_group)
-                                kept[i / width].words[i % width] = sums[i % width / 2][i / width * 2 + i % 2];
-                        }
-                    }
+                for (int pass = 1; !reads_pixels && pass < groups.size(); ++pass) {
+                    Sums sums = {};
+                    multiply(sums, taps, params, stage, corner + pass * group_bytes);
                     CK_UNROLL
-                    for (int half = 0; half < 2; ++half) {
-                        const Point cell{0, cells[half].quotient, cells[half].remainder};
-                        if (cell.h >= patch.cells.m || cell.w >= patch.cells.n ||
-                            own_channel >= params.all_target_channels)
-                            continue;
-                        params.output.write<typename Spec::Output>(
-                            {own_group, patch.image, walk.in_target(own.phase, patch.first + cell), in_group},
-                            kept[half]);
+                    for (int i = 0; i < band * products * 4; ++i) {
+                        const int row = i / 4 / products, j = i / 4 % products;
+                        if (groups.first + pass == in_group.quotient) kept[row][j][i % 4] = sums[row][j][i % 4];
                     }
                 }
-            });
+                CK_UNROLL
+                for (int i = 0; i < 2 * band; ++i) {
+                    const int h = down * band + i / 2, w = along * strip + lane() % 4 * 2 + i % 2;
+                    if ((i >= 2 && h >= patch.cells.m) || w >= own_columns) continue;
+                    writer.write(Spec::has_phases ? Point{0, h * walk.h.phases.divisor(), w * walk.w.phases.divisor()}
+                                                  : Point{0, h, w},
+                                 Pack<float, width>::of([&](int j) { return kept[i / 2][j / 2][j % 2 * 2 + i % 2]; }));
+                }
+            }
+        };
+        for_own_patches<Spec, threads, reads_pixels ? 4 : 0>(params, own, shared, compute);
     }
 };
 

@@ -15,6 +15,7 @@ struct NarrowWeightsConfig {
     int warps;
     int blocks;
     Reading source = Reading::vectors;
+    int stages = 1;
 };
 
 template <class Spec>
@@ -26,11 +27,13 @@ struct NarrowWeightsKernel {
     static constexpr int pixel_channels = reads_pairs ? 4 : 8;
     static constexpr int rows = Spec::config.rows, taps = Spec::config.taps, warps = Spec::config.warps;
     /// An octet is eight source channels of one tap. One ldmatrix reads two.
-    static constexpr int octets_per_tap = reads_pixels ? 1 : 2, octets = taps * octets_per_tap, depth = 16;
+    static constexpr int octets_per_tap = reads_pixels ? 1 : 2, octets = taps * octets_per_tap;
+    /// The cells of one step along K.
+    static constexpr int band = 2, strip = 8;
 
     static constexpr const char* family = "narrow";
     static constexpr int threads = 32 * warps, blocks_per_unit = Spec::config.blocks,
-                         shared_bytes = shared_bytes_for(blocks_per_unit);
+                         shared_bytes = shared_bytes_for(blocks_per_unit, Spec::config.stages);
 
     static_assert(octets % 2 == 0, "taps must be even for pixels");
     static_assert(reads_pixels ? rows % 16 == 0 : rows == 16, "rows must be 16, or a multiple of it for pixels");
@@ -63,10 +66,11 @@ struct NarrowWeightsKernel {
         return {.chunk = {reads_pixels ? pixel_channels : channels, channels, reads_pixels ? chunks : 1},
                 .source_pitch = reads_pixels ? 2 * pixel_channels : pitch,
                 .target_pitch = pitch,
-                .strip = 1,
-                .cells_at_once = depth,
-                .cycles = warps * (reads_pixels ? 1.8 : 1.1) * (5 + 2 * octets + rows / 4.0 + 0.5 * octets * rows / 16),
-                .source_strip = reads_pairs ? 2 : 1};
+                .strip = strip,
+                .cells_at_once = band * strip,
+                .cycles = warps * (5 + 2 * octets + rows / 4.0 + octets * rows / 16.0),
+                .source_strip = reads_pairs ? 2 : 1,
+                .band = band};
     }
 
     static CK_DEVICE int lane() { return gpu::thread_index() % 32; }
@@ -87,7 +91,7 @@ struct NarrowWeightsKernel {
             CK_UNROLL
             for (int i = 0; i < rows / 8; ++i)
                 gpu::mma_sync<Spec::A::type>(sums[i / 2][2 * pair + i % 2], gradients[i / 2],
-                                             {values[i % 2], values[i % 2 + 2]});
+                                             {values[i % 2 * 2], values[i % 2 * 2 + 1]});
         }
     }
 
@@ -124,34 +128,40 @@ struct NarrowWeightsKernel {
         const Assignment own = Assignment::own<false>(params);
         const int warp = gpu::thread_index() / 32, slabs = params.chunk.target_channels / rows;
         const int slab = warp % slabs, first_tap = warp / slabs * taps;
-        // A lane names the row of one cell, in the first or the second octet of a pair.
-        const int own_cell = lane() % 8 + lane() / 16 * 8, second = lane() / 8 % 2;
+        // A lane names eight channels of one cell. For the source, the low bit picks the row of cells and the high bit
+        // the octet of a pair. For the target it is the other way round.
+        const int own_column = lane() % strip, low = lane() / 8 % 2, high = lane() / 16;
         const int across = taps_across(own.phase.w.taps), all_taps = own.phase.h.taps * across;
         int offsets[octets / 2];
         CK_UNROLL
         for (int pair = 0; pair < octets / 2; ++pair) {
-            const int tap = smaller(first_tap + (2 * pair + second) / octets_per_tap, all_taps - 1);
+            const int tap = smaller(first_tap + (2 * pair + high) / octets_per_tap, all_taps - 1);
             const Point reach = walk.reach({0, tap / across, tap % across * (reads_pairs ? 2 : 1)});
-            offsets[pair] = reach.h * source.row_bytes() + reach.w * source.pitch +
-                            (reads_pixels ? 0 : 2 * slab * rows + 16 * second);
+            offsets[pair] =
+                reach.h * source.row_bytes + reach.w * source.pitch + (reads_pixels ? 0 : 2 * slab * rows + 16 * high);
         }
+        const int source_row = walk.h.source_step * source.row_bytes, source_column = walk.w.source_step * source.pitch;
+        const int own_source = gpu::computed_once(low * source_row + own_column * source_column),
+                  own_target = gpu::computed_once(target.offset + high * target.row_bytes + own_column * target.pitch +
+                                                  2 * slab * rows + 16 * low);
         gpu::wait_for_previous_kernel();
 
         Sums sums = {};
         for_own_patches<Spec, threads, reads_pixels ? pixel_channels : 0>(
-            params, own, shared, [&](const Patch& patch) CK_INLINE_LAMBDA {
-                const int cells = first_tap < all_taps ? patch.cells.m * params.cells.n : 0;
+            params, own, shared, [&](const Patch& patch, const std::byte* stage) CK_INLINE_LAMBDA {
+                const int own_rows = first_tap < all_taps ? patch.cells.m : 0;
                 CK_NO_UNROLL
-                for (int first = 0; first < cells; first += depth) {
-                    const auto [row, column] = params.items_across.divide(first + own_cell);
-                    const bool exists = row < patch.cells.m && column < patch.cells.n;
-                    multiply(sums, offsets,
-                             exists ? row * walk.h.source_step * source.row_bytes() +
-                                          column * walk.w.source_step * source.pitch
-                                    : params.zeros,
-                             exists ? target.offset + (first + own_cell) * target.pitch + 2 * slab * rows + 16 * second
-                                    : params.zeros,
-                             shared, params.zeros);
+                for (int row = 0; row < own_rows; row += band) {
+                    // Past the edge the gradient is 0, but the source may hold a NaN.
+                    const int own_columns = row + low < patch.cells.m ? patch.cells.n - own_column : 0;
+                    int from = own_source + row * source_row, gradients = own_target + row * target.row_bytes;
+                    CK_NO_UNROLL
+                    for (int column = 0; column < patch.cells.n; column += strip) {
+                        multiply(sums, offsets, gpu::computed_once(column < own_columns ? from : params.zeros),
+                                 gradients, stage, params.zeros);
+                        from += strip * source_column;
+                        gradients += strip * target.pitch;
+                    }
                 }
             });
         write(params, own, sums, slab, first_tap);

@@ -16,15 +16,19 @@ struct Method {
     int cells_at_once;               // in a block
     double cycles;                   // that those keep a compute unit busy
     int source_strip = 1;            // the columns of its source are rounded up to a multiple of this
+    int band = 1;                    // rows that are computed together
 };
 
 struct CompiledPatch {
     gpu::KernelHandle compute, reduce;
-    int blocks;         // on one compute unit
+    int blocks;  // on one compute unit
+    int stages;
     bool reads_pixels;  // of the source, in any layout
     /// The kernel's own rules. The method needs them to hold.
     Support (*support)(const Conv&);
     Method (*method)(const Conv&);
+
+    int stage_bytes() const { return compute.shared_bytes / stages; }
 };
 
 inline const CompiledPatch& kernel_of(const ConvRequest& request) {
@@ -71,7 +75,7 @@ inline Layout lay_out(const ConvRequest& request, const ConvWalk& walk, const Me
                   .target_bytes = 0};
     const double source_bytes = double(layout.source.size()) * method.source_pitch;
     const double target_bytes = conv.sums_pixels() ? double(cells.size()) * method.target_pitch : 0;
-    if (source_bytes + target_bytes + 32 > kernel_of(request).compute.shared_bytes) return layout;
+    if (source_bytes + target_bytes + 32 > kernel_of(request).stage_bytes()) return layout;
     layout.source_bytes = round_up(static_cast<int>(source_bytes), 16);
     layout.target_bytes = static_cast<int>(target_bytes);
 
@@ -81,9 +85,12 @@ inline Layout lay_out(const ConvRequest& request, const ConvWalk& walk, const Me
     layout.slices = ceil_div(patches, turns);
     constexpr double bytes_per_cycle = 40, patch_cycles = 150, latency_cycles = 2000;
     const double cycles = (source_bytes + target_bytes) / bytes_per_cycle + patch_cycles +
-                          ceil_div(cells.size(), method.cells_at_once) * method.cycles;
-    layout.seconds =
-        turns * (std::ceil(jobs * layout.slices / units) * cycles + latency_cycles / 2) / request.device.clock_hz;
+                          ceil_div(round_up(cells.m, method.band) * cells.n, method.cells_at_once) * method.cycles;
+    // Two stages hide the latency, but take one turn more.
+    const double turn = std::ceil(jobs * layout.slices / units) * cycles;
+    layout.seconds = (kernel_of(request).stages == 1 ? turns * (turn + latency_cycles / 2)
+                                                     : (turns + 0.5) * larger(turn, latency_cycles)) /
+                     request.device.clock_hz;
     return layout;
 }
 
@@ -113,6 +120,7 @@ inline Support support_patch(const ConvRequest& request) {
     if (const AxisGeometry& depth = conv.axes[0];
         depth.input > 1 || depth.output > 1 || depth.window > 1 || depth.left_pad > 0)
         return refuse("the problem has three spatial axes but a patch has two; use a tiled instance");
+    if (Support room = gpu::require_shared_memory(kernel.compute, request.device); !room) return room;
     if (conv.source().images == 0) return refuse("N is 0; use a tiled instance");
     if (Support own = kernel.support(conv); !own) return own;
     for (const ConvTensor* images : {&conv.target(), kernel.reads_pixels ? &conv.target() : &conv.source()}) {
@@ -124,8 +132,7 @@ inline Support support_patch(const ConvRequest& request) {
         return refuse("the phases times the channels are more than 2^22; use a tiled instance");
     const Method method = kernel.method(conv);
     if (lay_out(request, ConvWalk(conv), method, {1, method.strip}).seconds < INFINITY) return {};
-    return refuse("the windows span more than the ", kernel.compute.shared_bytes,
-                  " bytes of a patch; use a tiled instance");
+    return refuse("the windows span more than the ", kernel.stage_bytes(), " bytes of a patch; use a tiled instance");
 }
 
 /// Backward for weights, the slot of one group and slice.
@@ -142,7 +149,7 @@ inline LaunchSetup set_up_patch(const ConvRequest& request, const Knobs&) {
         (bytes_moved(product_of(conv)) + 2.0 * double(slot_bytes)) / (0.85 * request.device.memory_bytes_per_second);
     return {.workspace_bytes = slot_bytes,
             .estimated_seconds = (conv.sums_pixels() ? 7e-6 : 4e-6) + larger(layout.seconds, moving) +
-                                 0.15 * smaller(layout.seconds, moving),
+                                 (kernel_of(request).stages == 1 ? 0.4 : 0.15) * smaller(layout.seconds, moving),
             .block = {layout.cells.m, layout.cells.n}};
 }
 
@@ -153,30 +160,38 @@ inline void launch_patch(const ConvRequest& request, const LaunchSetup& setup, s
     const ConvWalk walk(conv);
     const Method method = kernel.method(conv);
     const Layout layout = lay_out(request, walk, method, {setup.block.rows, setup.block.columns});
-    const auto vectors = [&](int channels) { return FastDivisor(ceil_div(channels * size_of(conv.a.type), 16)); };
-    const PatchParams params{.walk = walk,
-                             .source = conv.source(),
-                             .target = conv.target(),
-                             .filter = conv.filter(),
-                             .output = gpu::ConvOutput(conv),
-                             .all_source_channels = conv.groups * conv.source().channels,
-                             .all_target_channels = conv.groups * conv.target().channels,
-                             .group_targets = FastDivisor(conv.target().channels),
-                             .chunk = method.chunk,
-                             .chunks = FastDivisor(layout.chunks),
-                             .slices = FastDivisor(layout.slices),
-                             .cells = layout.cells,
-                             .across = FastDivisor(layout.patches.n),
-                             .down = FastDivisor(layout.patches.m),
-                             .items_across = FastDivisor(layout.cells.n / method.strip),
-                             .patches = layout.patches.size() * conv.target().images,
-                             .source_area = {0, method.source_pitch, layout.source.size(), FastDivisor(layout.source.n),
-                                             vectors(method.chunk.source_channels)},
-                             .target_area = {layout.source_bytes, method.target_pitch, layout.cells.size(),
-                                             FastDivisor(layout.cells.n), vectors(method.chunk.target_channels)},
-                             .zeros = layout.source_bytes + layout.target_bytes,
-                             .slots = reinterpret_cast<float*>(workspace),
-                             .slot_pitch = slot_of(conv).n};
+    const auto area = [&](int offset, int pitch, Extent pixels, int channels) {
+        const int vectors = ceil_div(channels * size_of(conv.a.type), 16);
+        return Area{.offset = offset,
+                    .pitch = pitch,
+                    .rows = pixels.m,
+                    .row_bytes = pixels.n * pitch,
+                    .pixel_vectors = FastDivisor(vectors),
+                    .row_vectors = FastDivisor(pixels.n * vectors),
+                    .rows_at_once = larger(kernel.compute.threads / (pixels.n * vectors), 1)};
+    };
+    const PatchParams params{
+        .walk = walk,
+        .source = conv.source(),
+        .target = conv.target(),
+        .filter = conv.filter(),
+        .output = gpu::ConvOutput(conv),
+        .all_source_channels = conv.groups * conv.source().channels,
+        .all_target_channels = conv.groups * conv.target().channels,
+        .group_targets = FastDivisor(conv.target().channels),
+        .chunk = method.chunk,
+        .chunks = FastDivisor(layout.chunks),
+        .slices = FastDivisor(layout.slices),
+        .cells = layout.cells,
+        .across = FastDivisor(layout.patches.n),
+        .down = FastDivisor(layout.patches.m),
+        .items_across = FastDivisor(layout.cells.n / method.strip),
+        .patches = layout.patches.size() * conv.target().images,
+        .source_area = area(0, method.source_pitch, layout.source, method.chunk.source_channels),
+        .target_area = area(layout.source_bytes, method.target_pitch, layout.cells, method.chunk.target_channels),
+        .zeros = layout.source_bytes + layout.target_bytes,
+        .slots = reinterpret_cast<float*>(workspace),
+        .slot_pitch = slot_of(conv).n};
     gpu::launch(kernel.compute, request.device, walk.phases() * layout.slices * layout.chunks, &params, stream);
     if (!conv.sums_pixels()) return;
     gpu::launch_reduction(kernel.reduce, conv, request.device,
@@ -195,8 +210,9 @@ struct PatchInstance {
         if constexpr (Spec::sums_pixels) return gpu::handle_of<gpu::ConvReduceKernel<typename Spec::Output>>;
         return gpu::KernelHandle{};
     }();
-    static constexpr CompiledPatch kernel{gpu::handle_of<Kernel>, reduce,          Kernel::blocks_per_unit,
-                                          Kernel::reads_pixels,   Kernel::support, Kernel::method};
+    static constexpr CompiledPatch kernel{
+        gpu::handle_of<Kernel>, reduce,          Kernel::blocks_per_unit, Spec::config.stages,
+        Kernel::reads_pixels,   Kernel::support, Kernel::method};
     static constexpr InstanceRecord record = [] {
         InstanceRecord named = make_record<Spec>(with_staging<patch_family>, &kernel, 500);
         named.family.name = Kernel::family;

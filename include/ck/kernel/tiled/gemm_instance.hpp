@@ -33,10 +33,7 @@ inline Support require_short_offsets(const MatrixGeometry& matrix, int lines_in_
 
 inline Support require_room(const Request& request) {
     const CompiledGemm& kernel = kernel_of(request);
-    if (static_cast<std::size_t>(kernel.multiply.shared_bytes) > request.device.shared_memory_bytes) {
-        return refuse("it needs ", kernel.multiply.shared_bytes, " bytes of shared memory but ", request.device.name,
-                      " has ", request.device.shared_memory_bytes, "; use a smaller tile");
-    }
+    if (Support room = gpu::require_shared_memory(kernel.multiply, request.device); !room) return room;
     return require_countable_work(request, kernel.config.tile);
 }
 
@@ -127,10 +124,15 @@ constexpr CompiledGemm compiled(double load_cycles) {
     // The matrix unit and LDS work side by side, but never quite overlap.
     const double multiplying =
         1.0 * config.tile.m * config.tile.n * config.tile.k / Loop::Multiplier::products_per_cycle;
-    const double moving =
-        (config.tile.m * (1.0 + config.waves.n) + config.tile.n * (1.0 + config.waves.m)) * config.tile.k *
-            size_of(Loop::type) / 128 +
-        (1.0 * config.tile.m / config.vectors.a + 1.0 * config.tile.n / config.vectors.b) * config.tile.k * load_cycles;
+    // Lanes that multiply alone read much the same lines from LDS, and a tile that passes through their registers is
+    // stored an element at a time.
+    constexpr bool is_fma = config.unit == Unit::fma, is_direct = config.pipeline == Pipeline::v4;
+    const double reads =
+        config.tile.m * config.waves.n * (is_fma ? 2 : 1) + config.tile.n * config.waves.m * (is_fma ? 4 : 1);
+    const double writes = (config.tile.m + config.tile.n) * (is_fma && !is_direct ? 4 : 1);
+    const double vectors = 1.0 * config.tile.m / config.vectors.a + 1.0 * config.tile.n / config.vectors.b;
+    const double moving = config.tile.k * ((reads + writes) * size_of(Loop::type) / 128 +
+                                           vectors * load_cycles * (is_fma && is_direct ? 0.25 : 1));
     return {.config = config,
             .multiply = gpu::handle_of<Kernel>,
             .reduce = gpu::handle_of<Reduce>,

@@ -1,0 +1,191 @@
+#include "selftest/selftest.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "bench.hpp"
+#include "progress.hpp"
+#include "report/table.hpp"
+
+namespace ck::profiler {
+namespace {
+
+// The rarest rule takes about one draw in a thousand.
+constexpr int max_draws = 100000;
+
+std::unique_ptr<Task> random_task(const Signature& signature, Dice& dice, Magnitude magnitude) {
+    switch (signature.op) {
+        case Operator::gemm: return random_gemm(signature, dice, magnitude);
+        case Operator::conv_fwd:
+        case Operator::conv_bwd_data:
+        case Operator::conv_bwd_weight: return random_conv(signature, dice, magnitude);
+        case Operator::im2col:
+        case Operator::col2im: return random_unfold(signature, dice, magnitude);
+        case Operator::permute: return random_permute(signature, dice, magnitude);
+        default: return random_pool(signature, dice, magnitude);
+    }
+}
+
+Knobs random_knobs(Dice& dice) {
+    Knobs knobs{.tile_band = static_cast<int>(dice.up_to(4)) - 1};
+    if (dice.one_in(2)) {
+        std::optional<int>& knob = dice.one_in(2) ? knobs.split_k : knobs.stream_k_blocks;
+        knob = static_cast<int>(dice.up_to(9));
+    }
+    return knobs;
+}
+
+/// The instances of one signature.
+class SignatureTest {
+public:
+    SignatureTest(const std::vector<Candidate>& candidates, const SelfTestSettings& settings, SelfTestResult& result)
+        : signature_(candidates[0].instance.signature()), settings_(settings), result_(result) {
+        for (const Candidate& candidate : candidates) entries_.push_back({candidate});
+    }
+
+    void run() {
+        const bool has_large = settings_.magnitude == Magnitude::large;
+        run_until(settings_.rounds - (has_large && settings_.rounds > 1 ? 1 : 0),
+                  std::min(settings_.magnitude, Magnitude::small));
+        if (has_large) run_until(settings_.rounds, Magnitude::large);
+        for (const Entry& entry : entries_) {
+            if (entry.rounds > 0) continue;
+            result_.failures.push_back(fmt::format("{} never ran: it refused {} problems, the last because {}",
+                                                   entry.instance.id(), max_draws, entry.refusal));
+        }
+    }
+
+private:
+    struct Entry : Candidate {
+        int rounds = 0;
+        bool is_wrong = false;
+        std::string refusal{};
+
+        bool accepts(const Task& task) {
+            refusal = instance.supports(task.problem(), *device).reason();
+            return refusal.empty();
+        }
+    };
+
+    /// A problem and the instances that will run it.
+    struct Trial {
+        std::shared_ptr<Task> task;
+        std::vector<Entry*> entries;
+    };
+
+    void run_until(int rounds, Magnitude magnitude) {
+        // Each signature has its own dice, so that a shard or a filter meets the same problems as the whole.
+        const std::string name =
+            fmt::format("{} {} {}", settings_.seed, to_string(signature_), fmt::underlying(magnitude));
+        std::seed_seq seed(name.begin(), name.end());
+        std::mt19937_64 seeds(seed);
+        const auto is_waiting = [&](const Entry& entry) { return entry.rounds < rounds && !entry.is_wrong; };
+        for (int draw = 0; draw < max_draws && std::ranges::any_of(entries_, is_waiting); ++draw) {
+            Dice dice(seeds()), other_dice(seeds());
+            const std::shared_ptr<Task> task = random_task(signature_, dice, magnitude);
+            std::map<std::string, Trial> trials;
+            const auto enter = [&](Entry& entry, const std::shared_ptr<Task>& own) {
+                std::vector<Entry*>& entries = trials.try_emplace(own->line(), Trial{own, {}}).first->second.entries;
+                if (entries.empty() || entries.back() != &entry) entries.push_back(&entry);
+            };
+            Turns turns;
+            for (Entry& entry : entries_) {
+                if (!is_waiting(entry) || !entry.accepts(*task)) continue;
+                enter(entry, task);
+                if (entry.rounds++ < settings_.edge_rounds && magnitude != Magnitude::large)
+                    enter(entry, push_to_edge(entry, {dice, task}, other_dice, magnitude, turns));
+            }
+            const Knobs knobs = random_knobs(other_dice);
+            // Small integers tie often in pooling, and give exact products.
+            const Fill fill = other_dice.one_in(4) ? Fill::small_integers : Fill::uniform;
+            for (const auto& [line, trial] : trials) hold(trial, knobs, fill);
+        }
+    }
+
+    struct Draw {
+        Dice dice;
+        std::shared_ptr<Task> task;
+    };
+    /// What the dials that were turned so far lead to. Most instances take the same path.
+    using Turns = std::map<Sizes, Draw>;
+
+    /// Turns dials up for as long as the instance still accepts the problem.
+    std::shared_ptr<Task> push_to_edge(Entry& entry, Draw draw, Dice chooser, Magnitude magnitude, Turns& known) {
+        Sizes path;
+        bool met_a_rule = false;
+        for (const std::int64_t dial : chooser.order(draw.dice.dials())) {
+            // A dial that meets no rule is put back. All at their limits would leave a window a single output.
+            Draw harder = draw;
+            Sizes longer = path;
+            while (std::optional<Dice> dice = harder.dice.turned(dial)) {
+                longer.push_back(dial);
+                if (!known.contains(longer)) {
+                    std::shared_ptr<Task> task = random_task(signature_, *dice, magnitude);
+                    known.emplace(longer, Draw{*dice, std::move(task)});
+                }
+                if (!entry.accepts(*known.at(longer).task)) {
+                    longer.pop_back();
+                    draw = harder;
+                    path = longer;
+                    met_a_rule = true;
+                    break;
+                }
+                harder = known.at(longer);
+            }
+        }
+        result_.runs_at_an_edge += met_a_rule ? 1 : 0;
+        return draw.task;
+    }
+
+    void hold(const Trial& trial, const Knobs& knobs, Fill fill) {
+        Bench bench(*trial.task, {.fill = fill});
+        for (Entry* entry : trial.entries) {
+            const Plan plan(entry->instance, trial.task->problem(), knobs, *entry->device);
+            const auto describe = [&](std::string_view fault) {
+                return fmt::format("{} is wrong{}: {}\n  in {}", plan.instance().id(), describe_split(plan.knobs()),
+                                   fault, trial.task->line());
+            };
+            std::string fault;
+            try {
+                fault = bench.find_fault(make_contender(plan));
+            } catch (const Error& error) {
+                throw Error(error.code(), describe(error.what()));
+            }
+            ++result_.runs;
+            if (!fault.empty() && !std::exchange(entry->is_wrong, true)) result_.failures.push_back(describe(fault));
+        }
+    }
+
+    Signature signature_;
+    const SelfTestSettings& settings_;
+    SelfTestResult& result_;
+    std::vector<Entry> entries_;
+};
+
+}  // namespace
+
+std::vector<Candidate> native_candidates(const std::vector<Instance>& instances) {
+    const Device& device = current_device();
+    std::vector<Candidate> found;
+    for (const Instance instance : instances) {
+        const std::vector<std::string> targets = instance.targets();
+        if (std::ranges::find_first_of(targets, device.targets) != targets.end()) found.push_back({instance, &device});
+    }
+    return found;
+}
+
+SelfTestResult self_test(std::span<const Candidate> candidates, const SelfTestSettings& settings) {
+    std::map<std::string, std::vector<Candidate>> by_signature;
+    for (const Candidate& candidate : candidates)
+        by_signature[to_string(candidate.instance.signature())].push_back(candidate);
+    SelfTestResult result;
+    Progress progress(by_signature.size());
+    for (const auto& [name, own] : by_signature) {
+        progress.begin_step(name);
+        SignatureTest(own, settings, result).run();
+    }
+    return result;
+}
+
+}  // namespace ck::profiler
