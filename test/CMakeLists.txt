@@ -1,9 +1,9 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-# Only a build that is not narrowed promises an instance for every problem.
+# Only a build that is not narrowed promises an instance for every problem. On the CPU the portable ones are enough.
 set(complete 0)
-if(CK_INSTANCE_SET STREQUAL "full" AND NOT CK_OPS AND NOT DTYPES AND NOT CK_INSTANCE_FILTER)
+if(CK_INSTANCE_SET STREQUAL "full" AND NOT CK_OPS AND NOT DTYPES AND CK_INSTANCE_FILTER MATCHES "^(_portable)?$")
   set(complete 1)
 endif()
 
@@ -30,6 +30,8 @@ add_executable(ck_tests
   command_line_test.cpp
   conv_problem_test.cpp
   conversions_test.cpp
+  fuzz/readers.cpp
+  fuzz/replay_test.cpp
   gemm_limits_test.cpp
   pipeline_selector_test.cpp
   plan_test.cpp
@@ -39,6 +41,7 @@ add_executable(ck_tests
   verification_test.cpp
   work_split_test.cpp)
 target_link_libraries(ck_tests PRIVATE ck_instance_tests)
+target_compile_definitions(ck_tests PRIVATE CK_FUZZ_INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/inputs")
 add_dependencies(ck_tests ckProfiler tile_example_permute)
 gtest_discover_tests(ck_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 
@@ -63,6 +66,13 @@ target_link_libraries(ck_typed_tests PRIVATE ck_instances GTest::gtest_main)
 gtest_discover_tests(ck_typed_tests DISCOVERY_MODE PRE_TEST)
 
 ck_join_sources(ck_instance_tests ck_tests ck_tuning_tests ck_typed_tests)
+
+# It links only with clang: see scripts/check-host.
+add_executable(ck_fuzzer EXCLUDE_FROM_ALL fuzz/fuzzer.cpp fuzz/readers.cpp)
+target_include_directories(ck_fuzzer PRIVATE .)
+target_link_libraries(ck_fuzzer PRIVATE ck_profiler)
+target_link_options(ck_fuzzer PRIVATE -fsanitize=fuzzer)
+ck_join_sources(ck_fuzzer)
 
 add_executable(ck_host_benchmark host_benchmark.cpp)
 set_source_files_properties(host_benchmark.cpp PROPERTIES LANGUAGE ${CK_KERNEL_LANGUAGE})

@@ -1,4 +1,5 @@
 // Launching, and using one plan from many threads.
+#include <future>
 #include <latch>
 #include <thread>
 
@@ -68,6 +69,17 @@ TEST_F(Launch, ThreadsShareAnInstanceOnTheirOwnStreams) {
     };
     std::vector<std::jthread> threads(thread_count);
     for (std::jthread& thread : threads) thread = std::jthread(work);
+}
+
+TEST_F(Launch, MayBeAThreadsFirstUseOfTheRuntime) {
+    GemmCase gemm(plain_gemm(DataType::f16, {.m = 64, .n = 64, .k = 64}), Fill::ones);
+    for (const Plan& plan : gemm.required_plans()) {
+        profiler::Contender on_new_thread = profiler::make_contender(plan);
+        on_new_thread.launch = [&](const Arguments& arguments, hipStream_t stream) {
+            std::async(std::launch::async, [&] { plan.launch(arguments, stream); }).get();
+        };
+        EXPECT_EQ(gemm.bench().find_fault(on_new_thread), "") << plan.instance().id();
+    }
 }
 
 TEST(Device, IsReportedMissingWithAWayOut) {

@@ -261,6 +261,9 @@ void write_nothing(const Arguments&, hipStream_t) {}
 void write_one_element(const Arguments& arguments, hipStream_t stream) {
     throw_on_failure(hipMemsetAsync(arguments.out, 0, sizeof(float), stream), "writing");
 }
+void write_zero_byte(const Arguments& arguments, hipStream_t stream) {
+    throw_on_failure(hipMemsetAsync(arguments.out, 0, 1, stream), "writing");
+}
 void fail_to_launch(const Arguments&, hipStream_t) { throw Error(ErrorCode::runtime, "too many resources"); }
 
 TEST_F(Tuning, NoBadCandidateWinsAndTheCallersDataIsLeftAlone) {
@@ -282,6 +285,20 @@ TEST_F(Tuning, NoBadCandidateWinsAndTheCallersDataIsLeftAlone) {
     EXPECT_TRUE(warned("cheat_idle is left out of the search: its result differs"));
     EXPECT_TRUE(warned("cheat_partial is left out of the search: its result differs"));
     EXPECT_TRUE(warned("cheat_failing is left out of the search: too many resources"));
+}
+
+TEST_F(Tuning, TheSelfTestNamesAnInstanceThatIsWrongOrNeverRuns) {
+    const Signature signature = GemmCase(plain_gemm(DataType::f32, {})).problem().signature();
+    const Instance lazy = cheat<write_zero_byte>("cheat_lazy", signature);
+    detail::InstanceRecord record = lazy.record();
+    record.label.id = "cheat_picky";
+    record.family.support = [](const detail::Request&) { return Support("nothing suits it"); };
+    const profiler::Candidate both[] = {{lazy, &current_device()}, {Instance(record), &current_device()}};
+    const profiler::SelfTestResult result = profiler::self_test(both, {.magnitude = profiler::Magnitude::tiny});
+    ASSERT_EQ(result.failures.size(), 2);
+    EXPECT_TRUE(result.failures[0].starts_with("cheat_lazy is wrong")) << result.failures[0];
+    EXPECT_TRUE(result.failures[1].starts_with("cheat_picky never ran")) << result.failures[1];
+    EXPECT_TRUE(result.failures[1].ends_with("nothing suits it"));
 }
 
 TEST_F(Tuning, BackwardWeightStillRepeatsItsBits) {

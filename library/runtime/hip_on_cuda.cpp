@@ -4,6 +4,20 @@
 
 namespace {
 hipError_t hip(cudaError_t status) { return static_cast<hipError_t>(status); }
+
+constexpr bool same(int ours, int theirs) { return ours == theirs; }
+static_assert(same(hipErrorInvalidValue, cudaErrorInvalidValue) &&
+              same(hipErrorOutOfMemory, cudaErrorMemoryAllocation) &&
+              same(hipErrorInsufficientDriver, cudaErrorInsufficientDriver) &&
+              same(hipErrorNoDevice, cudaErrorNoDevice) && same(hipErrorInvalidDevice, cudaErrorInvalidDevice) &&
+              same(hipErrorUnknown, cudaErrorUnknown));
+static_assert(same(hipMemcpyHostToHost, cudaMemcpyHostToHost) && same(hipMemcpyHostToDevice, cudaMemcpyHostToDevice) &&
+              same(hipMemcpyDeviceToHost, cudaMemcpyDeviceToHost) &&
+              same(hipMemcpyDeviceToDevice, cudaMemcpyDeviceToDevice) && same(hipMemcpyDefault, cudaMemcpyDefault));
+static_assert(same(hipStreamCaptureModeGlobal, cudaStreamCaptureModeGlobal) &&
+              same(hipStreamCaptureModeThreadLocal, cudaStreamCaptureModeThreadLocal) &&
+              same(hipStreamCaptureModeRelaxed, cudaStreamCaptureModeRelaxed) &&
+              hipStreamNonBlocking == cudaStreamNonBlocking);
 }  // namespace
 
 const char* hipGetErrorString(hipError_t status) { return cudaGetErrorString(static_cast<cudaError_t>(status)); }

@@ -44,8 +44,17 @@ inline CUtensorMapDataType tma_type(DataType values) {
                         : CU_TENSOR_MAP_DATA_TYPE_UINT32;
 }
 
-/// Checks what the driver made of a tensor that spans this many bytes.
-inline void finish_map(CUtensorMap& map, CUresult status, const char* name, std::int64_t span) {
+/// Has the driver describe a tensor that spans this many bytes, through encode(address of the map).
+template <class Encode>
+CUtensorMap encode_map(const char* name, std::int64_t span, Encode encode) {
+    CUtensorMap map;
+    CUresult status = encode(&map);
+    // A thread has no context until it has used the runtime, and the driver does not give it one.
+    if (int ordinal = 0; status == CUDA_ERROR_INVALID_CONTEXT) {
+        gpu::check(cudaGetDevice(&ordinal), "finding the current device");
+        gpu::check(cudaSetDevice(ordinal), "opening the device");
+        status = encode(&map);
+    }
     if (status != CUDA_SUCCESS) {
         throw Error(ErrorCode::runtime, text("describing ", name, " to TMA failed with driver error ", int{status}));
     }
@@ -56,6 +65,7 @@ inline void finish_map(CUtensorMap& map, CUresult status, const char* name, std:
     }();
     // Drivers up to 13.1 set a bit that is wrong for tensors under 128 KiB.
     if (version <= 13010 && span < (128 << 10)) map.opaque[1] &= ~(cuuint64_t{1} << 21);
+    return map;
 }
 
 /// The box lies in the two innermost axes, and the swizzle is as wide as the box.
@@ -69,14 +79,13 @@ CUtensorMap make_tiled_map(const void* data, const MatrixGeometry& matrix, DataT
     const auto swizzle = box_bytes == 128  ? CU_TENSOR_MAP_SWIZZLE_128B
                          : box_bytes == 64 ? CU_TENSOR_MAP_SWIZZLE_64B
                                            : CU_TENSOR_MAP_SWIZZLE_32B;
-    CUtensorMap map;
-    const CUresult status = encode(&map, tma_type(values), Rank, const_cast<void*>(data), sizes, stride_bytes,
-                                   box_sides, unit_steps, CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle,
-                                   CU_TENSOR_MAP_L2_PROMOTION_L2_256B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
     cuuint64_t span = sizes[0] * matrix.element_bytes;
     for (int axis = 1; axis < Rank; ++axis) span += (sizes[axis] - 1) * stride_bytes[axis - 1];
-    finish_map(map, status, matrix.name, static_cast<std::int64_t>(span));
-    return map;
+    return encode_map(matrix.name, static_cast<std::int64_t>(span), [&](CUtensorMap* map) {
+        return encode(map, tma_type(values), Rank, const_cast<void*>(data), sizes, stride_bytes, box_sides, unit_steps,
+                      CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle, CU_TENSOR_MAP_L2_PROMOTION_L2_256B,
+                      CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+    });
 }
 
 /// The batch is an axis of its own, so that a ragged tile gets zeros and not the next entry.

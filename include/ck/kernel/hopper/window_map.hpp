@@ -69,13 +69,12 @@ inline CUtensorMap make_window_map(const ConvTensor& source, const MatrixGeometr
         upper[i] = windows.axes[i].upper;
     }
     sizes[spatial + 1] = source.images;
-    CUtensorMap map;
-    const CUresult status =
-        encode(&map, tma_type(values), spatial + 2, const_cast<void*>(source.data), sizes, strides, lower, upper,
-               box.inner, box.outer, steps, CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
-               CU_TENSOR_MAP_L2_PROMOTION_L2_256B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
-    finish_map(map, status, source.name, ((pixels.lines - 1) * pixels.ld + pixels.line_length) * pixels.element_bytes);
-    return map;
+    const std::int64_t span = ((pixels.lines - 1) * pixels.ld + pixels.line_length) * pixels.element_bytes;
+    return encode_map(source.name, span, [&](CUtensorMap* map) {
+        return encode(map, tma_type(values), spatial + 2, const_cast<void*>(source.data), sizes, strides, lower, upper,
+                      box.inner, box.outer, steps, CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
+                      CU_TENSOR_MAP_L2_PROMOTION_L2_256B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+    });
 }
 
 /// The same for plain loads of `box.outer` pixels of one row.
