@@ -265,6 +265,19 @@ TEST_F(Profiling, TimesAPoolingAgainstACopyAndRepeatsItsLine) {
     EXPECT_GT(result["peer"]["time_us"], 0);
 }
 
+TEST_F(Profiling, TheShardsOfTheSelfTestCoverEachInstanceOnce) {
+    const auto checked = [&](const char* shard) {
+        const Outcome outcome = run(fmt::format("selftest --instance '^im2col' --rounds 2 --shard {}", shard));
+        EXPECT_EQ(outcome.status, 0) << outcome.errors;
+        EXPECT_TRUE(outcome.output.ends_with("; 0 instances failed\n")) << outcome.output;
+        return std::stoi(outcome.output.substr(outcome.output.rfind(": ") + 2));
+    };
+    const auto is_im2col = [](const Candidate& one) { return one.instance.signature().op == Operator::im2col; };
+    EXPECT_EQ(checked("1/2") + checked("2/2"), std::ranges::count_if(candidates(), is_im2col));
+    expect_refusal("selftest --instance nothing_like_it", "no instance matches");
+    expect_refusal("selftest --rounds 0", "nothing would be checked");
+}
+
 TEST_F(Profiling, TileExamplePermuteIsRightAtEveryRank) {
     EXPECT_TRUE(std::regex_match(
         run("-shape=2,3,4,6 -perm=0,3,2,1", "tile_example_permute").output,

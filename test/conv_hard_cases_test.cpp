@@ -117,6 +117,20 @@ TEST_F(ConvHardCases, NoGroupReadsAnother) {
     }
 }
 
+TEST_F(ConvHardCases, ANanThatNoWindowReadsStaysOutOfTheWeightGradient) {
+    // With a stride of 2 the last of 12 columns is left over.
+    const ConvTask task = plain_conv(
+        conv_bwd_weight, f16, {.groups = 8, .n = 1, .c = 1, .k = 1, .input = {3, 12}, .filter = {{3, 3}, {2, 2}}});
+    profiler::Bench bench(task, {.fill = Fill::ones, .verify = false});
+    Values x(bench.inputs()[1].spec().count(), 1);
+    for (std::size_t i = 11; i < x.size(); i += 12) x[i] = NAN;
+    assign(bench.inputs()[1], x);
+    for (const Plan& plan : required_plans(task)) {
+        bench.run(profiler::make_contender(plan));
+        EXPECT_EQ(bench.outputs()[0].to_host(), Values(72, 5)) << plan.instance().id();
+    }
+}
+
 TEST_F(ConvHardCases, OutputIsAView) {
     expect_correct(plain_conv(
         conv_fwd, f32,

@@ -77,6 +77,15 @@ TEST_F(ConvLimits, AnUnfoldedMatrixPast2To32) {
                    {.n = 1, .c = 64, .k = 8, .input = {40, 260, 260}, .filter = {{3, 3, 3}, {}, {}, {1, 1, 1}}}));
 }
 
+using ConvBias = DeviceTest;
+
+TEST_F(ConvBias, IsOneValueForEachChannelOfEachGroup) {
+    ConvShape shape{.groups = 2, .n = 2, .c = 8, .k = 16, .input = {5, 6}, .filter = {{3, 3}}};
+    shape.ds.push_back(bias_storage(shape));
+    EXPECT_EQ(shape.ds[0].strides, (Sizes{16, 0, 1, 0, 0}));
+    expect_correct(ConvTask({.shape = shape, .epilogue = &profiler::find_epilogue("bias_relu")}));
+}
+
 using ConvOffsets = DeviceTest;
 
 TEST_F(ConvOffsets, ImagesFarApart) {

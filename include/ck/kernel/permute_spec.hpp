@@ -10,7 +10,7 @@ namespace ck::detail {
 
 template <DataType InType, DataType OutType = InType, class Functor = tensor_operation::element_wise::PassThrough>
 struct PermuteSpec {
-    static constexpr DataType in_type = InType, out_type = OutType;
+    static constexpr DataType out_type = OutType;
     using In = element_t<InType>;
     using Out = element_t<OutType>;
     using Epilogue = Functor;

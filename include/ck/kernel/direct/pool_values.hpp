@@ -27,6 +27,10 @@ struct PoolConfig {
     int in_flight = 8;
 };
 
+/// Strips load from the nearest pixel in place of one that does not exist, since a load without a condition needs far
+/// fewer instructions. A maximum is not changed by seeing a tap twice.
+CK_DEVICE int nearest(int position, int length) { return smaller(larger(position, 0), length - 1); }
+
 /// The pack of `Type` whose element i is value_at(i) / divisor. An integer drops its fraction.
 template <DataType Type, int Width, class ValueAt>
 CK_DEVICE auto divided(ValueAt value_at, int divisor) {
