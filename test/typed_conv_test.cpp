@@ -3,7 +3,7 @@
 
 #include "../examples/device_vector.hpp"
 #include "ck/tensor_operation/gpu/device/device_conv_fwd.hpp"
-#include "support/platform.hpp"
+#include "support/device_test.hpp"
 #include "support/typed_convs.hpp"
 
 namespace ck::test {

@@ -4,7 +4,7 @@
 #include "../examples/device_vector.hpp"
 #include "ck/library/tensor_operation_instance/gpu/gemm_multiply_multiply.hpp"
 #include "ck/tensor_operation/gpu/device/device_grouped_gemm_splitk.hpp"
-#include "support/platform.hpp"
+#include "support/device_test.hpp"
 
 namespace {
 

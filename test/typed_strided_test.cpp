@@ -10,7 +10,7 @@
 #include "ck/library/tensor_operation_instance/gpu/transpose_3d.hpp"
 #include "ck/tensor_operation/gpu/device/conv_tensor_rearrange_op.hpp"
 #include "ck/tensor_operation/gpu/device/impl/device_elementwise_dynamic_vector_dims_impl.hpp"
-#include "support/platform.hpp"
+#include "support/device_test.hpp"
 
 namespace ck::test {
 namespace {
