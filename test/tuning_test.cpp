@@ -288,7 +288,7 @@ TEST_F(Tuning, NoBadCandidateWinsAndTheCallersDataIsLeftAlone) {
 }
 
 TEST_F(Tuning, TheSelfTestNamesAnInstanceThatIsWrongOrNeverRuns) {
-    const Signature signature = GemmCase(plain_gemm(DataType::f32, {})).problem().signature();
+    const Signature signature = parse_signature("gemm:a=f32.row:b=f32.col:d=f32.row:out=f32.row:epilogue=bilinear");
     const Instance lazy = cheat<write_zero_byte>("cheat_lazy", signature);
     detail::InstanceRecord record = lazy.record();
     record.label.id = "cheat_picky";
