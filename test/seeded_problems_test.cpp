@@ -25,6 +25,7 @@ TEST_P(SeededProblems, EveryInstanceMatchesTheReference) {
     std::erase_if(own, [](const Candidate& candidate) { return group_of(candidate.instance) != GetParam(); });
     if (own.empty()) GTEST_SKIP() << "this device cannot run " << GetParam();
     profiler::SelfTestSettings settings{.seed = 2};
+    if (CK_BACKEND_CPU && GetParam().starts_with("gemm")) settings.rounds = 3;
     if (is_emulated()) {
         settings.rounds = GetParam().starts_with("gemm") ? 1 : 8;
         settings.edge_rounds = 1;

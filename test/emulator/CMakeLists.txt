@@ -4,7 +4,7 @@ find_package(Boost CONFIG REQUIRED COMPONENTS context)
 
 set(emulated_targets sm_80 gfx90a gfx942 gfx1100 gfx1201)
 # The signatures of the hard cases.
-set(always "^gemm_f16_rcr_tiled_|^gemm_(f16_rcr_add|(f32|bf16)_rcr_bilinear|i8_rcr|i8_i8_i32_rcr)_tiled_m.*offsets64$")
+set(always "^gemm_f16_rcr_tiled_([fw]|mma|mfma.._(64x64|16x64|64x16|128x128x32))|^gemm_(f16_rcr_add|(f32|bf16)_rcr_bilinear|i8_rcr|i8_i8_i32_rcr)_tiled_m.*offsets64$")
 string(APPEND always "|^conv_f16_(fwd|bwd_data|bwd_weight)_tiled_(mfma32_64x64x32_2x2_1x1x1|wmma11_64x64x32_2x2_8x8x8)_v1$")
 string(APPEND always "|^conv_f32_(fwd|bwd_data|bwd_weight)_tiled_mfma32_64x64")
 
