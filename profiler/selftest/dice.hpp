@@ -51,7 +51,7 @@ public:
     Sizes order(std::size_t rank) {
         Sizes axes;
         for (std::int64_t axis = 0; std::cmp_less(axis, rank); ++axis)
-            axes.insert(axes.begin() + up_to(axis + 1) - 1, axis);
+            axes.insert(axes.begin() + (up_to(axis + 1) - 1), axis);
         return axes;
     }
 

@@ -33,7 +33,7 @@ Shape random_windows(Dice& dice, Magnitude magnitude, bool is_aligned) {
 TensorStorage random_images(Dice& dice, Sizes lengths, const Sizes& spatial, bool is_aligned, DataType type) {
     Sizes packing(lengths.size() + spatial.size());
     std::iota(packing.begin(), packing.end(), 0);
-    std::ranges::rotate(packing.begin() + std::ssize(lengths) - 1, packing.begin() + std::ssize(lengths),
+    std::ranges::rotate(packing.begin() + (std::ssize(lengths) - 1), packing.begin() + std::ssize(lengths),
                         packing.end());
     if (!is_aligned && dice.one_in(3)) packing = dice.order(packing.size());
     lengths.insert(lengths.end(), spatial.begin(), spatial.end());
