@@ -89,6 +89,8 @@ struct BoxRules {
     int in_width, out_width;
     /// Starting a run costs as much as moving this many bytes.
     double run_cost;
+    /// The search does not start from shorter runs than this, which makes it quicker.
+    int shortest_run = 1;
 };
 
 struct BoxChoice {
@@ -106,8 +108,8 @@ public:
         std::optional<BoxChoice> found;
         Box tried{};
         for (const int quantum : {sector_bytes / element_bytes_, 1}) {
-            for (int input_run = larger(rules_.in_width, shortest_run); input_run <= rules_.capacity / shortest_run;
-                 input_run *= 2) {
+            for (int input_run = larger(rules_.in_width, rules_.shortest_run);
+                 input_run <= rules_.capacity / rules_.shortest_run; input_run *= 2) {
                 Box box;
                 box.fill(1);
                 grow(box, in_, input_run, quantum);
@@ -123,7 +125,7 @@ public:
     }
 
 private:
-    static constexpr int sector_bytes = 64, shortest_run = 8;
+    static constexpr int sector_bytes = 64;
 
     /// Lengthens the run of one side up to `limit`. A cut axis is cut evenly, and at multiples of `quantum` elements.
     void grow(Box& box, const PermuteSide& side, int limit, int quantum) const {

@@ -19,9 +19,11 @@ inline const CompiledTiles& tiles_kernel_of(const Request& request) {
 
 inline std::optional<BoxChoice> box_of(const Request& request, double good_enough = 0) {
     const TilesConfig& config = tiles_kernel_of(request).config;
-    return BoxSearch(
-               permute_of(request),
-               {.capacity = config.tile, .in_width = config.vectors.in, .out_width = config.vectors.out, .run_cost = 8})
+    return BoxSearch(permute_of(request), {.capacity = config.tile,
+                                           .in_width = config.vectors.in,
+                                           .out_width = config.vectors.out,
+                                           .run_cost = 8,
+                                           .shortest_run = 8})
         .best(good_enough);
 }
 
