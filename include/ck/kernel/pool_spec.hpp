@@ -43,6 +43,10 @@ inline const ScatterShape& scatter_of(const Request& request) {
     return static_cast<const ScatterGeometry&>(request.problem).shape;
 }
 
+CK_HOST_DEVICE inline std::int64_t place_in(const ImageStrides& strides, std::int64_t image, Point at, int channel) {
+    return image * strides.n + (offset_of(strides, at) + channel * strides.c);
+}
+
 /// A pooling problem with the pointers of one launch.
 struct BoundPool {
     const void* from;
@@ -64,10 +68,6 @@ struct BoundPool {
           propagates_nan(pool.shape.propagate_nan),
           counts_padding(pool.shape.count_include_pad),
           divisor_is_constant(is_whole(walk.d) && is_whole(walk.h) && is_whole(walk.w)) {}
-
-    CK_HOST_DEVICE std::int64_t place_in_y(std::int64_t image, Point out, int channel) const {
-        return image * y.n + (offset_of(y, out) + channel * y.c);
-    }
 
     CK_HOST_DEVICE int divisor(Point out) const {
         if (divisor_is_constant) return walk.tap_count();

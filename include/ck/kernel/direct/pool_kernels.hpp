@@ -15,8 +15,8 @@ struct PoolParams {
 
 template <class Spec>
 CK_DEVICE const typename Spec::Element* first_input(const BoundPool& pool, const Item& item) {
-    return gpu::as_global(static_cast<const typename Spec::Element*>(pool.from) + item.image * pool.x.n +
-                          item.vector * Spec::config.vector * pool.x.c);
+    return gpu::as_global(static_cast<const typename Spec::Element*>(pool.from) +
+                          place_in(pool.x, item.image, {}, item.vector * Spec::config.vector));
 }
 
 /// Forward, with any window. Each slice takes a stretch of the taps that meet the input.
@@ -112,11 +112,11 @@ CK_DEVICE void pool_strip(const BoundPool& pool, const Item& item) {
 template <class Spec>
 CK_DEVICE void gather_any_window(const BoundPool& pool, const Item& item) {
     const int channel = item.vector * Spec::config.vector;
-    const std::int64_t place = item.image * pool.x.n + (offset_of(pool.x, item.at) + channel * pool.x.c);
+    const std::int64_t place = place_in(pool.x, item.image, item.at, channel);
     InputGradient<Spec> gradient;
     pool.walk.for_each_window(item.at, [&](Point out, int) {
         WindowGradient<Spec> window;
-        window.load(pool, pool.place_in_y(item.image, {}, channel), offset_of(pool.y, out));
+        window.load(pool, place_in(pool.y, item.image, {}, channel), offset_of(pool.y, out));
         if constexpr (Spec::is_max) {
             gradient.take_if_chosen(window, static_cast<std::uint32_t>(place));
         } else {
@@ -159,7 +159,7 @@ CK_DEVICE void gather_strip(const BoundPool& pool, const Item& item) {
             const Point out{d, first.h + i / across, first.w + i % across};
             const Point held{d, nearest(out.h, walk.h.output), nearest(out.w, walk.w.output)};
             WindowGradient<Spec>& own = windows[i / across][i % across];
-            own.load(pool, pool.place_in_y(item.image, {}, channel), offset_of(pool.y, held));
+            own.load(pool, place_in(pool.y, item.image, {}, channel), offset_of(pool.y, held));
             own.values = own.values.or_zeros(held.h == out.h && held.w == out.w);
         }
         CK_UNROLL

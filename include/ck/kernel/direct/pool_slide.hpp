@@ -18,17 +18,16 @@ CK_DEVICE void slide_down(const BoundPool& pool, const Item& item, int strip_row
     const Extent pad =
         is_forward ? Extent{h.left_pad, w.left_pad} : Extent{window - 1 - h.left_pad, window - 1 - w.left_pad};
     const Range rows{item.at.h * strip_rows, smaller((item.at.h + 1) * strip_rows, is_forward ? h.output : h.input)};
-    const auto place_in = [&](const ImageStrides& strides, int column) {
-        return item.image * strides.n +
-               (offset_of(strides, Point{item.at.d, 0, column}) + item.vector * width * strides.c);
+    const auto top_of = [&](const ImageStrides& strides, int column) {
+        return place_in(strides, item.image, {item.at.d, 0, column}, item.vector * width);
     };
-    auto* const to = gpu::as_global(static_cast<typename Spec::Element*>(pool.to) + place_in(written, item.at.w));
+    auto* const to = gpu::as_global(static_cast<typename Spec::Element*>(pool.to) + top_of(written, item.at.w));
     const typename Spec::Element* columns[window];
     float along[window];
     CK_UNROLL
     for (int x = 0; x < window; ++x) {
         const int column = nearest(item.at.w - pad.n + x, size.n);
-        columns[x] = gpu::as_global(static_cast<const typename Spec::Element*>(pool.from) + place_in(read, column));
+        columns[x] = gpu::as_global(static_cast<const typename Spec::Element*>(pool.from) + top_of(read, column));
         along[x] = is_forward ? 1 : pool.weight(w, column);
     }
 

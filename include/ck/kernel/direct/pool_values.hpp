@@ -76,7 +76,7 @@ struct FloatWindowValue {
     }
 
     CK_DEVICE void write(const BoundPool& pool, std::int64_t image, Point out, int channel) const {
-        const std::int64_t place = pool.place_in_y(image, out, channel);
+        const std::int64_t place = place_in(pool.y, image, out, channel);
         auto* const to = gpu::as_global(static_cast<element_t<Spec::out_type>*>(pool.to)) + place;
         if constexpr (Spec::is_max) {
             round_to_pack<Spec::out_type, width>([&](int i) {
@@ -125,7 +125,7 @@ struct PairedMaximum {
 
     CK_DEVICE void write(const BoundPool& pool, std::int64_t image, Point out, int channel) const {
         values.store(gpu::as_global(static_cast<typename Spec::Element*>(pool.to)) +
-                     pool.place_in_y(image, out, channel));
+                     place_in(pool.y, image, out, channel));
     }
 };
 

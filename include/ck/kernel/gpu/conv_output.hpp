@@ -13,29 +13,9 @@ struct ConvOutput {
     explicit ConvOutput(const Conv& conv) : out(conv.out), epilogue(conv.epilogue) {
         for (std::size_t i = 0; i < conv.ds.size(); ++i) ds[i] = conv.ds[i];
     }
-
-    /// The sums are those of neighbouring channels.
-    template <class Output, int Width>
-    CK_DEVICE void write(const Spot& spot, const Pack<typename Output::Sum, Width>& sums) const {
-        write<Output>(spot, sums, typename Output::DIndices{});
-    }
-
-private:
-    template <class Element, int Width>
-    static CK_DEVICE Pack<Element, Width> load(const TensorRef& d, const Spot& spot) {
-        return Pack<Element, Width>::load(as_global(d.at<Element>(spot)));
-    }
-
-    template <class Output, int Width, std::size_t... D>
-    CK_DEVICE void write(const Spot& spot, const Pack<typename Output::Sum, Width>& sums,
-                         std::index_sequence<D...>) const {
-        finish<Output>(epilogue.as<typename Output::Epilogue>(), sums,
-                       load<typename Output::template D<D>::Element, Width>(ds[D], spot)...)
-            .store(as_global(out.at<typename Output::Out::Element>(spot)));
-    }
 };
 
-/// For many writes to the same channels of one image, whose 64-bit address is then worked out once.
+/// Writes neighbouring channels of one image. Their 64-bit address is worked out once, for any number of writes.
 template <class Output, class DIndices = typename Output::DIndices>
 class ImageWriter;
 
@@ -76,7 +56,8 @@ template <class Output, int Width, class DIndices>
 CK_DEVICE void write_output(const SplitConvOutput& to, Place at, const Pack<typename Output::Sum, Width>& sums,
                             DIndices) {
     const ConvEntry entry = to.walk.entry<false>(static_cast<int>(at.entry));
-    to.output.write<Output>(to.walk.result(to.op, entry, static_cast<int>(at.row), static_cast<int>(at.column)), sums);
+    const Spot spot = to.walk.result(to.op, entry, static_cast<int>(at.row), static_cast<int>(at.column));
+    ImageWriter<Output>(to.output, spot).write({}, sums);
 }
 
 template <class Output>

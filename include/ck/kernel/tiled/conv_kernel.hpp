@@ -6,6 +6,7 @@
 #include "ck/kernel/tiled/epilogue.hpp"
 #include "ck/kernel/tiled/main_loop.hpp"
 #include "ck/kernel/tiled/pipelines.hpp"
+#include "ck/kernel/tiled/segments.hpp"
 
 namespace ck::detail::tiled {
 
@@ -59,23 +60,16 @@ struct ConvKernel {
 
         Epilogue::run(loop, extent, [&](int row, int column, const Pack<Sum, out_width>& sums) CK_INLINE_LAMBDA {
             if (!segment.is_whole()) {
-                return sums.store(static_cast<Sum*>(params.slots) +
-                                  (std::int64_t{segment.slot} * tile_m + row) * tile_n + column);
+                return sums.store(place_in_slot<ConvKernel>(params.slots, segment, row, column));
             }
             const Spot spot = params.walk.result(Spec::op, entry, origin.m + row, origin.n + column);
             if (!Spec::has_phases || params.walk.target_holds(spot.at))
-                params.output.write<typename Spec::Output>(spot, sums);
+                gpu::ImageWriter<typename Spec::Output>(params.output, spot).write({}, sums);
         });
     }
 
     static CK_DEVICE void run(const Params& params, std::byte* shared) {
-        gpu::wait_for_previous_kernel();
-        SegmentQueue queue(gpu::block_index(), gpu::block_count());
-        CK_NO_UNROLL
-        for (Segment segment{}; queue.pop(params.split, segment);) {
-            compute(params, segment, shared);
-            gpu::block_barrier();
-        }
+        compute_own_segments<ConvKernel>(params, shared);
     }
 };
 

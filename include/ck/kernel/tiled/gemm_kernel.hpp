@@ -8,7 +8,7 @@
 #include "ck/kernel/tiled/main_loop.hpp"
 #include "ck/kernel/tiled/matrix_source.hpp"
 #include "ck/kernel/tiled/pipelines.hpp"
-#include "ck/kernel/work_split.hpp"
+#include "ck/kernel/tiled/segments.hpp"
 
 namespace ck::detail::tiled {
 
@@ -102,20 +102,13 @@ struct GemmKernel {
                     gpu::write_output<Output>(to.output, {origin.entry, origin.row + row, origin.column + column}, sums,
                                               typename Output::DIndices{});
                 } else {
-                    sums.store(static_cast<Sum*>(params.slots) + (std::int64_t{segment.slot} * tile_m + row) * tile_n +
-                               column);
+                    sums.store(place_in_slot<GemmKernel>(params.slots, segment, row, column));
                 }
             });
     }
 
     static CK_DEVICE void run(const Params& params, std::byte* shared) {
-        gpu::wait_for_previous_kernel();
-        SegmentQueue queue(gpu::block_index(), gpu::block_count());
-        CK_NO_UNROLL
-        for (Segment segment{}; queue.pop(params.split, segment);) {
-            compute(params, segment, shared);
-            gpu::block_barrier();
-        }
+        compute_own_segments<GemmKernel>(params, shared);
     }
 };
 
