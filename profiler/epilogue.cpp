@@ -41,8 +41,8 @@ const std::vector<Epilogue>& epilogues() {
 
 }  // namespace
 
-const Epilogue& find_epilogue(const std::string& name) {
-    const auto found = std::ranges::find(epilogues(), lower_case(name), &Epilogue::name);
+const Epilogue& find_epilogue(std::string_view name) {
+    const auto found = std::ranges::find(epilogues(), lower_case(std::string(name)), &Epilogue::name);
     if (found == epilogues().end()) invalid("unknown epilogue '{}'; use one of: {}", name, epilogue_names());
     return *found;
 }

@@ -79,7 +79,7 @@ inline MatrixStorage default_storage(Spread spread) {
 }
 
 /// Throws an Error that lists the names if there is no such epilogue.
-const Epilogue& find_epilogue(const std::string& name);
+const Epilogue& find_epilogue(std::string_view name);
 
 /// An epilogue that uses this functor. Throws an Error if the profiler has no formula for it.
 const Epilogue& epilogue_of(const FunctorName& functor);

@@ -1,7 +1,8 @@
 #pragma once
 
 #include <hip/hip_fp16.h>
-#include <hip/hip_runtime.h>
+
+#include "ck/hip_runtime.hpp"
 
 // Programs written for Composable Kernel rely on getting these with it.
 #include <algorithm>

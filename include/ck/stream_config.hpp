@@ -1,6 +1,6 @@
 #pragma once
 
-#include <hip/hip_runtime.h>
+#include "ck/hip_runtime.hpp"
 
 /// How BaseInvoker::Run launches. Programs fill it by position, so the order of members is fixed.
 struct StreamConfig {

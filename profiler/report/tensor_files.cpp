@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <fstream>
@@ -20,7 +21,8 @@ void write_npy(const std::filesystem::path& path, const Tensor& tensor, std::str
     // The data starts at a multiple of 64 bytes, after ten bytes of magic, version and length.
     header.append(63 - (10 + header.size()) % 64, ' ').push_back('\n');
     const std::vector<double> values = tensor.to_host();
-    const std::vector<Element> elements(values.begin(), values.end());
+    std::vector<Element> elements(values.size());
+    std::ranges::transform(values, elements.begin(), [](double value) { return static_cast<Element>(value); });
 
     std::ofstream file(path, std::ios::binary);
     file << "\x93NUMPY\x01" << '\0' << static_cast<char>(header.size() % 256) << static_cast<char>(header.size() / 256)

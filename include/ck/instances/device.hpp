@@ -1,13 +1,12 @@
 #pragma once
 
-#include <hip/hip_runtime.h>
-
 #include <cstddef>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "ck/config.hpp"
+#include "ck/hip_runtime.hpp"
 
 namespace ck {
 

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <hip/hip_runtime.h>
-
 #include <cstdint>
 #include <functional>
 #include <memory>
 
 #include "ck/config.hpp"
+#include "ck/hip_runtime.hpp"
 
 namespace ck {
 
