@@ -21,3 +21,6 @@ foreach(gpu IN LISTS CK_TARGETS)
     ck_add_hot_loop_test(${gpu} gemm_f16_rcr_tiled_${probed_${gpu}}_8x8x8_v2)
   endif()
 endforeach()
+
+add_library(ck_host_header_probe OBJECT host_header_probe.cpp)
+target_link_libraries(ck_host_header_probe PRIVATE ck_headers ck_hip_api)
