@@ -75,22 +75,22 @@ foreach(operator gemm conv)
   endforeach()
 endforeach()
 
-# These are the same on every target. A few types of each will do, and with bf16 left out they are quick to compile.
+# These kernels are the same on every target. A few types of each will do, and with bf16 left out they are quick to compile.
 foreach(name conv/depthwise conv/narrow conv/narrow_weights pool/direct pool/scatter permute/rows permute/tiles permute/unfold)
-  ck_ids_of_table(${name} all_ids)
-  set(ids ${all_ids})
+  ck_ids_of_table(${name} ids)
   if(NOT CK_EMULATE_ALL)
+    set(all_ids ${ids})
     list(FILTER ids EXCLUDE REGEX "bf16|^pool_(f32|i8|f8).*_direct_([48]|1_slices)|^pool_.*_rows(4|18|20)_blocks")
     list(FILTER ids EXCLUDE REGEX "^conv_(f32.*_[57]_|f32.*_add|.*_add_[dn]|.*_add_relu.*_[357]_[12]_2)")
     list(FILTER ids EXCLUDE REGEX "^conv_(f32|.*_add_relu).*_stages2|_depthwise_.*_(3_stages2.*|2_stages2_chunk.*|threads256|chunk32)$")
+    # What only AMD builds is run nowhere else.
+    foreach(id IN LISTS all_ids)
+      ck_instance_targets(${id} sm_90a on_nvidia)
+      if(NOT on_nvidia AND NOT id IN_LIST ids)
+        list(APPEND ids ${id})
+      endif()
+    endforeach()
   endif()
-  # What only AMD builds is run nowhere else.
-  foreach(id IN LISTS all_ids)
-    ck_instance_targets(${id} sm_90a on_nvidia)
-    if(NOT on_nvidia AND NOT id IN_LIST ids)
-      list(APPEND ids ${id})
-    endif()
-  endforeach()
   string(MAKE_C_IDENTIFIER ${name} stem)
   # The emulator takes every branch for NVIDIA too, and the patch kernels have one for its direct loads.
   if(name MATCHES "^conv")
