@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(composable_kernel VERSION 1.1.0 LANGUAGES CXX
+project(composable_kernel VERSION 1.2.0 LANGUAGES CXX
         DESCRIPTION "Prebuilt GEMM, convolution, pooling and permute kernels")
 
 set(CK_BACKEND auto CACHE STRING "auto (a usable GPU, else cpu), hip, cuda or cpu")

@@ -44,10 +44,14 @@ function(ck_join_sources)
   set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE ${CK_SOURCES_AT_A_TIME})
 endfunction()
 
+# It rises when old binaries would misbehave. The package's version stays 1.x, which Composable Kernel's clients ask for.
+set(CK_SONAME_VERSION 2)
+
 function(ck_make_public_library target)
   set(exports ${PROJECT_SOURCE_DIR}/library/exports.map)
-  set_target_properties(${target} PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS ${exports})
-  target_link_options(${target} PRIVATE LINKER:--version-script=${exports})
+  set_target_properties(${target} PROPERTIES SOVERSION ${CK_SONAME_VERSION} LINK_DEPENDS ${exports})
+  # Its own calls stay within it, whatever else in the process defines hipMalloc.
+  target_link_options(${target} PRIVATE LINKER:--version-script=${exports} LINKER:-Bsymbolic-functions)
 endfunction()
 
 # An instance source takes up to 1 GB to compile, so a machine with many cores could run out of memory.

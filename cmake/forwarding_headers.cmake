@@ -27,7 +27,7 @@ ck_forward_headers(ck/library/tensor_operation_instance/gpu/pool3d_fwd.hpp
 ck_forward_headers(ck/library/tensor_operation_instance/gpu/permute_scale.hpp transpose_3d)
 
 ck_forward_headers(ck/tensor_operation/gpu/device/device_grouped_conv_fwd_multiple_abd.hpp
-  device_conv_fwd device_grouped_conv_bwd_data_multiple_d device_grouped_conv_bwd_weight
+  device_grouped_conv_bwd_data_multiple_d device_grouped_conv_bwd_weight
   device_grouped_conv_bwd_weight_multiple_d device_grouped_conv_fwd_multiple_d)
 set(conv_headers
   forward_bilinear forward_convinvscale forward_convscale forward_convscale_add forward_convscale_relu forward_scale
@@ -35,3 +35,5 @@ set(conv_headers
   backward_weight backward_weight_bilinear backward_weight_scale)
 list(TRANSFORM conv_headers PREPEND grouped_convolution_)
 ck_forward_headers(ck/library/tensor_operation_instance/gpu/grouped_convolution_forward.hpp ${conv_headers})
+ck_forward_headers(ck/tensor_operation/gpu/device/device_conv_fwd.hpp device_conv_bwd_data)
+ck_forward_headers(ck/library/tensor_operation_instance/gpu/convolution_forward.hpp convolution_backward_data)

@@ -8,13 +8,17 @@ add_library(ck_instances SHARED
   conv_problem.cpp
   gemm_problem.cpp
   instance.cpp
-  locked_file.cpp
+  kernel_offer.cpp
+  nearest_signatures.cpp
+  overlap.cpp
   permute_problem.cpp
   plan.cpp
   pool_problem.cpp
+  process_locks.cpp
   ranking.cpp
   registry.cpp
   search.cpp
+  shared_file.cpp
   signature.cpp
   sliding_window.cpp
   strided_tensor.cpp
@@ -38,9 +42,15 @@ ck_make_public_library(ck_instances)
 if(NOT CK_BACKEND_HIP)
   target_sources(ck_instances PRIVATE runtime/hip_on_${CK_ACTIVE_BACKEND}.cpp)
 endif()
+if(CK_BACKEND_CPU)
+  target_sources(ck_instances PRIVATE runtime/workspace_pool_cpu.cpp)
+else()
+  target_sources(ck_instances PRIVATE runtime/separator.cpp runtime/workspace_pool_gpu.cpp)
+  set_source_files_properties(runtime/separator.cpp PROPERTIES LANGUAGE ${CK_KERNEL_LANGUAGE})
+endif()
 # So that they can be linted without the rest.
 set_source_files_properties(runtime/describe_device_cuda.cpp runtime/describe_device_hip.cpp runtime/hip_on_cuda.cpp
-                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+                            runtime/separator.cpp runtime/workspace_pool_gpu.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # For a program that compiles kernels of its own.
 add_library(ck_kernels INTERFACE)

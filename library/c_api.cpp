@@ -1,5 +1,6 @@
 #include "ck/c_api.h"
 
+#include <cstdio>
 #include <cstring>
 #include <new>
 
@@ -18,7 +19,13 @@ namespace {
 
 using detail::reject;
 
-thread_local std::string last_error;
+// An array, so that it outlives the thread's destructors.
+thread_local char last_error[2048];
+
+ck_status fail(ck_status status, const char* cause) {
+    std::snprintf(last_error, sizeof(last_error), "%s", cause);
+    return status;
+}
 
 ck_status status_of(ErrorCode code) {
     switch (code) {
@@ -37,14 +44,11 @@ ck_status guarded(Action action) {
         action();
         return CK_SUCCESS;
     } catch (const Error& error) {
-        last_error = error.what();
-        return status_of(error.code());
+        return fail(status_of(error.code()), error.what());
     } catch (const std::bad_alloc&) {
-        last_error = "out of memory";
-        return CK_OUT_OF_MEMORY;
+        return fail(CK_OUT_OF_MEMORY, "out of memory");
     } catch (const std::exception& error) {
-        last_error = error.what();
-        return CK_RUNTIME_ERROR;
+        return fail(CK_RUNTIME_ERROR, error.what());
     }
 }
 
@@ -116,7 +120,7 @@ Problem problem_of(const Signature& signature, const ck_pool_shape& given) {
                                          .output = sizes_of(given.window.output, rank),
                                          .x = tensor_of(given.x, 2 + rank),
                                          .y = tensor_of(given.y, 2 + rank),
-                                         .propagate_nan = given.propagate_nan != 0,
+                                         .propagate_nan = given.skip_nan == 0,
                                          .count_include_pad = given.exclude_pad == 0});
 }
 
@@ -157,6 +161,7 @@ Arguments arguments_of(const Problem& problem, const ck_arguments& given) {
                         .indices = given.indices};
     for (std::size_t i = 0; i < signature.ds.size(); ++i) arguments.ds.push_back(given.ds[i]);
     if (const int count = member_count(signature.epilogue.view()); given.epilogue_count != count) {
+        if (find_instances(signature).empty()) throw Error(ErrorCode::unsupported, why_no_instance(signature));
         reject("epilogue_count is ", given.epilogue_count, " but ", signature.epilogue.view(), " has ", count,
                " members");
     }
@@ -182,7 +187,7 @@ Plan plan_of(const Problem& problem, const char* instance_id, std::size_t max_wo
 }  // namespace
 }  // namespace ck::c
 
-const char* ck_last_error() { return ck::c::last_error.c_str(); }
+const char* ck_last_error() { return ck::c::last_error; }
 
 ck_status ck_gemm_problem(const char* signature, const ck_gemm_shape* shape, ck_problem** problem) {
     return ck::c::create_problem(signature, shape, problem);

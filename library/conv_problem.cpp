@@ -72,6 +72,17 @@ void require_counts(const ConvShape& shape) {
     require_product(images, shape.output, "the number of pixels in all images of y");
 }
 
+/// Backward for data, an input meets only every few taps.
+std::int64_t longest_sum(const detail::Conv& conv, const ConvShape& shape) {
+    const bool is_forward = conv.op == Operator::conv_fwd;
+    std::int64_t products = conv.sums_pixels() ? shape.n : is_forward ? shape.c : shape.k;
+    for (const detail::AxisGeometry& axis : conv.axes) {
+        const int period = is_forward ? 1 : axis.stride / std::gcd(axis.stride, axis.dilation);
+        products *= conv.sums_pixels() ? axis.output : (axis.window - 1) / period + 1;
+    }
+    return products;
+}
+
 }  // namespace
 
 Problem make_conv_problem(const Signature& signature, const ConvShape& shape) {
@@ -102,6 +113,8 @@ Problem make_conv_problem(const Signature& signature, const ConvShape& shape) {
         if (is_for_data && axis.stride > detail::max_backward_stride)
             reject("the stride is ", axis.stride, " but backward data takes at most 2^15");
     }
+
+    if (detail::multiplies_integers(signature)) geometry->integer_depth = longest_sum(conv, settled);
 
     const Form x{"x", shape.n, shape.c, settled.input, settled.x}, y{"y", shape.n, shape.k, settled.output, settled.y},
         w{"w", shape.k, shape.c, settled.filter.lengths, settled.w, true};

@@ -67,9 +67,18 @@ MatrixGeometry resolve(const MatrixDescription& description, std::int64_t batch,
     return matrix;
 }
 
-detail::TensorExtent extent_of(const MatrixGeometry& matrix, std::int64_t batch) {
+detail::TensorExtent extent_of(const MatrixGeometry& matrix, Layout layout, std::int64_t batch) {
     const std::int64_t bytes = multiply_add(elements_spanned(matrix, batch), matrix.element_bytes, 0, matrix.name);
-    return {.name = matrix.name, .bytes = static_cast<std::size_t>(bytes), .alignment = matrix.alignment};
+    detail::TensorExtent extent{
+        .name = matrix.name, .bytes = static_cast<std::size_t>(bytes), .alignment = matrix.alignment};
+    if (bytes == 0) return extent;
+    const detail::ByteAxis lines = detail::byte_axis(matrix.lines, matrix.ld, matrix.element_bytes),
+                           along = detail::byte_axis(matrix.line_length, 1, matrix.element_bytes);
+    extent.axes = {detail::byte_axis(batch, matrix.batch_stride, matrix.element_bytes),
+                   layout == Layout::row ? lines : along,
+                   layout == Layout::row ? along : lines,
+                   {matrix.element_bytes, 1}};
+    return extent;
 }
 
 void validate_sizes(const Signature& signature, const GemmShape& shape) {
@@ -96,13 +105,14 @@ std::shared_ptr<const detail::ProblemData> make_geometry(const Signature& signat
     gemm->n = n;
     gemm->k = k;
     gemm->batch = batch;
+    if (detail::multiplies_integers(signature) && m > 0 && n > 0) gemm->integer_depth = k;
 
     gemm->a_matrix = resolve({"A", "lda", Role::factor, signature.a[0], m, k}, batch, gemm->shape.a);
     gemm->b_matrix = resolve({"B", "ldb", Role::factor, signature.b[0], k, n}, batch, gemm->shape.b);
     gemm->out_matrix = resolve({"the output", "ldc", Role::output, signature.out, m, n}, batch, gemm->shape.out);
-    gemm->a = extent_of(gemm->a_matrix, batch);
-    gemm->b = extent_of(gemm->b_matrix, batch);
-    gemm->out = extent_of(gemm->out_matrix, batch);
+    gemm->a = extent_of(gemm->a_matrix, signature.a[0].layout, batch);
+    gemm->b = extent_of(gemm->b_matrix, signature.b[0].layout, batch);
+    gemm->out = extent_of(gemm->out_matrix, signature.out.layout, batch);
 
     constexpr const char* d_names[max_d_tensors] = {"D0", "D1", "D2", "D3"};
     constexpr const char* d_ld_names[max_d_tensors] = {"ldd0", "ldd1", "ldd2", "ldd3"};
@@ -110,7 +120,7 @@ std::shared_ptr<const detail::ProblemData> make_geometry(const Signature& signat
         if (shape.ds.empty()) gemm->shape.ds.push_back({});
         gemm->d_matrices.push_back(
             resolve({d_names[i], d_ld_names[i], Role::addend, signature.ds[i], m, n}, batch, gemm->shape.ds[i]));
-        gemm->ds.push_back(extent_of(gemm->d_matrices[i], batch));
+        gemm->ds.push_back(extent_of(gemm->d_matrices[i], signature.ds[i].layout, batch));
     }
 
     gemm->exchanges_a_and_b = signature.out.layout == Layout::col;
@@ -139,6 +149,7 @@ Problem make_grouped_problem(const Signature& signature, const std::vector<GemmS
             reject("group ", grouped->groups.size(), ": ", error.what());
         }
         grouped->out.bytes = std::max(grouped->out.bytes, grouped->groups.back()->out.bytes);
+        grouped->integer_depth = std::max(grouped->integer_depth, grouped->groups.back()->integer_depth);
     }
     return Problem(std::move(grouped));
 }

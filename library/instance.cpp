@@ -1,6 +1,7 @@
 #include "ck/instances/instance.hpp"
 
 #include "built_for.hpp"
+#include "kernel_offer.hpp"
 #include "words.hpp"
 
 namespace ck {
@@ -35,7 +36,7 @@ Support Instance::supports(const Problem& problem, const Device& device) const {
                               "; use an instance built for that");
     }
     if (problem.empty()) return {};
-    return record_->family.support({record_->kernel, problem.data(), device});
+    return detail::support_of(*record_, problem.data(), device);
 }
 
 }  // namespace ck

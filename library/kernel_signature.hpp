@@ -6,6 +6,10 @@
 
 namespace ck::detail {
 
+inline bool multiplies_integers(const Signature& signature) {
+    return signature.a_compute == DataType::i8 && signature.b_compute == DataType::i8;
+}
+
 /// The type of the kernels that copy elements of this size.
 inline DataType same_size_type(DataType type) {
     const int bytes = size_of(type);
@@ -21,6 +25,21 @@ inline void merge_addend(SmallList<Operand, max_operand_tensors>& tensors, Funct
     functor = {};
 }
 
+/// Of the product B'A', which has the same memory as AB.
+inline Signature transposed(Signature signature) {
+    const auto transpose = [](Operand& operand) {
+        operand.layout = operand.layout == Layout::row ? Layout::col : Layout::row;
+    };
+    std::swap(signature.a, signature.b);
+    std::swap(signature.a_compute, signature.b_compute);
+    std::swap(signature.a_functor, signature.b_functor);
+    for (Operand& a : signature.a) transpose(a);
+    for (Operand& b : signature.b) transpose(b);
+    for (Operand& d : signature.ds) transpose(d);
+    transpose(signature.out);
+    return signature;
+}
+
 /// The signature of the kernels that compute `signature`. A copy depends only on the size of an element. A
 /// column-major product AB is the row-major product B'A'. So neither needs kernels of its own.
 inline Signature kernel_signature(Signature signature) {
@@ -33,17 +52,7 @@ inline Signature kernel_signature(Signature signature) {
         return strided_signature(signature.op, same_size_type(signature.out.type), same_size_type(signature.out.type));
     }
     if (signature.op != Operator::gemm || signature.out.layout != Layout::col) return signature;
-    const auto transpose = [](Operand& operand) {
-        operand.layout = operand.layout == Layout::row ? Layout::col : Layout::row;
-    };
-    std::swap(signature.a, signature.b);
-    std::swap(signature.a_compute, signature.b_compute);
-    std::swap(signature.a_functor, signature.b_functor);
-    for (Operand& a : signature.a) transpose(a);
-    for (Operand& b : signature.b) transpose(b);
-    for (Operand& d : signature.ds) transpose(d);
-    transpose(signature.out);
-    return signature;
+    return transposed(signature);
 }
 
 }  // namespace ck::detail

@@ -3,6 +3,9 @@
 #include <cstdint>
 #include <utility>
 
+#include "kernel_offer.hpp"
+#include "overlap.hpp"
+
 namespace ck {
 namespace {
 
@@ -32,11 +35,6 @@ void check_tensors(const detail::ProblemData& problem, const GroupPointers& argu
         reject("the launch has ", arguments.ds.size(), " D pointers but the signature has ", problem.ds.size());
     }
     for (std::size_t i = 0; i < problem.ds.size(); ++i) check_pointer(arguments.ds[i], problem.ds[i]);
-    // Ranges may interleave legitimately, as views of one buffer do, so only the same start is a sure overlap.
-    if ((arguments.out == arguments.a && problem.a.bytes > 0) ||
-        (arguments.out == arguments.b && problem.b.bytes > 0)) {
-        reject("the output is at the address of A or B, which are still read while it is written; only a D may be");
-    }
 }
 
 void check_groups(const detail::ProblemData& problem, const Arguments& arguments) {
@@ -89,8 +87,7 @@ Plan::Plan(Instance instance, Problem problem, const Knobs& knobs, const Device&
         throw Error(ErrorCode::unsupported, detail::text(instance.id(), " refuses: ", support.reason()));
     }
     if (problem_.empty()) return;
-    const detail::InstanceRecord& record = instance.record();
-    setup_ = record.family.set_up({record.kernel, problem_.data(), device}, knobs);
+    setup_ = detail::set_up(instance.record(), problem_.data(), device, knobs);
 }
 
 void Plan::launch(const Arguments& arguments, hipStream_t stream) const {
@@ -103,6 +100,7 @@ void Plan::launch(const Arguments& arguments, hipStream_t stream) const {
     if (problem.signature.b.size() > 1) check_pointer(arguments.b_addend.data, problem.b);
     check_epilogue(record, arguments.epilogue);
     check_workspace(arguments.workspace, setup_.workspace_bytes);
+    detail::require_no_overlap(problem, arguments, setup_.workspace_bytes);
     if (const int current = current_device().ordinal; current != device_->ordinal) {
         reject("the plan was made for device ", device_->ordinal, " but device ", current, " is current");
     }

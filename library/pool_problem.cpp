@@ -61,7 +61,10 @@ Problem make_pool_problem(const Signature& signature, const PoolShape& shape) {
         if (const std::size_t span = x.bytes / size_of(x_type); span > std::size_t{INT_MAX} + 1) {
             reject("x spans ", span, " elements but an index has only 31 bits; split the batch");
         }
-        pool->indices = {"the indices", y.bytes / size_of(y_type) * index_bytes, std::max(y.alignment, index_bytes)};
+        TensorStorage storage{settled.y.strides, std::max(y.alignment, index_bytes)};
+        detail::ImageStrides like_y;
+        pool->indices = detail::resolve_image(
+            {"the indices", DataType::i32, {shape.n}, shape.c, settled.output, forward}, storage, like_y);
     }
     return Problem(std::move(pool));
 }

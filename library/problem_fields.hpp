@@ -69,7 +69,7 @@ void visit_fields(const ProblemData& problem, Visit& visit) {
             visit_window_fields(pool, {pool.shape.n, pool.shape.c}, visit);
             visit_image_fields("x", pool.x, visit);
             visit_image_fields("y", pool.y, visit);
-            visit("options", {pool.shape.propagate_nan, pool.shape.count_include_pad});
+            visit("options", {!pool.shape.propagate_nan, pool.shape.count_include_pad});
             break;
         }
         case Operator::pool_scatter: {

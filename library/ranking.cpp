@@ -5,6 +5,7 @@
 #include "built_for.hpp"
 #include "ck/instances/registry.hpp"
 #include "ck/instances/search.hpp"
+#include "kernel_offer.hpp"
 
 namespace ck {
 namespace {
@@ -28,11 +29,12 @@ std::vector<Offer> collect_offers(const Problem& problem, std::size_t max_worksp
     offers.reserve(instances.size());
     for (const Instance instance : instances) {
         const detail::InstanceRecord& record = instance.record();
-        const detail::Request request{record.kernel, problem.data(), device};
-        if (!detail::is_built_for(record, device) || !(problem.empty() || record.family.support(request))) continue;
+        if (!detail::is_built_for(record, device) ||
+            !(problem.empty() || detail::support_of(record, problem.data(), device)))
+            continue;
         for (const Knobs& knobs : {Knobs{}, Knobs{.split_k = 1}}) {
             const detail::LaunchSetup setup =
-                problem.empty() ? detail::LaunchSetup{} : record.family.set_up(request, knobs);
+                problem.empty() ? detail::LaunchSetup{} : detail::set_up(record, problem.data(), device, knobs);
             if (setup.workspace_bytes > max_workspace_bytes) continue;
             offers.push_back({instance, knobs, setup.estimated_seconds});
             break;
@@ -43,7 +45,7 @@ std::vector<Offer> collect_offers(const Problem& problem, std::size_t max_worksp
 
 std::string why_no_offer(const Problem& problem, std::size_t max_workspace_bytes) {
     const std::vector<Instance> instances = find_instances(problem.signature());
-    if (instances.empty()) return "this build has no instance of " + to_string(problem.signature());
+    if (instances.empty()) return why_no_instance(problem.signature());
     if (const std::vector<Plan> plans = supported_plans(problem); !plans.empty()) {
         return detail::text("no instance can do with ", max_workspace_bytes, " bytes of workspace; give it ",
                             plans.front().workspace_bytes());

@@ -1,14 +1,12 @@
 #include "ck/instances/registry.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <map>
-#include <mutex>
-#include <shared_mutex>
 #include <unordered_map>
 
 #include "kernel_signature.hpp"
 #include "operator_libraries.hpp"
+#include "process_locks.hpp"
 #include "registry_size.hpp"
 
 namespace ck {
@@ -27,10 +25,8 @@ struct SignatureHash {
 auto order_in_signature(Instance instance) { return std::pair(instance.record().demands, instance.id()); }
 
 struct Registry {
-    std::shared_mutex mutex;
     std::unordered_map<Signature, std::vector<Instance>, SignatureHash> by_signature;
     std::map<std::string_view, Instance> by_id;
-    std::atomic<int> size = 0;
 
     Registry() {
         const auto collect = [](void* context, const detail::InstanceRecord* records, std::size_t count) {
@@ -45,21 +41,23 @@ struct Registry {
         if (!is_new) return;
         std::vector<Instance>& list = by_signature[instance.signature()];
         list.insert(std::ranges::upper_bound(list, order_in_signature(instance), {}, order_in_signature), instance);
-        ++size;
     }
 };
 
 Registry& registry() {
-    static Registry built;
-    return built;
+    static auto* const built = new Registry;
+    return *built;
 }
 
 }  // namespace
 
-int detail::registry_size() { return registry().size; }
+int detail::registry_size() {
+    const std::shared_lock lock(process_locks().registry);
+    return static_cast<int>(registry().by_id.size());
+}
 
 std::vector<Instance> all_instances() {
-    const std::shared_lock lock(registry().mutex);
+    const std::shared_lock lock(detail::process_locks().registry);
     std::vector<Instance> instances;
     instances.reserve(registry().by_id.size());
     for (const auto& [id, instance] : registry().by_id) instances.push_back(instance);
@@ -67,20 +65,20 @@ std::vector<Instance> all_instances() {
 }
 
 std::vector<Instance> find_instances(const Signature& signature) {
-    const std::shared_lock lock(registry().mutex);
+    const std::shared_lock lock(detail::process_locks().registry);
     const auto found = registry().by_signature.find(detail::kernel_signature(signature));
     return found == registry().by_signature.end() ? std::vector<Instance>{} : found->second;
 }
 
 std::optional<Instance> find_instance(std::string_view id) {
-    const std::shared_lock lock(registry().mutex);
+    const std::shared_lock lock(detail::process_locks().registry);
     const auto found = registry().by_id.find(id);
     if (found == registry().by_id.end()) return std::nullopt;
     return found->second;
 }
 
 void register_instance(Instance instance) {
-    const std::unique_lock lock(registry().mutex);
+    const std::unique_lock lock(detail::process_locks().registry);
     registry().add(instance);
 }
 

@@ -6,7 +6,6 @@
 #include <cmath>
 #include <span>
 
-#include "ck/instances/launch_timer.hpp"
 #include "trial.hpp"
 #include "warn.hpp"
 

@@ -72,7 +72,7 @@ TensorExtent resolve_image(const ImageTensor& image, TensorStorage& storage, Ima
     std::iota(packing.begin(), packing.end(), 0);
     std::ranges::rotate(packing.begin() + std::ssize(image.batch), packing.begin() + std::ssize(image.batch) + 1,
                         packing.end());
-    const TensorExtent extent = resolve({image.name, image.type, lengths, packing, image.is_written}, storage);
+    TensorExtent extent = resolve({image.name, image.type, lengths, packing, image.is_written}, storage);
     if (extent.bytes == 0) return extent;
 
     const auto stride = [&](std::size_t axis) { return lengths[axis] > 1 ? storage.strides[axis] : 0; };

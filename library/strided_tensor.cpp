@@ -66,9 +66,15 @@ TensorExtent resolve(const StridedTensor& tensor, TensorStorage& storage) {
         span = multiply_add(length - 1, stride, span, tensor.name);
         count = multiply_add(length, count, 0, tensor.name);
     }
-    return {.name = tensor.name,
-            .bytes = static_cast<std::size_t>(multiply_add(span, size_of(tensor.type), 0, tensor.name)),
-            .alignment = storage.alignment};
+    const int element_bytes = size_of(tensor.type);
+    TensorExtent extent{.name = tensor.name,
+                        .bytes = static_cast<std::size_t>(multiply_add(span, element_bytes, 0, tensor.name)),
+                        .alignment = storage.alignment};
+    extent.axes.reserve(axes.size() + 1);
+    for (std::size_t i = 0; i < axes.size(); ++i)
+        extent.axes.push_back(byte_axis(tensor.lengths[i], storage.strides[i], element_bytes));
+    extent.axes.push_back({element_bytes, 1});
+    return extent;
 }
 
 }  // namespace ck::detail

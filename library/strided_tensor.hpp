@@ -14,6 +14,11 @@ std::int64_t multiply_add(std::int64_t count, std::int64_t step, std::int64_t re
 
 void require_alignment(int alignment, int element_bytes, const char* name);
 
+/// The span of the axis must have been checked.
+inline ByteAxis byte_axis(std::int64_t length, std::int64_t stride, int element_bytes) {
+    return {length, length > 1 ? stride * element_bytes : 0};
+}
+
 /// Such as "2,3,4".
 std::string join(const Sizes& sizes);
 

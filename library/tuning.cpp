@@ -1,21 +1,20 @@
 #include "ck/instances/tuning.hpp"
 
 #include <cstdlib>
-#include <mutex>
-#include <shared_mutex>
 #include <unordered_map>
 
 #include "ck/instances/tuning_file.hpp"
 #include "problem_fields.hpp"
+#include "process_locks.hpp"
 #include "registry_size.hpp"
-#include "runtime/stream_ordered_memory.hpp"
+#include "runtime/borrowed_workspace.hpp"
 #include "warn.hpp"
 
 namespace ck {
 namespace {
 
-/// A server that meets ever new shapes must not grow without bound.
-constexpr std::size_t max_remembered_picks = 1 << 14;
+/// A server that meets ever new shapes must not grow without bound. Each group takes as much memory as a problem.
+constexpr std::size_t max_remembered_problems = 1 << 14;
 
 struct PickKey {
     Signature signature;
@@ -31,24 +30,37 @@ struct PickKeyHash {
     }
 };
 
-/// Valid until this thread's next call. Reusing it spares an allocation.
-const PickKey& pick_key(const Problem& problem, std::size_t max_workspace_bytes) {
-    thread_local PickKey reused;
-    PickKey& key = reused;
-    key.signature = problem.signature();
+PickKey pick_key(const Problem& problem, std::size_t max_workspace_bytes) {
+    constexpr std::size_t usual_numbers = 64;
+    const Device& device = current_device();
+    PickKey key{problem.signature(), {}};
+    key.numbers.reserve(usual_numbers);
     // An instance that is registered later may be the better pick.
-    key.numbers = {current_device().ordinal, static_cast<std::int64_t>(max_workspace_bytes), detail::registry_size()};
+    key.numbers.assign({device.ordinal, device.compute_units, static_cast<std::int64_t>(max_workspace_bytes),
+                        detail::registry_size()});
     const auto add = [&](const char*, detail::FieldValues values) { key.numbers.insert(key.numbers.end(), values); };
     detail::visit_fields(problem.data(), add);
     return key;
 }
 
 struct Choices {
-    std::shared_mutex mutex;
     std::optional<TuningFile> named_file;
     std::unordered_map<PickKey, Plan, PickKeyHash> picks;
+    std::size_t remembered_problems = 0;
 
-    /// Needs the exclusive lock.
+    // All these need the exclusive lock.
+    void forget_picks() {
+        picks.clear();
+        remembered_problems = 0;
+    }
+
+    const Plan& remember(PickKey key, Plan plan) {
+        const std::size_t problems = 1 + plan.problem().data().groups.size();
+        if (remembered_problems + problems > max_remembered_problems) forget_picks();
+        remembered_problems += problems;
+        return picks.emplace(std::move(key), std::move(plan)).first->second;
+    }
+
     TuningFile& file() {
         if (named_file) return *named_file;
         const char* path = std::getenv("CK_TUNING_DB");
@@ -62,30 +74,31 @@ struct Choices {
 };
 
 Choices& choices() {
-    static Choices of_process;
-    return of_process;
+    static auto* const of_process = new Choices;
+    return *of_process;
 }
+
+std::shared_mutex& choices_lock() { return detail::process_locks().choices; }
 
 }  // namespace
 
 void use_tuning_file(const std::string& path) {
     TuningFile file(path);
-    const std::unique_lock lock(choices().mutex);
+    const std::unique_lock lock(choices_lock());
     choices().named_file = std::move(file);
-    choices().picks.clear();
+    choices().forget_picks();
 }
 
 Plan pick(const Problem& problem, std::size_t max_workspace_bytes) {
     Choices& known = choices();
-    const PickKey& key = pick_key(problem, max_workspace_bytes);
+    PickKey key = pick_key(problem, max_workspace_bytes);
     {
-        const std::shared_lock lock(known.mutex);
+        const std::shared_lock lock(choices_lock());
         if (const auto found = known.picks.find(key); found != known.picks.end()) return found->second;
     }
-    const std::unique_lock lock(known.mutex);
-    if (known.picks.size() == max_remembered_picks) known.picks.clear();
+    const std::unique_lock lock(choices_lock());
     const std::optional<TimedPlan> stored = known.file().find(problem, max_workspace_bytes);
-    return known.picks.emplace(key, stored ? stored->plan : pick_default(problem, max_workspace_bytes)).first->second;
+    return known.remember(std::move(key), stored ? stored->plan : pick_default(problem, max_workspace_bytes));
 }
 
 void run(const Problem& problem, const Arguments& arguments, hipStream_t stream) {
@@ -93,9 +106,9 @@ void run(const Problem& problem, const Arguments& arguments, hipStream_t stream)
     const Workspace& given = arguments.workspace;
     if (best.workspace_bytes() <= (given.data == nullptr ? 0 : given.bytes)) return best.launch(arguments, stream);
     if (given.data != nullptr) return pick(problem, given.bytes).launch(arguments, stream);
-    const detail::StreamOrderedMemory borrowed(best.workspace_bytes(), stream);
+    const detail::BorrowedWorkspace borrowed(best.workspace_bytes(), stream);
     Arguments complete = arguments;
-    complete.workspace = {borrowed.data(), best.workspace_bytes()};
+    complete.workspace = borrowed.get();
     best.launch(complete, stream);
 }
 
@@ -104,14 +117,14 @@ TimedPlan tune(const Problem& problem, const Arguments& arguments, const SearchO
     const std::size_t limit = options.max_workspace_bytes;
     const std::string scope = limit == any_workspace ? "" : detail::text("workspace<=", limit);
     {
-        const std::unique_lock lock(known.mutex);
+        const std::unique_lock lock(choices_lock());
         const std::optional<TimedPlan> stored = known.file().find_in_scope(problem, scope);
         if (stored && stored->plan.workspace_bytes() <= limit) return *stored;
     }
     TimedPlan winner = find_fastest(problem, arguments, options);
     if (problem.empty()) return winner;
-    const std::unique_lock lock(known.mutex);
-    known.picks.clear();
+    const std::unique_lock lock(choices_lock());
+    known.forget_picks();
     try {
         known.file().store(winner, scope);
     } catch (const Error& error) {

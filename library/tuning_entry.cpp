@@ -8,7 +8,8 @@
 namespace ck::detail {
 namespace {
 
-using Json = nlohmann::ordered_json;
+// The ordered kind copies its members as it grows, which overflows the stack if they are deeply nested.
+using Json = nlohmann::json;
 
 constexpr int tuning_format = 1;
 
@@ -42,18 +43,34 @@ TuningKey TuningKey::of(const Problem& problem) {
     return key;
 }
 
+TuningKey TuningKey::with_other_nan_rule() const {
+    constexpr std::string_view field = " options=";
+    TuningKey other = *this;
+    if (const std::size_t place = problem.find(field); place != std::string::npos)
+        other.problem[place + field.size()] ^= '0' ^ '1';
+    return other;
+}
+
 std::string format_entry(const TuningKey& key, const TuningChoice& choice) {
-    const Json entry{{"format", tuning_format},
-                     {"device", key.device},
-                     {"signature", key.signature},
-                     {"problem", key.problem},
-                     {"scope", choice.scope},
-                     {"instance", choice.instance},
-                     {"split_k", choice.knobs.split_k.value_or(1)},
-                     {"stream_k_blocks", choice.knobs.stream_k_blocks.value_or(0)},
-                     {"tile_band", choice.knobs.tile_band},
-                     {"time_us", choice.seconds * 1e6}};
+    const nlohmann::ordered_json entry{{"format", tuning_format},
+                                       {"device", key.device},
+                                       {"signature", key.signature},
+                                       {"problem", key.problem},
+                                       {"scope", choice.scope},
+                                       {"instance", choice.instance},
+                                       {"split_k", choice.knobs.split_k.value_or(1)},
+                                       {"stream_k_blocks", choice.knobs.stream_k_blocks.value_or(0)},
+                                       {"tile_band", choice.knobs.tile_band},
+                                       {"time_us", choice.seconds * 1e6},
+                                       {"timing", to_string(choice.timing)}};
     return entry.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+bool resembles_entry(std::string_view line) {
+    const Json entry = Json::parse(line, nullptr, false);
+    if (entry.is_object())
+        return entry.contains("format") && !entry.contains("results") && !entry.contains("instances");
+    return line.starts_with(R"({"format":1,"device":")");
 }
 
 TuningEntry parse_entry(std::string_view line) {
@@ -70,7 +87,8 @@ TuningEntry parse_entry(std::string_view line) {
              .knobs = {.tile_band = count_field(entry, "tile_band"),
                        .split_k = count_field(entry, "split_k"),
                        .stream_k_blocks = count_field(entry, "stream_k_blocks")},
-             .seconds = microseconds / 1e6}};
+             .seconds = microseconds / 1e6,
+             .timing = timing_named(entry.contains("timing") ? text_field(entry, "timing") : "")}};
 }
 
 }  // namespace ck::detail

@@ -14,6 +14,9 @@ struct TuningKey {
     /// On the current device.
     static TuningKey of(const Problem& problem);
 
+    /// The NaN rule of a pooling changes no ranking, so a winner serves both. For another operator it is the same key.
+    TuningKey with_other_nan_rule() const;
+
     friend auto operator<=>(const TuningKey&, const TuningKey&) = default;
 };
 
@@ -22,7 +25,14 @@ struct TuningChoice {
     std::string instance;
     Knobs knobs;
     double seconds;
+    Timing timing = default_timing;
     int line = 0;  // in the file that it was read from
+
+    /// Times back to back are shorter, so they compare only with one another, and lose to any other.
+    bool beats(const TuningChoice& other) const {
+        // Times pass through text, which may change their last bit.
+        return timing != other.timing ? timing == Timing::separated : seconds * (1 + 1e-9) < other.seconds;
+    }
 };
 
 struct TuningEntry {
@@ -32,6 +42,9 @@ struct TuningEntry {
 
 /// With its line break.
 std::string format_entry(const TuningKey& key, const TuningChoice& choice);
+
+/// True also if the line is damaged or of another format. A file with no such line holds something else.
+bool resembles_entry(std::string_view line);
 
 /// Throws an Error that says why the line cannot be used.
 TuningEntry parse_entry(std::string_view line);

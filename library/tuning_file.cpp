@@ -7,7 +7,7 @@
 #include <sstream>
 
 #include "ck/instances/registry.hpp"
-#include "locked_file.hpp"
+#include "shared_file.hpp"
 #include "tuning_entry.hpp"
 #include "warn.hpp"
 
@@ -18,18 +18,28 @@ using detail::TuningKey;
 
 class TuningFile::Contents {
 public:
-    explicit Contents(std::string path) : path_(std::move(path)) {
-        std::istringstream lines(path_.empty() ? "" : detail::read_under_lock(path_));
+    explicit Contents(std::string path) {
+        if (path.empty()) return;
+        std::istringstream lines(file_.emplace(std::move(path)).read());
+        std::vector<std::pair<int, std::string>> skipped;
+        bool has_entries = false;
         int number = 1;
         for (std::string line; std::getline(lines, line); ++number) {
             if (line.find_first_not_of(" \t\r\xef\xbb\xbf") == std::string::npos) continue;
+            has_entries = has_entries || detail::resembles_entry(line);
             try {
                 auto [key, choice] = detail::parse_entry(line);
                 choice.line = number;
                 remember(key, choice);
             } catch (const Error& error) {
-                skip(number, error.what());
+                skipped.emplace_back(number, error.what());
             }
+        }
+        is_another_kind_ = !has_entries && !skipped.empty();
+        if (is_another_kind_) {
+            detail::warn(detail::text(name(), " is skipped: it is not a tuning file"));
+        } else {
+            for (const auto& [line, reason] : skipped) skip(line, reason.c_str());
         }
     }
 
@@ -39,19 +49,13 @@ public:
         if (choices.empty()) return std::nullopt;
         const TuningKey key = TuningKey::of(problem);
         if (!devices_.contains(key.device) && !device_reported_.exchange(true)) {
-            detail::warn(
-                detail::text(path_, " has no entry for ", key.device, ", only for others such as ", *devices_.begin()));
+            detail::warn(detail::text(name(), " has no entry for ", key.device, ", only for others such as ",
+                                      *devices_.begin()));
         }
-        const auto found = choices.find(key);
-        if (found == choices.end()) return std::nullopt;
-        std::optional<TimedPlan> fastest;
-        for (const auto& [scope, choice] : found->second) {
-            const std::optional<Plan> plan = plan_of(choice, problem);
-            if (plan && is_wanted(choice, *plan) && (!fastest || choice.seconds < fastest->seconds)) {
-                fastest = {*plan, choice.seconds};
-            }
-        }
-        return fastest;
+        std::optional<TimedPlan> found = find_under(key, problem, is_wanted);
+        if (const TuningKey other = key.with_other_nan_rule(); !found && other != key)
+            found = find_under(other, problem, is_wanted);
+        return found;
     }
 
     void remember(const TuningKey& key, const TuningChoice& choice) {
@@ -60,14 +64,32 @@ public:
     }
 
     void append(const std::string& lines) const {
-        if (!path_.empty()) detail::append_under_lock(path_, lines);
+        if (is_another_kind_) detail::reject("cannot write ", name(), ": it holds something other than tuning entries");
+        if (file_) file_->append(lines);
     }
 
     std::map<TuningKey, std::map<std::string, TuningChoice>> choices;  // by key, then by scope
 
 private:
+    std::string name() const { return file_ ? file_->name() : "the tuning file"; }
+
     void skip(int line, const char* reason) const {
-        detail::warn(detail::text(path_, ":", line, " is skipped: ", reason));
+        detail::warn(detail::text(name(), ":", line, " is skipped: ", reason));
+    }
+
+    template <class IsWanted>
+    std::optional<TimedPlan> find_under(const TuningKey& key, const Problem& problem, IsWanted is_wanted) const {
+        const auto found = choices.find(key);
+        if (found == choices.end()) return std::nullopt;
+        const TuningChoice* best = nullptr;
+        std::optional<TimedPlan> fastest;
+        for (const auto& [scope, choice] : found->second) {
+            const std::optional<Plan> plan = plan_of(choice, problem);
+            if (!plan || !is_wanted(choice, *plan) || (best != nullptr && !choice.beats(*best))) continue;
+            best = &choice;
+            fastest = {*plan, choice.seconds, choice.timing};
+        }
+        return fastest;
     }
 
     std::optional<Plan> plan_of(const TuningChoice& choice, const Problem& problem) const {
@@ -81,7 +103,8 @@ private:
         }
     }
 
-    std::string path_;
+    std::optional<detail::SharedFile> file_;
+    bool is_another_kind_ = false;
     std::set<std::string> devices_;
     mutable std::atomic<bool> device_reported_ = false;
 };
@@ -102,7 +125,8 @@ std::optional<TimedPlan> TuningFile::find_in_scope(const Problem& problem, const
 
 void TuningFile::store(const TimedPlan& winner, const std::string& scope) {
     const TuningKey key = TuningKey::of(winner.plan.problem());
-    const TuningChoice choice{scope, std::string(winner.plan.instance().id()), winner.plan.knobs(), winner.seconds};
+    const TuningChoice choice{scope, std::string(winner.plan.instance().id()), winner.plan.knobs(), winner.seconds,
+                              winner.timing};
     contents_->remember(key, choice);
     contents_->append(detail::format_entry(key, choice));
 }
@@ -112,8 +136,7 @@ std::size_t TuningFile::merge(const TuningFile& other) {
     for (const auto& [key, scopes] : other.contents_->choices) {
         for (const auto& [scope, choice] : scopes) {
             const auto& own = contents_->choices[key];
-            // Times pass through text, which may change their last bit.
-            if (own.contains(scope) && own.at(scope).seconds <= choice.seconds * (1 + 1e-9)) continue;
+            if (own.contains(scope) && !choice.beats(own.at(scope))) continue;
             contents_->remember(key, choice);
             lines += detail::format_entry(key, choice);
         }

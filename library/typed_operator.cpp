@@ -1,8 +1,8 @@
 #include "ck/instances/detail/typed_operator.hpp"
 
 #include "ck/instances/plan.hpp"
+#include "runtime/borrowed_workspace.hpp"
 #include "runtime/stopwatch.hpp"
-#include "runtime/stream_ordered_memory.hpp"
 
 namespace ck::detail {
 namespace {
@@ -26,9 +26,9 @@ public:
     float Run(const BaseArgument* argument, const StreamConfig& config) override {
         const Plan plan = make_plan(instance_, argument);
         const bool has_workspace = argument->p_workspace_ != nullptr;
-        const StreamOrderedMemory borrowed(has_workspace ? 0 : plan.workspace_bytes(), config.stream_id_);
+        const BorrowedWorkspace borrowed(has_workspace ? 0 : plan.workspace_bytes(), config.stream_id_);
         Arguments arguments = valid_argument(argument).arguments;
-        arguments.workspace = {has_workspace ? argument->p_workspace_ : borrowed.data(), plan.workspace_bytes()};
+        arguments.workspace = {has_workspace ? argument->p_workspace_ : borrowed.get().data, plan.workspace_bytes()};
 
         const auto launch = [&](int times) {
             for (int i = 0; i < times; ++i) plan.launch(arguments, config.stream_id_);

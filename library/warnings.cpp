@@ -1,33 +1,28 @@
 #include "ck/instances/warnings.hpp"
 
 #include <cstdio>
-#include <mutex>
 
+#include "process_locks.hpp"
 #include "warn.hpp"
 
 namespace ck {
 namespace {
 
-struct Listener {
-    std::mutex mutex;
-    WarningHandler handler;
-};
-
-Listener& listener() {
-    static Listener only;
-    return only;
+WarningHandler& listener() {
+    static auto* const handler = new WarningHandler;
+    return *handler;
 }
 
 }  // namespace
 
 void set_warning_handler(WarningHandler handler) {
-    const std::lock_guard lock(listener().mutex);
-    listener().handler = std::move(handler);
+    const std::lock_guard lock(detail::process_locks().warnings);
+    listener() = std::move(handler);
 }
 
 void detail::warn(const std::string& message) {
-    const std::lock_guard lock(listener().mutex);
-    if (listener().handler) return listener().handler(message);
+    const std::lock_guard lock(detail::process_locks().warnings);
+    if (listener()) return listener()(message);
     std::fprintf(stderr, "ck: %s\n", message.c_str());
 }
 

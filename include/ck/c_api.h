@@ -56,7 +56,8 @@ typedef struct ck_pool_shape {
     int64_t n, c;
     ck_window window;
     ck_storage x, y;
-    int propagate_nan, exclude_pad;
+    int skip_nan;    /* a NaN never wins a maximum */
+    int exclude_pad; /* an average's divisor leaves out the padding */
 } ck_pool_shape;
 
 typedef struct ck_permute_shape {
@@ -86,7 +87,7 @@ typedef struct ck_arguments {
 } ck_arguments;
 
 /* On the stored winner if there is one, else on the library's pick, among those that fit in the workspace. If that is
- * null, what the pick needs comes from the stream-ordered allocator. */
+ * null, what the pick needs is borrowed in stream order from a pool. */
 CK_API ck_status ck_run(const ck_problem* problem, const ck_arguments* arguments, void* stream);
 
 CK_API ck_status ck_use_tuning_file(const char* path);

@@ -1,19 +1,19 @@
 #include "ck/instances/device.hpp"
 
-#include <mutex>
+#include <map>
 
+#include "../process_locks.hpp"
 #include "ck/instances/detail/text.hpp"
 #include "describe_device.hpp"
+
+#if CK_BACKEND_CPU
+#include <omp.h>
+#endif
 
 namespace ck {
 namespace {
 
-struct LazyDevice {
-    std::once_flag described;
-    Device device;
-};
-
-std::size_t count_devices() {
+void require_a_device() {
     int count = 0;
     const hipError_t status = hipGetDeviceCount(&count);
     if (status != hipSuccess || count == 0) {
@@ -22,18 +22,34 @@ std::size_t count_devices() {
                                  hipGetErrorString(status == hipSuccess ? hipErrorNoDevice : status),
                                  "'. Check the driver, or use the cpu build"));
     }
-    return count;
+}
+
+/// A device's ordinal, and for a CPU the threads that the host now allows.
+using DeviceKey = std::pair<int, int>;
+
+DeviceKey current_key() {
+#if CK_BACKEND_CPU
+    return {0, omp_get_max_threads()};
+#else
+    int ordinal = 0;
+    throw_on_failure(hipGetDevice(&ordinal), "finding the current device");
+    return {ordinal, 0};
+#endif
 }
 
 }  // namespace
 
 const Device& current_device() {
-    static std::vector<LazyDevice> devices(count_devices());
-    int ordinal = 0;
-    throw_on_failure(hipGetDevice(&ordinal), "finding the current device");
-    LazyDevice& slot = devices.at(ordinal);
-    std::call_once(slot.described, [&] { slot.device = detail::describe_device(ordinal); });
-    return slot.device;
+    thread_local const std::pair<const DeviceKey, Device>* last = nullptr;
+    if (last == nullptr) require_a_device();
+    const DeviceKey key = current_key();
+    if (last == nullptr || last->first != key) {
+        const std::lock_guard lock(detail::process_locks().devices);
+        static auto* const known = new std::map<DeviceKey, Device>;
+        const auto found = known->find(key);
+        last = &*(found != known->end() ? found : known->emplace(key, detail::describe_device(key.first)).first);
+    }
+    return last->second;
 }
 
 void throw_on_failure(hipError_t status, std::string_view action) {

@@ -1,9 +1,12 @@
 #include "ck/instances/launch_timer.hpp"
 
+#include <algorithm>
+#include <array>
 #include <chrono>
 #include <type_traits>
 
 #include "ck/instances/detail/text.hpp"
+#include "separator.hpp"
 #include "stopwatch.hpp"
 
 namespace ck {
@@ -12,7 +15,7 @@ namespace ck {
 
 class LaunchTimer::Burst {
 public:
-    Burst(Launch launch, int launches) : launch_(std::move(launch)), launches_(launches) {}
+    Burst(Launch launch, int launches, Timing) : launch_(std::move(launch)), launches_(launches) {}
 
     double measure() {
         const auto start = std::chrono::steady_clock::now();
@@ -28,9 +31,13 @@ private:
 
 #else
 
-class LaunchTimer::Burst {
+namespace detail {
+
+class ReplayedGraph {
 public:
-    Burst(const Launch& launch, int launches) : launches_(launches) {
+    using Launch = LaunchTimer::Launch;
+
+    ReplayedGraph(const Launch& launch, int launches) : launches_(launches) {
         hipStream_t stream = nullptr;
         throw_on_failure(hipStreamCreateWithFlags(&stream, hipStreamNonBlocking), "creating a stream");
         stream_.reset(stream);
@@ -48,7 +55,7 @@ public:
     }
 
 private:
-    using Graph = detail::RuntimeHandle<hipGraph_t, hipGraphDestroy>;
+    using Graph = RuntimeHandle<hipGraph_t, hipGraphDestroy>;
 
     Graph capture(const Launch& launch) {
         throw_on_failure(hipStreamBeginCapture(stream_.get(), hipStreamCaptureModeRelaxed), "starting a capture");
@@ -67,16 +74,57 @@ private:
     void replay() { throw_on_failure(hipGraphLaunch(executable_.get(), stream_.get()), "replaying a graph"); }
 
     int launches_;
-    detail::RuntimeHandle<hipStream_t, hipStreamDestroy> stream_;
-    detail::RuntimeHandle<hipGraphExec_t, hipGraphExecDestroy> executable_;
-    detail::Stopwatch stopwatch_;
+    RuntimeHandle<hipStream_t, hipStreamDestroy> stream_;
+    RuntimeHandle<hipGraphExec_t, hipGraphExecDestroy> executable_;
+    Stopwatch stopwatch_;
+};
+
+}  // namespace detail
+
+namespace {
+
+/// What the separator takes when it follows itself.
+double separator_seconds() {
+    thread_local std::pair<const Device*, double> known{};
+    if (known.first == &current_device()) return known.second;
+    constexpr int launches = 500;
+    detail::ReplayedGraph graph([](std::int64_t, hipStream_t stream) { detail::launch_separator(stream); }, launches);
+    std::array<double, 9> seconds{};
+    for (double& one : seconds) one = graph.measure();
+    std::ranges::sort(seconds);
+    known = {&current_device(), seconds[seconds.size() / 2]};
+    return known.second;
+}
+
+}  // namespace
+
+class LaunchTimer::Burst {
+public:
+    Burst(const Launch& launch, int launches, Timing timing)
+        : separator_seconds_(timing == Timing::separated ? separator_seconds() : 0),
+          graph_(
+              [&](std::int64_t index, hipStream_t stream) {
+                  launch(index, stream);
+                  if (timing == Timing::separated) detail::launch_separator(stream);
+              },
+              launches) {}
+
+    double measure() {
+        // Where several processes share a GPU, the separator may have been timed at a slower moment.
+        const double both = graph_.measure();
+        return std::max(both - separator_seconds_, both / 4);
+    }
+
+private:
+    double separator_seconds_;
+    detail::ReplayedGraph graph_;
 };
 
 #endif
 
-LaunchTimer::LaunchTimer(Launch launch, int launches_per_burst) {
+LaunchTimer::LaunchTimer(Launch launch, int launches_per_burst, Timing timing) {
     if (launches_per_burst < 1) detail::reject("launches_per_burst is ", launches_per_burst, " but must be 1 or more");
-    burst_ = std::make_unique<Burst>(std::move(launch), launches_per_burst);
+    burst_ = std::make_unique<Burst>(std::move(launch), launches_per_burst, timing);
 }
 
 LaunchTimer::LaunchTimer(LaunchTimer&&) noexcept = default;

@@ -22,7 +22,8 @@ struct Device {
     std::size_t shared_memory_bytes = 0;  // the most that one block can ask for
 };
 
-/// The calling thread's current device. Throws ErrorCode::no_device if there is none.
+/// The calling thread's current device, which for a CPU has the present number of OpenMP threads. It stays valid for
+/// the life of the process. Throws ErrorCode::no_device if there is none.
 CK_API const Device& current_device();
 
 /// Throws an Error, which says what was being done, unless `status` is hipSuccess.

@@ -27,8 +27,8 @@ struct PoolShape {
     /// Strides come in the order N, C, spatial. A packed tensor is channels-last.
     TensorStorage x{};
     TensorStorage y{};  // and the indices, whose pointer must be aligned as well
-    /// A NaN in a window is its maximum. Otherwise a NaN never wins.
-    bool propagate_nan = false;
+    /// A NaN in a window is its maximum. If this is false, a NaN never wins.
+    bool propagate_nan = true;
     /// An average's divisor counts the taps that meet padding.
     bool count_include_pad = true;
 };

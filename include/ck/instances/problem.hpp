@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -11,11 +12,21 @@ namespace ck {
 
 namespace detail {
 
+struct ByteAxis {
+    std::int64_t length, stride;
+
+    friend bool operator==(ByteAxis left, ByteAxis right) {
+        return left.length == right.length && left.stride == right.stride;
+    }
+};
+
 /// What the operator-neutral code needs to know about a tensor to check a pointer or allocate a stand-in.
 struct TensorExtent {
     const char* name = "";
     std::size_t bytes = 0;  // from the first element to just past the last
     int alignment = 1;
+    /// The operator's axes in its own order, and last the bytes of one element. An axis of length 1 has a stride of 0.
+    std::vector<ByteAxis> axes{};
 };
 
 /// Each operator derives its geometry from this.
@@ -26,6 +37,8 @@ struct ProblemData {
     TensorExtent a, b, out;          // as the caller names them
     SmallList<TensorExtent, max_d_tensors> ds;
     TensorExtent indices;
+    /// The products in the longest sum, if they are integers. Otherwise 0.
+    std::int64_t integer_depth = 0;
     /// Of a grouped problem. It has no tensors of its own, and `out.bytes` is that of its largest output.
     std::vector<std::shared_ptr<const ProblemData>> groups;
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -13,6 +14,9 @@ CK_API std::vector<Instance> all_instances();
 
 /// The instances that compute this signature, in a stable order with the most general first. May be empty.
 CK_API std::vector<Instance> find_instances(const Signature& signature);
+
+/// For a signature that has none: a message that lists the nearest signatures which do.
+CK_API std::string why_no_instance(const Signature& signature);
 
 CK_API std::optional<Instance> find_instance(std::string_view id);
 

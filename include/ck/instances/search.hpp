@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "ck/instances/launch_timer.hpp"
 #include "ck/instances/plan.hpp"
 
 namespace ck {
@@ -26,6 +27,7 @@ CK_API std::vector<Plan> worth_timing(std::vector<Plan> plans, double budget_sec
 struct TimedPlan {
     Plan plan;
     double seconds;  // for one launch
+    Timing timing = default_timing;
 };
 
 struct SearchOptions {

@@ -14,8 +14,8 @@ namespace ck {
 /// the same device, problem and scope. Only const members may be called by several threads at once.
 class CK_API TuningFile {
 public:
-    /// Reads the file if it exists. A line that cannot be used is reported as a warning and left in place. With an
-    /// empty path, winners are kept in memory only.
+    /// Reads the file if it exists. A line that cannot be used is reported as a warning and left in place. A file of
+    /// another kind is never written to. With an empty path, winners are kept in memory only.
     explicit TuningFile(std::string path = {});
     TuningFile(TuningFile&&) noexcept;
     TuningFile& operator=(TuningFile&&) noexcept;

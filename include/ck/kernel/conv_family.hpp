@@ -150,8 +150,7 @@ inline constexpr KernelFamily with_staging{
 /// One element of an operand that has an addend.
 template <DataType Type>
 CK_HOST_DEVICE element_t<Type> scaled_and_added(element_t<Type> first, element_t<Type> second, float scale) {
-    return narrow<Type>(
-        static_cast<sum_t<Type>>(scale * static_cast<float>(widen(first)) + static_cast<float>(widen(second))));
+    return narrow<Type>(scale * static_cast<float>(widen(first)) + static_cast<float>(widen(second)));
 }
 
 /// Calls act(type as an integral_constant). Types that cannot have an addend are copied as one of their size.

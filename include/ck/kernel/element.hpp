@@ -33,13 +33,16 @@ using sum_t =
     std::conditional_t<Type == DataType::f64, double,
                        std::conditional_t<Type == DataType::i8 || Type == DataType::i32, std::int32_t, float>>;
 
-/// Integer sums wrap, as they do in the matrix units.
+/// The type in which sums are added to one another. An i32 would wrap.
 template <class Sum>
-CK_HOST_DEVICE inline Sum add_sums(Sum left, Sum right) {
+using total_t = std::conditional_t<std::is_integral_v<Sum>, std::int64_t, Sum>;
+
+template <class Sum>
+CK_HOST_DEVICE inline Sum to_sum(total_t<Sum> total) {
     if constexpr (std::is_integral_v<Sum>) {
-        return static_cast<Sum>(static_cast<std::uint32_t>(left) + static_cast<std::uint32_t>(right));
+        return saturated<Sum>(total);
     } else {
-        return left + right;
+        return total;
     }
 }
 
@@ -72,11 +75,13 @@ CK_HOST_DEVICE inline float widen(Encoded<Type> value) {
     }
 }
 
-/// Floats round to nearest even. An integer that does not fit wraps, as a cast does.
+/// Floats round to nearest even. An integer drops its fraction and saturates.
 template <DataType Type, class Value>
 CK_HOST_DEVICE inline element_t<Type> narrow(Value value) {
     using Element = element_t<Type>;
-    if constexpr (std::is_arithmetic_v<Element>) {
+    if constexpr (std::is_integral_v<Element>) {
+        return saturated<Element>(value);
+    } else if constexpr (std::is_arithmetic_v<Element>) {
         return static_cast<Element>(value);
 #if defined(__CUDA_ARCH__)
     } else if constexpr (Type == DataType::f16) {
@@ -115,7 +120,18 @@ CK_HOST_DEVICE inline std::uint32_t narrow_pair(float first, float second) {
 #endif
 }
 
-/// The maxima of two such pairs. Without `PropagatesNan`, `first` must hold no NaN, and one in `second` loses.
+/// The larger, or NaN if either is.
+CK_HOST_DEVICE inline float larger_or_nan(float first, float second) {
+#if defined(__CUDA_ARCH__)
+    asm("max.NaN.f32 %0, %0, %1;" : "+f"(first) : "f"(second));
+    return first;
+#else
+    return second > first || second != second ? second : first;
+#endif
+}
+
+/// The maxima of two pairs of 16-bit floats. Without `PropagatesNan`, `first` must hold no NaN, and one in `second`
+/// loses.
 template <DataType Type, bool PropagatesNan>
 CK_HOST_DEVICE inline std::uint32_t larger_pair(std::uint32_t first, std::uint32_t second) {
 #if defined(__CUDA_ARCH__)

@@ -26,7 +26,7 @@ struct OutputSpec {
     using Sum = SumType;
     using Out = OutMatrix;
     using Epilogue = Functor;
-    /// The functor's result, which is then rounded or wrapped to the output type.
+    /// The functor's result, which is then rounded or saturated to the output type.
     using Result = sum_t<Out::type>;
     static constexpr bool is_plain = std::is_same_v<Functor, tensor_operation::element_wise::PassThrough>;
 

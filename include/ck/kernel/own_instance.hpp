@@ -27,19 +27,20 @@ constexpr bool is_built_for(std::string_view prefix) {
 /// `Family<Spec>` under an id of its signature, `family` and `name`, for the targets that start with `prefix`.
 template <template <class> class Family, class Spec>
 Instance labelled(std::string_view family, std::string_view name, std::string_view prefix) {
-    static const std::string own_name(name), targets = targets_like(prefix);
-    static const std::string id = [&] {
-        std::string words = text(to_string(Spec::signature), "_", family, "_", name);
+    struct Labelled {
+        std::string id, name, targets;
+        InstanceRecord record;
+    };
+    // Never destroyed, since the registry may be used while the process exits.
+    static const Labelled* const own = [&] {
+        auto* const made = new Labelled{text(to_string(Spec::signature), "_", family, "_", name), std::string(name),
+                                        targets_like(prefix), Family<Spec>::record};
         std::replace_if(
-            words.begin(), words.end(), [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
-        return words;
+            made->id.begin(), made->id.end(), [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
+        made->record.label = {made->id.c_str(), made->name.c_str(), "", made->targets.c_str()};
+        return made;
     }();
-    static const InstanceRecord record = [] {
-        InstanceRecord copy = Family<Spec>::record;
-        copy.label = {id.c_str(), own_name.c_str(), "", targets.c_str()};
-        return copy;
-    }();
-    return Instance(record);
+    return Instance(own->record);
 }
 
 }  // namespace ck::detail::custom

@@ -19,6 +19,9 @@ struct PoolSpec {
     using Element = element_t<Type>;
     using Epilogue = tensor_operation::element_wise::PassThrough;
 
+    /// An i8 average drops its fraction, so a rounding error of f32 could cost it a whole unit.
+    using Real = std::conditional_t<Type == DataType::i8 && !is_max, double, float>;
+
     /// What a maximum starts from.
     static constexpr float lowest = Type == DataType::i8        ? -128
                                     : Type == DataType::f8_ocp  ? -448
@@ -75,12 +78,14 @@ struct BoundPool {
     }
 
     // Backward, a constant divisor is applied once to the sum, so that whole results are exact.
-    CK_HOST_DEVICE float weight(Point out) const {
-        return divisor_is_constant ? 1 : 1 / static_cast<float>(divisor(out));
+    template <class Real>
+    CK_HOST_DEVICE Real weight(Point out) const {
+        return divisor_is_constant ? 1 : 1 / static_cast<Real>(divisor(out));
     }
     /// One axis's factor of that. A window that does not exist gets a finite one.
-    CK_HOST_DEVICE float weight(const AxisWalk& axis, int out) const {
-        return divisor_is_constant ? 1 : 1 / static_cast<float>(larger(counted_taps(axis, out), 1));
+    template <class Real>
+    CK_HOST_DEVICE Real weight(const AxisWalk& axis, int out) const {
+        return divisor_is_constant ? 1 : 1 / static_cast<Real>(larger(counted_taps(axis, out), 1));
     }
     CK_HOST_DEVICE int final_divisor() const { return divisor_is_constant ? walk.tap_count() : 1; }
 
@@ -96,5 +101,9 @@ private:
 /// A reciprocal is good enough unless the result is an f32 or is truncated.
 template <DataType Out>
 inline constexpr bool needs_true_division = Out == DataType::f32 || Out == DataType::i8;
+
+/// An average in doubles is moved this far from zero before it drops its fraction. That is more than its error, so a
+/// whole number stays whole, and less than one part in the largest divisor.
+inline constexpr double truncation_margin = 0x1p-32;
 
 }  // namespace ck::detail

@@ -27,7 +27,7 @@ CK_HOST_DEVICE auto arithmetic_value(const Scalar& scalar) {
     }
 }
 
-/// Floating-point results round to nearest even; the others are cast.
+/// Floating-point results round to nearest even, and signed integers saturate.
 template <class Scalar, class Value>
 CK_HOST_DEVICE void assign_rounded(Scalar& scalar, Value value) {
     if constexpr (std::is_same_v<Scalar, half_t>) {
@@ -37,6 +37,8 @@ CK_HOST_DEVICE void assign_rounded(Scalar& scalar, Value value) {
         scalar = float_to_bf16(static_cast<float>(value));
     } else if constexpr (is_float8<Scalar>) {
         scalar.bits = static_cast<std::uint8_t>(SmallFloat<data_type_of_v<Scalar>>::encode(static_cast<float>(value)));
+    } else if constexpr (std::is_integral_v<Scalar> && std::is_signed_v<Scalar> && std::is_signed_v<Value>) {
+        scalar = saturated<Scalar>(value);
     } else {
         scalar = static_cast<Scalar>(value);
     }
@@ -49,15 +51,13 @@ inline constexpr bool is_host_only =
 
 }  // namespace detail
 
-/// Converts by value. To bhalf_t it truncates, as Composable Kernel's does; bf16_convert_rtn rounds.
+/// Converts by value, to nearest even. To an integer it is a cast, as Composable Kernel's is.
 template <class To, class From, std::enable_if_t<!detail::is_host_only<To, From>, int> = 0>
 CK_HOST_DEVICE To type_convert(From from) {
     if constexpr (std::is_same_v<To, From>) {
         return from;
-    } else if constexpr (std::is_same_v<To, bhalf_t>) {
-        const auto bits = detail::bit_cast<std::uint32_t>(static_cast<float>(detail::arithmetic_value(from)));
-        const bool is_nan = (bits & 0x7fffffffU) > 0x7f800000U;
-        return static_cast<bhalf_t>((is_nan ? bits | 0x400000U : bits) >> 16);
+    } else if constexpr (std::is_integral_v<To> && !std::is_same_v<To, bhalf_t>) {
+        return static_cast<To>(detail::arithmetic_value(from));
     } else {
         To to;
         detail::assign_rounded(to, detail::arithmetic_value(from));

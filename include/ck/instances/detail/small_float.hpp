@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
+#include <type_traits>
 
 #include "ck/instances/data_type.hpp"
 
@@ -13,6 +15,24 @@ CK_HOST_DEVICE inline To bit_cast(const From& from) {
     To to;
     __builtin_memcpy(&to, &from, sizeof(To));
     return to;
+}
+
+template <class Integer>
+inline constexpr Integer largest_of = std::numeric_limits<Integer>::max();
+
+/// The value without its fraction, or the nearest that a signed `Integer` can hold. A NaN gives 0.
+template <class Integer, class Value>
+CK_HOST_DEVICE inline Integer saturated(Value value) {
+    constexpr Integer largest = largest_of<Integer>, lowest = -largest - 1;
+    if constexpr (std::is_floating_point_v<Value>) {
+        if (value >= static_cast<Value>(largest)) return largest;
+        if (value > static_cast<Value>(lowest)) return static_cast<Integer>(value);
+        return value < 0 ? lowest : 0;
+    } else if constexpr (sizeof(Value) <= sizeof(Integer)) {
+        return static_cast<Integer>(value);
+    } else {
+        return static_cast<Integer>(value > largest ? largest : value < lowest ? lowest : value);
+    }
 }
 
 CK_HOST_DEVICE inline float bf16_to_float(std::uint16_t bits) { return bit_cast<float>(std::uint32_t{bits} << 16); }

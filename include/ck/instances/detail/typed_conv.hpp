@@ -39,6 +39,10 @@ std::vector<TypedConvTensor> d_tensors(const Lists& lengths, const Lists& stride
 CK_API std::unique_ptr<BaseArgument> make_conv_argument(const Signature& signature, const TypedConv& conv,
                                                         const Arguments& arguments, int split_k = 0);
 
+/// The same for packed tensors with `rank` spatial axes.
+CK_API std::unique_ptr<BaseArgument> make_packed_conv_argument(const Signature& signature, std::size_t rank,
+                                                               ConvShape shape, const Arguments& arguments);
+
 /// False if no instance can have one of these types.
 template <class List, class... Scalars>
 bool add_operands([[maybe_unused]] List& list, std::size_t capacity, Tuple<Scalars...>*) {

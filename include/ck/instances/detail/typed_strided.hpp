@@ -26,7 +26,7 @@ struct TypedTensor {
     std::vector<index_t> lengths, strides;
 };
 
-/// These take alignments from the pointers. As in Composable Kernel, a list of the wrong size throws.
+/// These take alignments from the pointers. A list of the wrong size throws only where Composable Kernel's does.
 CK_API std::unique_ptr<BaseArgument> make_pool_argument(const Signature& signature, std::size_t rank,
                                                         const TypedTensor& x, const TypedTensor& y, Window window,
                                                         const Arguments& arguments);

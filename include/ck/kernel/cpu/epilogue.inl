@@ -42,7 +42,14 @@ template <class Output, std::size_t... D>
 /// Adds to `sums` those at the same place in each later slot.
 template <class Sum>
 [[gnu::noinline]] void add_slots(Sum* sums, int length, int slots, std::size_t slot_size) {
-    for (int slot = 1; slot < slots; ++slot) {
-        for (int i = 0; i < length; ++i) sums[i] = add_sums(sums[i], sums[slot * slot_size + i]);
+    constexpr int at_once = 256;
+    for (int first = 0; first < length; first += at_once) {
+        const int count = std::min(at_once, length - first);
+        total_t<Sum> totals[at_once];
+        std::copy_n(sums + first, count, totals);
+        for (int slot = 1; slot < slots; ++slot) {
+            for (int i = 0; i < count; ++i) totals[i] += sums[slot * slot_size + first + i];
+        }
+        for (int i = 0; i < count; ++i) sums[first + i] = to_sum<Sum>(totals[i]);
     }
 }

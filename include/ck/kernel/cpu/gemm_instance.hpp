@@ -131,7 +131,9 @@ inline void compute_blocks(const Request& request, const LaunchSetup& setup, con
         return workspace + layout.per_thread() * setup.workers + layout.sums * number;
     };
 
-#pragma omp parallel num_threads(setup.workers) if (setup.workers > 1)
+    // The host may have asked for fewer threads since the plan was made.
+    const int threads = smaller(setup.workers, omp_get_max_threads());
+#pragma omp parallel num_threads(threads) if (threads > 1)
     {
         std::byte* const own = workspace + omp_get_thread_num() * layout.per_thread();
 #pragma omp for schedule(dynamic) nowait

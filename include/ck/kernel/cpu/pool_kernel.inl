@@ -10,20 +10,33 @@ using Ints = Vec<std::int32_t>;
     return numbers;
 }
 
-template <DataType Out>
-[[gnu::always_inline]] inline Vec<float> divided(Vec<float> sums, int divisor) {
-    const auto whole = static_cast<float>(divisor);
-    return needs_true_division<Out> ? sums / whole : sums * (1 / whole);
-}
-
 template <class Spec>
 struct PoolRun {
     using Element = typename Spec::Element;
     static constexpr int width = lanes<float>;
 
+    using Real = typename Spec::Real;
+    /// With doubles it fills two registers, and so is only ever passed by reference.
+    using Reals = Vector<Real, width * sizeof(Real)>;
+
     struct Taps {
         Range d, h, w;
     };
+
+    [[gnu::always_inline]] static Vec<float> divided(const Reals& sums, int divisor) {
+        const auto whole = static_cast<Real>(divisor);
+        if constexpr (std::is_same_v<Real, float>) {
+            return needs_true_division<Spec::out_type> ? sums / whole : sums * (1 / whole);
+        } else if constexpr (Spec::out_type == DataType::i8) {
+            // Both directions are tried, since comparing such wide vectors would be done lane by lane.
+            const Reals means = sums * (1 / whole);
+            const Ints up = __builtin_convertvector(means + truncation_margin, Ints),
+                       down = __builtin_convertvector(means - truncation_margin, Ints);
+            return __builtin_convertvector(up > 0 ? up : down, Vec<float>);
+        } else {
+            return __builtin_convertvector(sums * (1 / whole), Vec<float>);
+        }
+    }
 
     template <int Vectors, bool PropagatesNan, bool IsWhole>
     [[gnu::always_inline]] static void forward(const BoundPool& pool, std::int64_t image, Point out, const Taps& taps,
@@ -36,10 +49,10 @@ struct PoolRun {
         const std::int64_t first = image * pool.x.n + std::int64_t{channel} * pool.x.c;
         const Element* const input = static_cast<const Element*>(pool.from) + first;
         const std::int64_t step = std::int64_t{walk.w.dilation} * pool.x.spatial[2];
-        Vec<float> values[Vectors];
+        Reals values[Vectors];
         Ints pixels[Vectors];
         for (int v = 0; v < Vectors; ++v) {
-            values[v] = broadcast(Spec::is_max ? Spec::lowest : 0);
+            values[v] = Reals{} + (Spec::is_max ? Spec::lowest : 0);
             pixels[v] = broadcast(pixel_of(taps.d.first, taps.h.first, taps.w.first));
         }
         for (int z = taps.d.first; z < taps.d.end; ++z) {
@@ -49,7 +62,11 @@ struct PoolRun {
 #pragma GCC unroll 4
                     for (int v = 0; v < Vectors; ++v) {
                         const Vec<float> tap = channels.template read<float>(input + pixel + v * width, pool.x.c);
-                        take<PropagatesNan>(values[v], pixels[v], tap, static_cast<int>(pixel));
+                        if constexpr (Spec::is_max) {
+                            take_larger<PropagatesNan>(values[v], pixels[v], tap, static_cast<int>(pixel));
+                        } else {
+                            values[v] += __builtin_convertvector(tap, Reals);
+                        }
                     }
                 }
             }
@@ -57,7 +74,8 @@ struct PoolRun {
         const std::int64_t place = image * pool.y.n + offset_of(pool.y, out) + std::int64_t{channel} * pool.y.c;
 #pragma GCC unroll 4
         for (int v = 0; v < Vectors; ++v) {
-            const Vec<float> result = Spec::is_max ? values[v] : divided<Spec::out_type>(values[v], pool.divisor(out));
+            const Vec<float> result =
+                Spec::is_max ? __builtin_convertvector(values[v], Vec<float>) : divided(values[v], pool.divisor(out));
             channels.write(static_cast<element_t<Spec::out_type>*>(pool.to) + place + v * width, pool.y.c, result);
             if constexpr (Spec::has_indices) {
                 channels.write(pool.indices + place + v * width, pool.y.c,
@@ -67,18 +85,12 @@ struct PoolRun {
     }
 
     template <bool PropagatesNan>
-    [[gnu::always_inline]] static void take(Vec<float>& value, Ints& pixel, Vec<float> tap, int tap_pixel) {
-        if constexpr (!Spec::is_max) {
-            value += tap;
-            return;
-        }
-        if constexpr (Spec::has_indices) pixel = tap > value ? broadcast(tap_pixel) : pixel;
-        value = tap > value ? tap : value;
-        if constexpr (PropagatesNan) {
-            const auto is_nan = tap != tap;  // NOLINT(misc-redundant-expression): std::isnan takes no vector
-            pixel = is_nan ? broadcast(tap_pixel) : pixel;
-            value = is_nan ? tap : value;
-        }
+    [[gnu::always_inline]] static void take_larger(Vec<float>& value, Ints& pixel, Vec<float> tap, int tap_pixel) {
+        // NOLINTNEXTLINE(misc-redundant-expression): std::isnan takes no vector
+        const Ints is_nan = PropagatesNan ? tap != tap : Ints{};
+        if constexpr (Spec::has_indices) pixel = ((tap > value) | is_nan) ? broadcast(tap_pixel) : pixel;
+        // All bits set are a NaN, which no later tap exceeds.
+        value = reinterpret_cast<Vec<float>>(reinterpret_cast<Ints>(tap > value ? tap : value) | is_nan);
     }
 
     /// Lanes past the last channel may wrap round.
@@ -95,14 +107,14 @@ struct PoolRun {
         const std::int64_t place = image * pool.x.n + offset_of(pool.x, in) + std::int64_t{channel} * pool.x.c;
         const std::int64_t first = image * pool.y.n + std::int64_t{channel} * pool.y.c;
         const bool is_dilated = walk.d.dilation > 1 || walk.h.dilation > 1 || walk.w.dilation > 1;
-        Vec<float> sums[Vectors] = {};
+        Reals sums[Vectors] = {};
         for (int d = windows.d.first; d < windows.d.end; ++d) {
             for (int h = windows.h.first; h < windows.h.end; ++h) {
                 for (int w = windows.w.first; w < windows.w.end; ++w) {
                     if (is_dilated && (walk.d.tap_at(d, in.d) | walk.h.tap_at(h, in.h) | walk.w.tap_at(w, in.w)) < 0)
                         continue;
                     const std::int64_t window = first + offset_of(pool.y, Point{d, h, w});
-                    const float weight = Spec::is_max ? 1 : pool.weight({d, h, w});
+                    const Real weight = Spec::is_max ? 1 : pool.weight<Real>({d, h, w});
 #pragma GCC unroll 4
                     for (int v = 0; v < Vectors; ++v) {
                         const auto gradient = channels.template read<float>(
@@ -113,7 +125,7 @@ struct PoolRun {
                             sums[v] = winners == indices_of(Ints{}, place + v * width, pool.x.c) ? sums[v] + gradient
                                                                                                  : sums[v];
                         } else {
-                            sums[v] += gradient * weight;
+                            sums[v] += __builtin_convertvector(gradient, Reals) * weight;
                         }
                     }
                 }
@@ -121,8 +133,9 @@ struct PoolRun {
         }
 #pragma GCC unroll 4
         for (int v = 0; v < Vectors; ++v) {
-            channels.write(static_cast<Element*>(pool.to) + place + v * width, pool.x.c,
-                           Spec::is_max ? sums[v] : divided<Spec::type>(sums[v], pool.final_divisor()));
+            channels.write(
+                static_cast<Element*>(pool.to) + place + v * width, pool.x.c,
+                Spec::is_max ? __builtin_convertvector(sums[v], Vec<float>) : divided(sums[v], pool.final_divisor()));
         }
     }
 
@@ -159,7 +172,7 @@ struct PoolRun {
     }
 
     static void run(const BoundPool& pool, const PixelRun& pixels, int channels) {
-        if constexpr (Spec::is_forward && Spec::is_max) {
+        if constexpr (Spec::is_forward && Spec::is_max && Spec::type != DataType::i8) {
             if (pool.propagates_nan) return walk_run<true>(pool, pixels, channels);
         }
         walk_run<false>(pool, pixels, channels);

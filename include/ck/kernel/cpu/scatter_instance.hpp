@@ -29,7 +29,7 @@ void launch_scatter(const Request& request, const LaunchSetup&, const Arguments&
         for (std::int64_t i = 0; i < shape.y_count; ++i) {
             if (indices[i] >= first && indices[i] < end) sums[indices[i]] += static_cast<float>(widen(y[i]));
         }
-        for (std::int64_t i = first; i < end; ++i) x[i] = narrow<Spec::type>(static_cast<sum_t<Spec::type>>(sums[i]));
+        for (std::int64_t i = first; i < end; ++i) x[i] = narrow<Spec::type>(sums[i]);
     }
 }
 

@@ -79,6 +79,8 @@ template <class Element, class V>
         const auto rounded = is_nan ? bits | 0x400000U : bits + 0x7fffU + ((bits >> 16) & 1);
         store(to, __builtin_convertvector(rounded >> 16, HalfBits));
     } else if constexpr (std::is_same_v<Element, std::int8_t>) {
+        values = values > INT8_MAX ? broadcast<std::int32_t>(INT8_MAX) : values;
+        values = values < INT8_MIN ? broadcast<std::int32_t>(INT8_MIN) : values;
         store(to, __builtin_convertvector(values, Vector<std::int8_t, lanes<std::int32_t>>));
     } else if constexpr (sizeof(Element) == 1) {
         store_bytes(to, values);

@@ -120,7 +120,7 @@ CK_DEVICE void gather_any_window(const BoundPool& pool, const Item& item) {
         if constexpr (Spec::is_max) {
             gradient.take_if_chosen(window, static_cast<std::uint32_t>(place));
         } else {
-            gradient.take(window, pool.weight(out));
+            gradient.take(window, pool.weight<typename Spec::Real>(out));
         }
     });
     gradient.write(pool, place);
@@ -131,6 +131,7 @@ CK_DEVICE void gather_any_window(const BoundPool& pool, const Item& item) {
 template <class Spec>
 CK_DEVICE void gather_strip(const BoundPool& pool, const Item& item) {
     constexpr int window = Spec::config.window, stride = Spec::config.stride, rows = Spec::config.rows;
+    using Real = typename Spec::Real;
     constexpr int earlier = (window - 1) / stride, across = earlier + 1, inputs = rows * stride * stride;
     const WindowWalk& walk = pool.walk;
     const int channel = item.vector * Spec::config.vector;
@@ -146,12 +147,13 @@ CK_DEVICE void gather_strip(const BoundPool& pool, const Item& item) {
     CK_NO_UNROLL
     for (int d = ds.first; d < ds.end; ++d) {
         if (walk.d.tap_at(d, item.at.d) < 0) continue;
-        float down[rows + earlier] = {}, along[across] = {};
+        Real down[rows + earlier] = {}, along[across] = {};
         if constexpr (!Spec::is_max) {
             CK_UNROLL
-            for (int j = 0; j < rows + earlier; ++j) down[j] = pool.weight(walk.h, first.h + j);
+            for (int j = 0; j < rows + earlier; ++j) down[j] = pool.weight<Real>(walk.h, first.h + j);
             CK_UNROLL
-            for (int k = 0; k < across; ++k) along[k] = pool.weight(walk.w, first.w + k) * pool.weight(walk.d, d);
+            for (int k = 0; k < across; ++k)
+                along[k] = pool.weight<Real>(walk.w, first.w + k) * pool.weight<Real>(walk.d, d);
         }
         WindowGradient<Spec> windows[rows + earlier][across];
         CK_UNROLL

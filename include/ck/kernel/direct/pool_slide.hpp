@@ -11,6 +11,7 @@ template <class Spec>
 CK_DEVICE void slide_down(const BoundPool& pool, const Item& item, int strip_rows) {
     using Values = Pack<typename Spec::Element, Spec::config.vector>;
     constexpr int window = Spec::config.window, at_once = Spec::config.slide, width = Spec::config.vector;
+    static_assert(std::is_same_v<typename Spec::Real, float>, "slide is not for i8");
     constexpr bool is_forward = Spec::is_forward;
     const AxisWalk &h = pool.walk.h, &w = pool.walk.w;
     const ImageStrides &read = is_forward ? pool.x : pool.y, &written = is_forward ? pool.y : pool.x;
@@ -28,7 +29,7 @@ CK_DEVICE void slide_down(const BoundPool& pool, const Item& item, int strip_row
     for (int x = 0; x < window; ++x) {
         const int column = nearest(item.at.w - pad.n + x, size.n);
         columns[x] = gpu::as_global(static_cast<const typename Spec::Element*>(pool.from) + top_of(read, column));
-        along[x] = is_forward ? 1 : pool.weight(w, column);
+        along[x] = is_forward ? 1 : pool.weight<float>(w, column);
     }
 
     // Entry i is the sum of the last i + 1 rows.
@@ -44,7 +45,7 @@ CK_DEVICE void slide_down(const BoundPool& pool, const Item& item, int strip_row
         }
         CK_UNROLL
         for (int y = 0; y < at_once; ++y) {
-            const float down = is_forward ? 1 : pool.weight(h, nearest(top + y, size.m));
+            const float down = is_forward ? 1 : pool.weight<float>(h, nearest(top + y, size.m));
             float line[width];
             CK_UNROLL
             for (int x = 0; x < window; ++x) {

@@ -34,10 +34,16 @@ CK_DEVICE int nearest(int position, int length) { return smaller(larger(position
 /// The pack of `Type` whose element i is value_at(i) / divisor. An integer drops its fraction.
 template <DataType Type, int Width, class ValueAt>
 CK_DEVICE auto divided(ValueAt value_at, int divisor) {
-    const auto whole = static_cast<float>(divisor);
-    const float reciprocal = 1 / whole;
+    using Real = decltype(value_at(0));
+    const auto whole = static_cast<Real>(divisor);
+    const Real reciprocal = 1 / whole;
     return round_to_pack<Type, Width>([&](int i) {
-        return static_cast<sum_t<Type>>(needs_true_division<Type> ? value_at(i) / whole : value_at(i) * reciprocal);
+        if constexpr (std::is_same_v<Real, double>) {
+            const double mean = value_at(i) * reciprocal;
+            return static_cast<sum_t<Type>>(Type == DataType::i8 ? mean + copysign(truncation_margin, mean) : mean);
+        } else {
+            return static_cast<sum_t<Type>>(needs_true_division<Type> ? value_at(i) / whole : value_at(i) * reciprocal);
+        }
     });
 }
 
@@ -46,10 +52,11 @@ template <class Spec, bool PropagatesNan>
 struct FloatWindowValue {
     static constexpr int width = Spec::config.vector;
     using Values = Pack<typename Spec::Element, width>;
+    using Real = typename Spec::Real;
     // Unlike adding +0, adding -0 changes nothing, so the compiler drops it.
     static constexpr float neutral = Spec::is_max ? Spec::lowest : -0.0F;
 
-    float values[width];
+    Real values[width];
     int pixels[Spec::has_indices ? width : 1];  // offsets within the image
 
     /// A tap of these changes nothing.
@@ -60,14 +67,14 @@ struct FloatWindowValue {
     /// `first_pixel` is that of the first tap that meets the input.
     CK_DEVICE void start(int first_pixel) {
         CK_UNROLL
-        for (float& value : values) value = neutral;
+        for (Real& value : values) value = neutral;
         CK_UNROLL
         for (int& pixel : pixels) pixel = first_pixel;
     }
 
     CK_DEVICE void take(const Values& tap, int pixel) {
         CK_UNROLL
-        for (int i = 0; i < width; ++i) take(i, static_cast<float>(widen(tap[i])), pixel);
+        for (int i = 0; i < width; ++i) take(i, static_cast<Real>(widen(tap[i])), pixel);
     }
 
     CK_DEVICE void take(const FloatWindowValue& later) {
@@ -94,8 +101,10 @@ struct FloatWindowValue {
     }
 
 private:
-    CK_DEVICE void take(int i, float value, [[maybe_unused]] int pixel) {
-        if constexpr (Spec::is_max) {
+    CK_DEVICE void take(int i, Real value, [[maybe_unused]] int pixel) {
+        if constexpr (Spec::is_max && PropagatesNan && !Spec::has_indices) {
+            values[i] = larger_or_nan(values[i], value);
+        } else if constexpr (Spec::is_max) {
             const bool wins = value > values[i] || (PropagatesNan && value != value);
             values[i] = wins ? value : values[i];
             if constexpr (Spec::has_indices) pixels[i] = wins ? pixel : pixels[i];
@@ -154,24 +163,25 @@ struct WindowGradient {
 template <class Spec>
 struct InputGradient {
     static constexpr int width = Spec::config.vector;
+    using Real = typename Spec::Real;
 
-    float sums[width] = {};
+    Real sums[width] = {};
 
     /// For a maximum. `index` is the input's own offset in x.
     CK_DEVICE void take_if_chosen(const WindowGradient<Spec>& window, std::uint32_t index) {
         CK_UNROLL
         for (int i = 0; i < width; ++i) {
             if (static_cast<std::uint32_t>(window.indices[i]) - i == index)
-                sums[i] += static_cast<float>(widen(window.values[i]));
+                sums[i] += static_cast<Real>(widen(window.values[i]));
         }
     }
 
-    CK_DEVICE void take(const WindowGradient<Spec>& window, float weight) {
+    CK_DEVICE void take(const WindowGradient<Spec>& window, Real weight) {
         CK_UNROLL
-        for (int i = 0; i < width; ++i) sums[i] += static_cast<float>(widen(window.values[i])) * weight;
+        for (int i = 0; i < width; ++i) sums[i] += static_cast<Real>(widen(window.values[i])) * weight;
     }
 
-    CK_DEVICE void take(const InputGradient& line, float weight) {
+    CK_DEVICE void take(const InputGradient& line, Real weight) {
         CK_UNROLL
         for (int i = 0; i < width; ++i) sums[i] += line.sums[i] * weight;
     }

@@ -63,7 +63,7 @@ struct ScatterKernel : gpu::PlainKernel {
             } else if (params.phase == ScatterPhase::clear) {
                 params.sums[i] = 0;
             } else {
-                x[i] = narrow<Spec::type>(static_cast<sum_t<Spec::type>>(params.sums[i]));
+                x[i] = narrow<Spec::type>(params.sums[i]);
             }
         }
     }

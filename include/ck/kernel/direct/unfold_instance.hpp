@@ -59,7 +59,7 @@ struct UnfoldKernel : gpu::PlainKernel {
         const auto add = [&](const Element* from) {
             const Values values = Values::load(from);
             CK_UNROLL
-            for (int i = 0; i < width; ++i) sums[i] = add_sums<sum_t<Spec::type>>(sums[i], widen(values[i]));
+            for (int i = 0; i < width; ++i) sums[i] += widen(values[i]);
         };
         add(pixel);
         unfold.walk.for_each_window(item.at, [&](Point out, int tap) {

@@ -34,8 +34,9 @@ struct ReduceKernel : PlainKernel {
     using Params = ReduceParams<Target>;
     using Sum = typename Output::Sum;
     using Sums = Pack<Sum, reduce_width>;
+    using Totals = Pack<total_t<Sum>, reduce_width>;
     static constexpr int threads = reduce_threads;
-    static constexpr int shared_bytes = threads * sizeof(Sums);
+    static constexpr int shared_bytes = threads * sizeof(Totals);
 
     static CK_DEVICE void run(const Params& params, std::byte* shared) {
         release_next_kernel();
@@ -51,12 +52,13 @@ struct ReduceKernel : PlainKernel {
         const SlotRange own{all.first + team * share, is_inside ? smaller(share, all.count - team * share) : 0};
         wait_for_previous_kernel();
 
-        Sums sums = add_slots(static_cast<const Sum*>(params.slots) + in_tile, own, params.tile.size());
-        auto* const parts = reinterpret_cast<Sums*>(shared) + thread_index();
-        if (team > 0) *parts = sums;
+        Totals totals = add_slots(static_cast<const Sum*>(params.slots) + in_tile, own, params.tile.size());
+        auto* const parts = reinterpret_cast<Totals*>(shared) + thread_index();
+        if (team > 0) *parts = totals;
         if (teams > 1) block_barrier();
         if (team > 0 || !is_inside) return;
-        for (int other = 1; other < teams; ++other) add(sums, parts[other * lanes]);
+        for (int other = 1; other < teams; ++other) add(totals, parts[other * lanes]);
+        const Sums sums = Sums::of([&](int i) { return to_sum<Sum>(totals[i]); });
 
         if (params.output_is_aligned) return write_output<Output>(params.output, at, sums, typename Output::DIndices{});
         CK_UNROLL
@@ -66,13 +68,14 @@ struct ReduceKernel : PlainKernel {
         }
     }
 
-    static CK_DEVICE void add(Sums& total, const Sums& part) {
+    template <class Part>
+    static CK_DEVICE void add(Totals& total, const Part& part) {
         CK_UNROLL
-        for (int i = 0; i < reduce_width; ++i) total.words[i] = add_sums(total[i], part[i]);
+        for (int i = 0; i < reduce_width; ++i) total.words[i] += part[i];
     }
 
-    static CK_DEVICE Sums add_slots(const Sum* first, SlotRange slots, std::int64_t slot_size) {
-        Sums total{};
+    static CK_DEVICE Totals add_slots(const Sum* first, SlotRange slots, std::int64_t slot_size) {
+        Totals total{};
         CK_NO_UNROLL
         for (int done = 0; done < slots.count; done += slots_at_once) {
             Sums parts[slots_at_once] = {};

@@ -2,8 +2,8 @@
 // Each tap's channels take whole steps, or whole slabs backward for weights, and TMA gives zeros past the last channel.
 //
 // With few channels L2 cannot deliver the source anew for each tap, so one load serves several taps along W: the next
-// tap of a window is the first tap of the next window. For that each row of windows gets extra ones at its end. They
-// are multiplied too, and their results are dropped or their gradients are zeros.
+// tap of a window is the first tap of the next window. For that each row of windows gets extra ones. They are
+// multiplied too, and their results are dropped or their gradients are zeros.
 #pragma once
 
 #include "ck/kernel/conv_walk.hpp"
@@ -24,6 +24,40 @@ struct OneProduct {
 
 enum class SourceMap : std::uint8_t { matrix, planes, volumes };
 
+/// How RowFeed cuts a row of windows. Each step takes a left piece at the start of its stage and a right piece at the
+/// end.
+///
+/// So the extra windows lie between the two, and read only pixels that their tap meets in some real window as well.
+/// Past an end of the row they would bring a NaN to taps that never meet it.
+struct RowPieces {
+    static constexpr int step_windows = 64;
+
+    int steps;
+    int windows;  // of a piece
+    int pitch;    // from the pieces of one step to those of the next
+    /// The gradients of the left pieces end at `left_end`, and those of the right ones begin at `right_begin`. The
+    /// first right piece may start before that, and gets zeros there.
+    int left_end, right_begin, first_right;
+
+    RowPieces() = default;
+    RowPieces(int width, int taps) {
+        if (width % step_windows == 0) {
+            // No window is extra, and the pieces of a step are neighbours.
+            steps = width / step_windows;
+            windows = first_right = step_windows / 2;
+            pitch = step_windows;
+            left_end = width;
+            right_begin = 0;
+        } else {
+            // The last pixels of the left piece must end before the right piece starts.
+            steps = ceil_div(width, (step_windows - (taps - 1)) / 2 * 2);
+            windows = pitch = ceil_div(width, 2 * steps);
+            left_end = right_begin = steps * windows;
+            first_right = width - steps * windows;
+        }
+    }
+};
+
 struct ConvParams {
     OneProduct groups;
     WorkSplit split;
@@ -31,7 +65,6 @@ struct ConvParams {
     SourceMap source_map;
     /// Backward for weights: a tile holds one tap, since the last channels of several would not be neighbours.
     bool taps_are_entries;
-    int step_windows;    // of RowFeed
     FastDivisor parts;   // steps or slabs in the channels of one tap
     Point corner;        // of the first window, which is the same for all phases
     Point filter_pitch;  // in taps
@@ -39,6 +72,11 @@ struct ConvParams {
     int source_group, target_group, filter_group;
     ConvWalk walk;
     TensorRef target;  // only if the rows of the result are scattered
+};
+
+struct RowParams : ConvParams {
+    CUtensorMap right_gradients;
+    RowPieces pieces;
 };
 
 CK_DEVICE WindowStart window_start(const ConvParams& params, int channel, int cell_number) {
@@ -185,7 +223,7 @@ private:
     Slab slabs_[BTile::boxes];
 };
 
-/// Backward for weights, where a tile is one row of taps of 64 channels. A step is up to 64 windows of one row, so
+/// Backward for weights, where a tile is one row of taps of 64 channels. A step is two pieces of one row, so
 /// nothing needs to be gathered. The rest of its stage keeps the zeros that it starts with, since TMA is slow to fill.
 template <class Spec>
 class RowFeed {
@@ -193,8 +231,9 @@ class RowFeed {
     using ATile = typename Own::ATile;
 
 public:
-    using Params = ConvParams;
+    using Params = RowParams;
     static constexpr bool may_be_grouped = false, has_phases = false;
+    static_assert(ATile::depth == RowPieces::step_windows);
     static_assert(Own::tile_n == Spec::config.taps * ATile::slab_lines, "tile: N must be 64 for each tap");
 
     CK_DEVICE RowFeed(const Params& params, const Work& work, int)
@@ -206,15 +245,22 @@ public:
 
     CK_DEVICE void load(SharedAddress stage, int step, Barrier loaded) const {
         const GemmGroup& maps = params_.groups.only;
-        auto [image, cell] = params_.walk.cell(step * ATile::depth);
-        cell.w = cell.w / ATile::depth * params_.step_windows;
+        const RowPieces& pieces = params_.pieces;
+        const auto [image, cell] = params_.walk.cell(step * ATile::depth);
+        const Point first = params_.walk.corner(params_.walk.entry<false>(0), {cell.d, cell.h, 0}) + reach_;
+        const int left = cell.w / ATile::depth * pieces.pitch, right = left + pieces.first_right;
+        const int right_offset = (ATile::depth - pieces.windows) * step_bytes;
         CK_UNROLL
         for (int slab = 0; slab < ATile::boxes; ++slab) {
-            tma_load_row(stage + slab * ATile::slab_bytes, maps.a,
-                         {first_row_ + slab * ATile::slab_lines, cell.w, cell.h, cell.d, image}, loaded);
+            const SharedAddress gradients = stage + slab * ATile::slab_bytes;
+            const int channel = first_row_ + slab * ATile::slab_lines;
+            tma_load_row(gradients, maps.a, {channel, left, cell.h, cell.d, image}, loaded);
+            tma_load_row(gradients + right_offset, params_.right_gradients,
+                         {channel, right - pieces.right_begin, cell.h, cell.d, image}, loaded);
         }
-        const Point first = params_.walk.corner(params_.walk.entry<false>(0), cell) + reach_;
-        tma_load_row(stage + Own::shape.a_bytes, maps.b, {channel_, first.w, first.h, first.d, image}, loaded);
+        const SharedAddress values = stage + Own::shape.a_bytes;
+        tma_load_row(values, maps.b, {channel_, first.w + left, first.h, first.d, image}, loaded);
+        tma_load_row(values + right_offset, maps.b, {channel_, first.w + right, first.h, first.d, image}, loaded);
     }
 
 private:

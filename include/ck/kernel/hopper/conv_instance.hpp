@@ -24,7 +24,8 @@ inline bool reads_rows(const ConvRequest& request) { return request.conv.sums_pi
 inline ConvWalk walk_of(const ConvRequest& request) {
     ConvWalk walk(request.conv);
     if (const int taps = taps_of(request), width = walk.w.cells.divisor(); taps > 1)
-        walk.w.cells = FastDivisor(request.conv.sums_pixels() ? round_up(width, 64) : width + taps - 1);
+        walk.w.cells = FastDivisor(request.conv.sums_pixels() ? RowPieces(width, taps).steps * RowPieces::step_windows
+                                                              : width + taps - 1);
     return walk;
 }
 
@@ -120,11 +121,13 @@ inline Support require_row_of_taps(const ConvRequest& request) {
     }
     if (conv.sums_pixels() && conv.source().channels != 64)
         return refuse("a group has ", conv.source().channels, " input channels but must have 64", way_out);
+    if (const int least = 2 * (w.window - 1); conv.sums_pixels() && w.output < least)
+        return refuse("a row has ", w.output, " windows but must have at least ", least, way_out);
     for (const ConvTensor& d : conv.ds) {
         if (d.images * d.pixels() > 1 && pixel_pitch(d) != 0) return refuse(d.name, " must be a bias", way_out);
     }
-    if (double(conv.target().images) * conv.target().pixels() * (1 + 64.0 / conv.target().lengths[2]) > max_tma_side)
-        return refuse("with 64 more in each row there would be 2^31 pixels", way_out);
+    if (double(conv.target().images) * conv.target().pixels() * (1.1 + 64.0 / conv.target().lengths[2]) > max_tma_side)
+        return refuse("with its extra windows there would be 2^31 pixels", way_out);
     return {};
 }
 
@@ -136,7 +139,7 @@ inline Support support_conv(const ConvRequest& request) {
     if (conv.groups > 1 && source.channels % kernel.shape.depth != 0) {
         return refuse("a group of ", source.name, " has ", source.channels,
                       " channels, but with several groups that must be a multiple of ", kernel.shape.depth,
-                      "; use a patch or tiled instance");
+                      "; use a narrow, depthwise or tiled instance");
     }
     if (Support row = taps_of(request) > 1 ? require_row_of_taps(request) : Support{}; !row) return row;
     const GemmGeometry product = hopper_product(request);
@@ -195,13 +198,18 @@ inline void launch_conv(const ConvRequest& request, const LaunchSetup& setup, st
                                      : make_window_map(source, pixels, windows, type, box);
     };
     GemmGroup group = describe_product(kernel, product, output_of(request, product), setup.knobs.tile_band);
-    const int step_windows = ceil_div(target.lengths[2], ceil_div(target.lengths[2], kernel.shape.depth));
+    RowPieces pieces{};
+    CUtensorMap right_gradients{};
     if (reads_rows(request)) {
-        const Box gradients{kernel.a.box.inner, step_windows},
-            values{kernel.b.box.inner, step_windows + taps_of(request) - 1};
-        group.a = make_row_map(target, pixel_matrix(target, conv.groups), type, gradients);
-        group.b = make_row_map(source, pixel_matrix(source, conv.groups), type, values);
-        group.step_bytes = (kernel.shape.config.tile.m / gradients.inner * gradients.outer + values.outer) * step_bytes;
+        pieces = RowPieces(target.lengths[2], taps_of(request));
+        const Box gradients{kernel.a.box.inner, pieces.windows},
+            values{kernel.b.box.inner, pieces.windows + taps_of(request) - 1};
+        const MatrixGeometry target_pixels = pixel_matrix(target, conv.groups);
+        group.a = make_row_map(target, target_pixels, {0, pieces.left_end}, type, gradients);
+        right_gradients = make_row_map(target, target_pixels, {pieces.right_begin, target.lengths[2]}, type, gradients);
+        group.b = make_row_map(source, pixel_matrix(source, conv.groups), {0, source.lengths[2]}, type, values);
+        group.step_bytes =
+            2 * (kernel.shape.config.tile.m / gradients.inner * gradients.outer + values.outer) * step_bytes;
     } else if (conv.sums_pixels()) {
         group.a = make_tensor_map(target.data, pixel_matrix(target, conv.groups), type, 1, kernel.a.box);
         group.b = source_map(kernel.b.box);
@@ -217,7 +225,6 @@ inline void launch_conv(const ConvRequest& request, const LaunchSetup& setup, st
                                           : windows.has_depth   ? SourceMap::volumes
                                                                 : SourceMap::planes,
                             .taps_are_entries = conv.sums_pixels() && !joins_taps(conv),
-                            .step_windows = step_windows,
                             .parts = FastDivisor(ceil_div(source.channels, kernel.shape.depth)),
                             .corner = {windows.axes[2].lower, windows.axes[1].lower, windows.axes[0].lower},
                             .filter_pitch = {filter.lengths[1] * filter.lengths[2], filter.lengths[2], 1},
@@ -227,7 +234,9 @@ inline void launch_conv(const ConvRequest& request, const LaunchSetup& setup, st
                             .walk = walk,
                             .target = scatters(request) ? TensorRef(target) : TensorRef()};
     const int cluster_size = kernel.shape.config.cluster.size();
-    gpu::launch(kernel.multiply, request.device, setup.workers * cluster_size, &params, stream, cluster_size);
+    // The other feeds read only its first part.
+    const RowParams with_rows{params, right_gradients, pieces};
+    gpu::launch(kernel.multiply, request.device, setup.workers * cluster_size, &with_rows, stream, cluster_size);
     gpu::launch_reduction(kernel.reduce, {&kernel, product, request.device}, group.output,
                           {workspace, kernel.tile(), group.order, params.split}, stream);
 }

@@ -77,13 +77,14 @@ inline CUtensorMap make_window_map(const ConvTensor& source, const MatrixGeometr
     });
 }
 
-/// The same for plain loads of `box.outer` pixels of one row.
-inline CUtensorMap make_row_map(const ConvTensor& images, const MatrixGeometry& pixels, DataType values, Box box) {
+/// The same for plain loads of `box.outer` pixels of one row. It has only these columns, and counts from their first.
+inline CUtensorMap make_row_map(const ConvTensor& images, const MatrixGeometry& pixels, Range columns, DataType values,
+                                Box box) {
     const auto [depth, height, width] = images.lengths;
     const cuuint64_t pitch = pixels.ld * pixels.element_bytes;
-    return make_tiled_map<5>(images.data, pixels, values, box,
-                             {cuuint64_t(pixels.line_length), cuuint64_t(width), cuuint64_t(height), cuuint64_t(depth),
-                              cuuint64_t(images.images)},
+    return make_tiled_map<5>(static_cast<const std::byte*>(images.data) + columns.first * pitch, pixels, values, box,
+                             {cuuint64_t(pixels.line_length), cuuint64_t(columns.size()), cuuint64_t(height),
+                              cuuint64_t(depth), cuuint64_t(images.images)},
                              {pitch, pitch * width, pitch * width * height, pitch * images.pixels()});
 }
 

@@ -160,20 +160,33 @@ struct DepthwiseKernel {
     static CK_DEVICE void correlate(const Params& params, const Assignment& own, const Place& place,
                                     std::byte* shared) {
         Floats sums[window][window] = {};
-        for_own_strips(
-            params, own, place, shared,
-            [&](const Patch&, Point first, const std::byte* stage, const std::byte* source) CK_INLINE_LAMBDA {
-                const Area& area = params.target_area;
-                const std::byte* const target = stage + area.offset + first.h * area.row_bytes + first.w * area.pitch +
-                                                place.vector * sizeof(Values);
-                Floats gradients[strip];
-                CK_UNROLL
-                for (int cell = 0; cell < strip; ++cell) read(gradients[cell], target + cell * area.pitch);
-                slide(params, own.phase, source, [&](int y, int x, int cell, const Floats& values) CK_INLINE_LAMBDA {
-                    CK_UNROLL
-                    for (int i = 0; i < width; ++i) sums[y][x][i] += gradients[cell][i] * values[i];
-                });
-            });
+        for_own_strips(params, own, place, shared,
+                       [&](const Patch& patch, Point first, const std::byte* stage, const std::byte* source)
+                           CK_INLINE_LAMBDA {
+                               const Area& area = params.target_area;
+                               const std::byte* const target = stage + area.offset + first.h * area.row_bytes +
+                                                               first.w * area.pitch + place.vector * sizeof(Values);
+                               Floats gradients[strip];
+                               CK_UNROLL
+                               for (int cell = 0; cell < strip; ++cell)
+                                   read(gradients[cell], target + cell * area.pitch);
+                               const auto add_first = [&](int cells) CK_INLINE_LAMBDA {
+                                   slide(params, own.phase, source,
+                                         [&](int y, int x, int cell, const Floats& values) CK_INLINE_LAMBDA {
+                                             CK_UNROLL
+                                             for (int i = 0; i < width; ++i) {
+                                                 if (cell < cells) sums[y][x][i] += gradients[cell][i] * values[i];
+                                             }
+                                         });
+                               };
+                               // A cell past the edge has a gradient of 0, but that would not cancel a NaN. Whole
+                               // strips test nothing.
+                               if (patch.cells.n % strip == 0) {
+                                   add_first(strip);
+                               } else {
+                                   add_first(patch.cells.n - first.w);
+                               }
+                           });
 
         // The workers' sums are added in order, a row of taps at a time.
         auto* const parts = reinterpret_cast<float*>(shared);

@@ -189,11 +189,6 @@ CK_DEVICE void for_own_patches(const PatchParams& params, const Assignment& own,
         return axis.phases.divide(axis.target_length - sweep.first_target + axis.phases.divisor() - 1).quotient;
     };
     const Extent cells{cells_held(walk.h, own.phase.h), cells_held(walk.w, own.phase.w)};
-    // Backward for weights, cells past the edge have a gradient of 0, which would not cancel a NaN that no window
-    // reads.
-    const int last_column = walk.corner(own.phase, {0, 0, cells.n - 1}).w + walk.reach({0, 0, own.phase.w.taps - 1}).w;
-    const int columns =
-        Spec::sums_pixels ? larger(smaller(last_column + 1, walk.w.source_length), 0) : walk.w.source_length;
     const auto patch_at = [&](int number) CK_INLINE_LAMBDA {
         const auto [band, column] = params.across.divide(number);
         const auto [image, row] = params.down.divide(band);
@@ -211,7 +206,7 @@ CK_DEVICE void for_own_patches(const PatchParams& params, const Assignment& own,
                          own.first_source_channel,
                          params.all_source_channels,
                          walk.corner(own.phase, patch.first),
-                         {walk.h.source_length, columns}};
+                         {walk.h.source_length, walk.w.source_length}};
         if constexpr (NarrowWidth > 0) {
             fetch_pixels<Element, Threads, NarrowWidth>(params.source_area, params.source, source, stage);
         } else {

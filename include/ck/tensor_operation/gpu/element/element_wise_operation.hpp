@@ -23,9 +23,16 @@ struct Formula {
     }
 };
 
+/// A NaN passes.
 template <class Real>
 CK_HOST_DEVICE Real relu(Real x) {
-    return x > 0 ? x : Real{0};
+#ifdef __CUDA_ARCH__
+    if constexpr (std::is_same_v<Real, float>) {
+        asm("max.NaN.f32 %0, %0, 0f00000000;" : "+f"(x));
+        return x;
+    }
+#endif
+    return x < 0 ? Real{0} : x;
 }
 
 inline constexpr double log2_of_e = 1.4426950408889634;
@@ -62,7 +69,7 @@ struct ConvScales {
     float scale_in_, scale_wei_, scale_out_;
 };
 
-/// The members of the *Clamp functors.
+/// The members of the *Clamp functors. A NaN passes.
 struct Bounds {
     CK_HOST_DEVICE constexpr Bounds(float floor = 0, float ceil = FLT_MAX) : floor_(floor), ceil_(ceil) {}
     template <class Real>
@@ -80,7 +87,11 @@ struct PassThrough {
     static constexpr const char* name = "pass_through";
     template <class Result, class Input>
     CK_HOST_DEVICE void operator()(Result& result, const Input& input) const {
-        result = type_convert<Result>(input);
+        if constexpr (std::is_integral_v<Result> && std::is_signed_v<Result>) {
+            detail::assign_rounded(result, detail::arithmetic_value(input));
+        } else {
+            result = type_convert<Result>(input);
+        }
     }
 };
 
