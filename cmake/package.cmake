@@ -46,11 +46,14 @@ install(EXPORT targets NAMESPACE composable_kernel:: DESTINATION ${package_folde
 install(EXPORT kernel_targets NAMESPACE composable_kernel:: DESTINATION ${package_folder})
 install(DIRECTORY include/ ${PROJECT_BINARY_DIR}/include/ TYPE INCLUDE)
 install(DIRECTORY docs TYPE DOC)
-install(FILES README.md LICENSE TYPE DOC)
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 
 if(CK_BUILD_PROFILER)
   list(TRANSFORM CK_PEER_MODULES PREPEND ck_peer_ OUTPUT_VARIABLE peers)
-  install(TARGETS ckProfiler tile_example_permute ${peers} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+  set(programs ckProfiler tile_example_permute ${peers})
+  install(TARGETS ${programs} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+  # All that an installation needs, without tests and examples.
+  add_custom_target(ck_installed DEPENDS ${programs})
   install(DIRECTORY profiler/workloads DESTINATION ${CMAKE_INSTALL_DATADIR}/composable_kernel)
 endif()
 

@@ -1,6 +1,11 @@
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(CK_RE2 REQUIRED re2)
+# RE2's soname changes often, so it is linked statically where it can be.
+find_library(CK_RE2_LIBRARY NAMES libre2.a re2 HINTS ${CK_RE2_LIBRARY_DIRS} REQUIRED)
+list(FILTER CK_RE2_LINK_LIBRARIES EXCLUDE REGEX "/libre2\\.")
 
 add_subdirectory(peers)
 set(CK_PEER_MODULES ${CK_PEER_MODULES} PARENT_SCOPE)
@@ -22,6 +27,8 @@ add_library(ck_profiler STATIC
   epilogue.cpp
   profile.cpp
   race.cpp
+  selection.cpp
+  stop_signals.cpp
   tensor.cpp
   cli/command_line.cpp
   cli/commands.cpp
@@ -42,6 +49,8 @@ add_library(ck_profiler STATIC
   report/csv.cpp
   report/html.cpp
   report/json.cpp
+  report/output_file.cpp
+  report/results_files.cpp
   report/saved_run.cpp
   report/table.cpp
   report/tensor_files.cpp
@@ -56,10 +65,11 @@ add_library(ck_profiler STATIC
   window/window_tasks.cpp)
 ck_join_sources(ck_profiler)
 target_include_directories(ck_profiler PUBLIC .)
+target_include_directories(ck_profiler SYSTEM PRIVATE ${CK_RE2_INCLUDE_DIRS})
 # Header-only fmt, so that the program runs on a machine with another version or none.
 target_link_libraries(ck_profiler
   PUBLIC ck_instances fmt::fmt-header-only nlohmann_json::nlohmann_json
-  PRIVATE ck_device_runtime CLI11::CLI11 ${CMAKE_DL_LIBS})
+  PRIVATE ck_device_runtime CLI11::CLI11 ${CK_RE2_LIBRARY} ${CK_RE2_LINK_LIBRARIES} ${CMAKE_DL_LIBS})
 list(JOIN CK_PEER_MODULES " " peer_names)
 target_compile_definitions(ck_profiler PRIVATE "CK_PEER_MODULES=\"${peer_names}\"")
 

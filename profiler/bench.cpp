@@ -58,6 +58,7 @@ Bench::Bench(const Task& task, const BenchSettings& settings)
         inputs_.emplace_back(input, sets_).fill(settings.fill, (settings.seed << 20) + inputs_.size());
     }
     for (int set = 0; set < sets_; ++set) task.complete_inputs(views_of(inputs_, set));
+    if (settings.has_nans) inputs_[task.data_input()].plant_nans(settings.seed);
     if (settings.verify) {
         expected_ = DeviceBuffer(output_count * sizeof(double));
         task.compute_reference(views_of(inputs_, 0), static_cast<double*>(expected_.data()));
@@ -139,7 +140,7 @@ LaunchTimer Bench::make_timer(const Contender& contender, int launches) const {
     return {[&contender, sets = std::move(sets)](std::int64_t index, hipStream_t stream) {
                 contender.launch(sets[index % sets.size()], stream);
             },
-            launches};
+            launches, settings_.timing};
 }
 
 std::vector<double> Bench::expected(std::size_t output) const {

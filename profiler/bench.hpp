@@ -10,6 +10,9 @@ struct BenchSettings {
     std::uint64_t seed = 1;
     bool verify = true;
     bool time = false;
+    Timing timing = default_timing;
+    /// A few elements of the task's data are NaN, most of them at an edge.
+    bool has_nans = false;
 };
 
 /// The tensors of one task on the device, on which contenders are checked and timed.

@@ -17,6 +17,8 @@ const std::vector<Epilogue>& epilogues() {
         {"bias_relu", "add_relu", add_all, relu, {per_column}},
         {"bias_gelu", "add_fast_gelu", add_all, fast_gelu, {per_column}},
         {"bias_silu", "add_silu", add_all, silu, {per_column}},
+        {"bias_clamp", "add_clamp", add_all, clamp, {per_column}},
+        {"clamp", "clamp", sum_only, clamp, {}},
         {"bias_add_relu", "scale_add_scale_add_relu", add_all, relu, {per_column, per_element}},
         {"bilinear", "bilinear", bilinear, none, {per_element}},
         {"scale", "multiply", multiply_all, none, {per_column}},
@@ -63,9 +65,9 @@ FunctorValue functor_of(const Epilogue& epilogue, float alpha, float beta) {
     using namespace tensor_operation::element_wise;
     // Three scales that differ, so that one which is left out or misplaced shows. Powers of two add no rounding.
     for (const FunctorValue& functor : std::initializer_list<FunctorValue>{
-             Bilinear(alpha, beta), Scale(alpha), ScaleAddScaleAddRelu(1, 1), ConvScale(alpha / 2, -4, -0.5),
-             ConvInvscale(2 / alpha, -0.25, -2), ConvScaleRelu(alpha / 2, 4, 0.5),
-             ConvScaleAdd(alpha / beta / 2, 2, beta)}) {
+             Bilinear(alpha, beta), Scale(alpha), ScaleAddScaleAddRelu(1, 1), Clamp(clamp_floor, clamp_ceiling),
+             AddClamp(clamp_floor, clamp_ceiling), ConvScale(alpha / 2, -4, -0.5), ConvInvscale(2 / alpha, -0.25, -2),
+             ConvScaleRelu(alpha / 2, 4, 0.5), ConvScaleAdd(alpha / beta / 2, 2, beta)}) {
         if (functor.name() == epilogue.functor) return functor;
     }
     return {};

@@ -24,7 +24,10 @@ enum class Combination : std::uint8_t {
     relu_then_add,      // relu(c + d0) + d1
 };
 
-enum class Activation : std::uint8_t { none, relu, fast_gelu, silu };
+enum class Activation : std::uint8_t { none, relu, clamp, fast_gelu, silu };
+
+/// The bounds of the clamps are those of ReLU6.
+inline constexpr float clamp_floor = 0, clamp_ceiling = 6;
 
 /// out = activation(combination(c, ds))
 struct Formula {
@@ -36,7 +39,9 @@ struct Formula {
 
     CK_HOST_DEVICE double operator()(double c, double d0, double d1) const {
         const double x = combine(c, d0, d1);
+        if (std::isnan(x)) return x;
         switch (activation) {
+            case Activation::clamp: return fmin(fmax(x, double{clamp_floor}), double{clamp_ceiling});
             case Activation::relu: return x > 0 ? x : 0;
             case Activation::fast_gelu: return 0.5 * x * (1 + tanh(0.797885 * x + 0.035677 * x * x * x));
             case Activation::silu: return 0.5 * x * (1 + tanh(0.5 * x));
@@ -52,7 +57,7 @@ struct Formula {
             case Combination::multiply_all: return c * d0 * (d_count > 1 ? d1 : 1);
             case Combination::add_then_multiply: return (c + d0) * d1;
             case Combination::multiply_then_add: return c * d0 + d1;
-            case Combination::relu_then_add: return fmax(c + d0, 0.0) + d1;
+            case Combination::relu_then_add: return (c + d0 < 0 ? 0 : c + d0) + d1;
             default: return c;
         }
     }

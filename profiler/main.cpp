@@ -1,30 +1,22 @@
 // ckProfiler: carries out a command line.
 #include <fmt/ranges.h>
 
-#include <csignal>
 #include <map>
 
 #include "batch.hpp"
 #include "ck/instances/registry.hpp"
+#include "cli/words.hpp"
 #include "cli/workload.hpp"
-#include "profile.hpp"
+#include "progress.hpp"
 #include "report/compare.hpp"
 #include "report/html.hpp"
 #include "report/json.hpp"
 #include "report/table.hpp"
+#include "selection.hpp"
+#include "stop_signals.hpp"
 
 namespace ck::profiler {
 namespace {
-
-volatile std::sig_atomic_t stop_signal = 0;
-
-/// The first signal lets the current problem finish, so that no result is lost. The second ends the process.
-void catch_stop_signals() {
-    struct sigaction action{};
-    action.sa_handler = [](int signal) { stop_signal = signal; };
-    action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
-    for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
-}
 
 int carry_out(const PrintText& action, const ProcessSettings&) {
     fmt::print("{}", action.text);
@@ -32,7 +24,7 @@ int carry_out(const PrintText& action, const ProcessSettings&) {
 }
 
 int carry_out(const ListInstances& action, const ProcessSettings& settings) {
-    const OutputFile json(settings.json_path);
+    const OutputFile json(settings.json_path, instance_list_file);
     std::vector<Instance> instances = select_instances(all_instances(), action.instance);
     std::erase_if(instances,
                   [&](Instance one) { return to_string(one.signature().op).find(action.op) == std::string::npos; });
@@ -42,8 +34,8 @@ int carry_out(const ListInstances& action, const ProcessSettings& settings) {
 }
 
 int carry_out(Job& job, const ProcessSettings& settings) {
-    Batch batch(settings);
-    batch.add(std::move(job), "", false);
+    Batch batch(settings, {});
+    batch.add(std::move(job), {}, false);
     return batch.finish();
 }
 
@@ -57,32 +49,45 @@ Job parse_problem_line(const WorkloadLine& line, const Options& options) {
     return std::get<Job>(std::move(command.action));
 }
 
-int carry_out(const RunFiles& action, const ProcessSettings& settings) {
-    std::vector<WorkloadLine> lines;
-    for (const std::string& path : action.paths) std::ranges::move(read_workload_file(path), std::back_inserter(lines));
-    if (lines.empty()) invalid("there is no problem in {}", fmt::join(action.paths, ", "));
-
-    Batch batch(settings);
-    catch_stop_signals();
-    for (std::size_t number = 1; number <= lines.size() && stop_signal == 0; ++number) {
+void add_lines(const RunFiles& action, const std::vector<WorkloadLine>& lines, Batch& batch) {
+    for (std::size_t number = 1; number <= lines.size(); ++number) {
         if (!action.shard.has(number)) continue;
         const WorkloadLine& line = lines[number - 1];
+        const Origin origin{line.where, line.count};
         Options options = action.options;
         if (!options.save.empty() && lines.size() > 1) options.save /= std::to_string(number);
         Job job;
         try {
             job = parse_problem_line(line, options);
         } catch (const Error& error) {
-            batch.add_error(line.text, Status::invalid, line.where, error.what());
+            batch.add_error(line.text, Status::invalid, origin, error.what());
             continue;
         }
-        batch.add(std::move(job), line.where, !action.retune);
+        batch.add(std::move(job), origin, !action.retune);
     }
-    const int status = batch.finish();
-    if (stop_signal == 0) return status;
-    fmt::print(stderr, "interrupted; the finished problems are kept{}\n",
-               settings.tuning_path.empty() ? "" : ", and the same command resumes");
-    return 128 + stop_signal;
+}
+
+int carry_out(const RunFiles& action, const ProcessSettings& settings) {
+    std::vector<WorkloadLine> lines;
+    for (const std::string& path : action.paths) std::ranges::move(read_workload_file(path), std::back_inserter(lines));
+    if (lines.empty()) invalid("there is no problem in {}", fmt::join(action.paths, ", "));
+    merge_repeated_lines(lines);
+
+    Batch batch(settings, action.paths);
+    const StopSignals signals([&] {
+        Progress::erase();
+        batch.cut_short();
+        fmt::print(stderr, "interrupted; the finished problems are kept{}\n",
+                   settings.tuning_path.empty() ? "" : ", and the same command resumes");
+        flush_standard_output();
+    });
+    try {
+        add_lines(action, lines, batch);
+    } catch (const std::exception&) {
+        batch.cut_short();
+        throw;
+    }
+    return batch.finish();
 }
 
 int carry_out(const SelfTest& action, const ProcessSettings& settings) {
@@ -111,8 +116,12 @@ int carry_out(const MergeTuningFiles& action, const ProcessSettings&) {
     TuningFile all;
     for (const std::string& path : action.inputs) {
         if (!std::filesystem::exists(path)) invalid("cannot read {}: there is no such file", path);
-        all.merge(TuningFile(path));
+        const TuningFile input(path);
+        // A shard that had no problems leaves an empty file.
+        if (input.size() == 0 && !std::filesystem::is_empty(path)) invalid("{} has no valid tuning entry", path);
+        all.merge(input);
     }
+    if (all.size() == 0) invalid("there is no tuning entry in {}", fmt::join(action.inputs, ", "));
     TuningFile output(action.output);
     const std::size_t added = output.merge(all);
     fmt::print("{} has {} winners, of which {} are new\n", action.output, output.size(), added);
@@ -120,13 +129,11 @@ int carry_out(const MergeTuningFiles& action, const ProcessSettings&) {
 }
 
 int carry_out(const WriteReport& action, const ProcessSettings&) {
+    require_distinct_files(action.inputs, {{"-o", action.output}});
+    const bool is_image = lower_case(action.output).ends_with(".svg");
+    const OutputFile output(action.output, is_image ? speed_up_image_file : report_page_file);
     const SavedRun run = read_saved_runs(action.inputs);
-    for (const std::string& input : action.inputs) {
-        std::error_code no_such_file;
-        if (std::filesystem::equivalent(input, action.output, no_such_file)) invalid("-o would overwrite {}", input);
-    }
-    const std::string text = lower_case(action.output).ends_with(".svg") ? speed_up_image(run) : report_page(run);
-    OutputFile(action.output).write(text);
+    output.write(is_image ? speed_up_image(run) : report_page(run));
     return 0;
 }
 
@@ -144,7 +151,7 @@ int main(int count, char** words) {
         CommandLine command = parse_command_line({words + 1, words + count});
         const int status =
             std::visit([&](auto& action) { return carry_out(action, command.settings); }, command.action);
-        if (std::fflush(stdout) != 0) invalid("cannot write to standard output: {}", std::strerror(errno));
+        flush_standard_output();
         return status;
     } catch (const std::exception& error) {
         std::fflush(stdout);

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "ck/instances/instance.hpp"
+#include "ck/instances/launch_timer.hpp"
 #include "device/tensor_kernels.hpp"
 
 namespace ck::profiler {
@@ -13,6 +14,8 @@ namespace ck::profiler {
 struct FixedRuns {
     int warm_up;
     int measured;
+
+    friend bool operator==(FixedRuns, FixedRuns) = default;
 };
 
 /// How one problem is profiled.
@@ -21,6 +24,7 @@ struct Options {
     bool explain = false;
     bool verify = true;
     bool time = true;
+    Timing timing = default_timing;
     bool peer = false;
     bool print_tensors = false;
     std::filesystem::path save{};
@@ -32,6 +36,8 @@ struct Options {
     std::vector<Knobs> knobs{};
     /// It is an error if no instance can split K although `knobs` ask for it.
     bool insists_on_split = false;
+
+    friend bool operator==(const Options&, const Options&) = default;
 };
 
 }  // namespace ck::profiler

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <deque>
-#include <regex>
 
 #include "ck/instances/registry.hpp"
 #include "ck/instances/search.hpp"
@@ -12,6 +11,7 @@
 #include "race.hpp"
 #include "report/table.hpp"
 #include "report/tensor_files.hpp"
+#include "selection.hpp"
 
 namespace ck::profiler {
 namespace {
@@ -26,7 +26,7 @@ public:
           timed_(options.time && !task.problem().empty()),
           progress_(plans_.size() + 3),
           bench_((progress_.begin_step("reference"), task),
-                 {.fill = options.fill, .verify = options.verify, .time = timed_}) {}
+                 {.fill = options.fill, .verify = options.verify, .time = timed_, .timing = options.timing}) {}
 
     void run() {
         std::vector<Entrant> ours;
@@ -44,7 +44,7 @@ public:
         result_.caveat = plan_of(*winner.contender).caveat();
         record_best_knobs(ours);
         if (timed_) hold_final(winner, ours);
-        progress_.clear();
+        Progress::erase();
         if (options_.print_tensors || !options_.save.empty()) bench_.run(*winner.contender);
         if (options_.print_tensors && options_.verify) print_tensors(bench_);
         if (!options_.save.empty()) save_tensors(bench_, options_.save);
@@ -52,8 +52,7 @@ public:
 
 private:
     InstanceResult& entry_of(std::string_view id) {
-        return *std::ranges::find(result_.instances, id,
-                                  [](const InstanceResult& entry) { return entry.instance.id(); });
+        return *std::ranges::find(result_.instances, id, &InstanceResult::id);
     }
 
     const Plan& plan_of(const Contender& ours) const {
@@ -165,41 +164,24 @@ void add_plans(Instance instance, const Problem& problem, const std::vector<Knob
 
 std::string why_unsupported(const Task& task, const Options& options, const Result& result) {
     const Signature& signature = task.problem().signature();
-    if (find_instances(signature).empty()) return "this build has no instance of " + to_string(signature);
+    if (find_instances(signature).empty()) return why_no_instance(signature);
     if (result.instances.empty()) {
         return fmt::format("no instance of {} matches '{}'; see ckProfiler list", to_string(signature),
                            options.instance);
     }
     const InstanceResult& first = result.instances.front();
-    return fmt::format("no instance accepts this problem; {} refuses: {}", first.instance.id(), first.refusal);
+    return fmt::format("no instance accepts this problem; {} refuses: {}", first.id, first.refusal);
 }
 
 }  // namespace
 
-std::vector<Instance> select_instances(std::vector<Instance> instances, const std::string& pattern) {
-    if (pattern.empty()) return instances;
-    if (const std::optional<Instance> exact = find_instance(pattern)) {
-        std::erase_if(instances, [&](Instance instance) { return instance != *exact; });
-        return instances;
-    }
-    try {
-        const std::regex expression(pattern, std::regex::icase);
-        std::erase_if(instances, [&](Instance one) { return !std::regex_search(std::string(one.id()), expression); });
-        return instances;
-    } catch (const std::regex_error& error) {
-        throw Error(
-            ErrorCode::invalid_argument,
-            fmt::format("--instance '{}' is neither an id nor a regular expression: {}", pattern, error.what()));
-    }
-}
-
 Result profile(const Task& task, const Options& options) {
-    Result result{.problem = task.line(), .flop = task.flop(), .bytes = task.bytes()};
+    Result result{.problem = task.line(), .flop = task.flop(), .bytes = task.bytes(), .timing = options.timing};
     const Device& device = current_device();
     std::vector<Plan> plans;
     for (const Instance instance : select_instances(find_instances(task.problem().signature()), options.instance)) {
-        InstanceResult& entry = result.instances.emplace_back(
-            InstanceResult{.instance = instance, .refusal = instance.supports(task.problem(), device).reason()});
+        InstanceResult& entry = result.instances.emplace_back(InstanceResult{
+            .id = std::string(instance.id()), .refusal = instance.supports(task.problem(), device).reason()});
         if (!entry.refusal.empty()) continue;
         add_plans(instance, task.problem(), options.knobs, plans);
         if (options.insists_on_split && splits_k(options.knobs[0]) && !splits_k(plans.back().knobs())) {

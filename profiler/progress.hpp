@@ -15,7 +15,7 @@ public:
     explicit Progress(std::size_t steps) : steps_(steps) {}
     Progress(const Progress&) = delete;
     Progress& operator=(const Progress&) = delete;
-    ~Progress() { clear(); }
+    ~Progress() { erase(); }
 
     void begin_step(std::string_view label) {
         if (!visible_) return;
@@ -24,8 +24,8 @@ public:
         fmt::print(stderr, "\r\033[K[{:#<{}}{:.<{}}] {:.55}", "", filled, "", width - filled, label);
     }
 
-    void clear() const {
-        if (visible_) std::fputs("\r\033[K", stderr);
+    static void erase() {
+        if (isatty(STDERR_FILENO) != 0) std::fputs("\r\033[K", stderr);
     }
 
 private:

@@ -1,18 +1,20 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "ck/instances/instance.hpp"
+#include "ck/instances/launch_timer.hpp"
 
 namespace ck::profiler {
 
 enum class Status : std::uint8_t { ok, unsupported, failed, invalid };
 
 struct InstanceResult {
-    Instance instance;
+    std::string id;
     std::string refusal{};  // empty if it accepts the problem
     std::string fault{};    // what verification found wrong
     bool checked = false;
@@ -27,6 +29,15 @@ struct Finalist {
     std::optional<double> seconds{};
     std::optional<Knobs> knobs{};  // of one of our plans
 };
+
+inline std::optional<double> seconds_of(const std::optional<Finalist>& finalist) {
+    return finalist ? finalist->seconds : std::nullopt;
+}
+
+inline std::optional<double> time_ratio(const std::optional<Finalist>& one, const std::optional<Finalist>& other) {
+    const std::optional<double> above = seconds_of(one), below = seconds_of(other);
+    return above && below ? std::optional(*above / *below) : std::nullopt;
+}
 
 inline bool splits_k(const Knobs& knobs) {
     return knobs.split_k.value_or(1) > 1 || knobs.stream_k_blocks.value_or(0) != 0;
@@ -45,12 +56,24 @@ struct Result {
     std::string caveat{};     // of the best plan
     std::string peer_note{};  // why a peer that was asked for is missing
 
-    bool resumed = false;  // `best` comes from the tuning file, and nothing ran
+    Timing timing = default_timing;
+    std::int64_t count = 1;  // the lines of the workload that have this problem
+    bool resumed = false;    // nothing ran: its times are copied from an earlier run
 
     /// Peer time over our time.
-    std::optional<double> speed_up() const {
-        if (!best || !best->seconds || !peer || !peer->seconds) return std::nullopt;
-        return *peer->seconds / *best->seconds;
+    std::optional<double> speed_up() const { return time_ratio(peer, best); }
+    /// The same for a caller who does not tune.
+    std::optional<double> default_speed_up() const { return time_ratio(peer, default_pick); }
+    std::optional<double> default_share() const { return time_ratio(best, default_pick); }
+
+    /// The instances that were timed, the fastest first.
+    std::vector<const InstanceResult*> ranking() const {
+        std::vector<const InstanceResult*> ranked;
+        for (const InstanceResult& entry : instances) {
+            if (entry.seconds) ranked.push_back(&entry);
+        }
+        std::ranges::stable_sort(ranked, {}, &InstanceResult::seconds);
+        return ranked;
     }
 };
 

@@ -24,6 +24,8 @@ public:
     virtual std::vector<TensorSpec> outputs() const = 0;
     virtual Arguments bind(std::span<const TensorView> inputs, std::span<const TensorView> outputs) const = 0;
 
+    /// The input in which a NaN has only one right outcome. Whether others meet padding is left to the kernel.
+    virtual std::size_t data_input() const { return 0; }
     /// Rewrites those inputs that may not hold just any random values.
     virtual void complete_inputs(std::span<const TensorView> /*inputs*/) const {}
     /// Gives a poisoned output the values that the operation adds to.

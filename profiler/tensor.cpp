@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 #include <numeric>
+#include <random>
 #include <utility>
 
 #include "ck/instances/device.hpp"
@@ -68,6 +69,23 @@ void Tensor::fill(Fill fill, std::uint64_t seed) const {
 
 void Tensor::poison() const {
     throw_on_failure(hipMemset(copy_start(0), poison_byte(spec_.type), bytes_per_copy(spec_)), "poisoning a tensor");
+}
+
+void Tensor::plant_nans(std::uint64_t seed) const {
+    if (is_integer(spec_.type) || spec_.count() == 0) return;
+    std::mt19937_64 random(seed);
+    for (int planted = 0; planted < 3; ++planted) {
+        std::int64_t offset = 0;
+        for (std::size_t axis = 0; axis < spec_.lengths.size(); ++axis) {
+            const std::int64_t length = spec_.lengths[axis];
+            const std::int64_t places[] = {0, length - 1, static_cast<std::int64_t>(random() % length)};
+            offset += places[random() % std::size(places)] * spec_.strides[axis];
+        }
+        const int bytes = size_of(spec_.type);
+        throw_on_failure(
+            hipMemset(static_cast<std::byte*>(view().data) + offset * bytes, poison_byte(spec_.type), bytes),
+            "writing a NaN");
+    }
 }
 
 std::optional<std::int64_t> Tensor::find_stray_write(std::int64_t* scratch) const {

@@ -36,6 +36,8 @@ public:
     void fill(Fill fill, std::uint64_t seed) const;
     /// Poisons the whole of copy 0.
     void poison() const;
+    /// Makes a few elements of the first copy NaN, unless they are integers. Along each axis, most are first or last.
+    void plant_nans(std::uint64_t seed) const;
     /// Poisons the elements of copy 0. If a byte near them is then not poison, returns its offset from the first.
     std::optional<std::int64_t> find_stray_write(std::int64_t* scratch) const;
     /// The elements of copy 0 in C order.

@@ -4,9 +4,10 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 # shellcheck disable=SC2034
-build_packages=(g++ cmake ninja-build ccache libfmt-dev libcli11-dev nlohmann-json3-dev libgtest-dev libboost-context-dev)
+build_packages=(g++ cmake ninja-build ccache pkgconf libfmt-dev libcli11-dev libre2-dev nlohmann-json3-dev libgtest-dev
+    libboost-context-dev)
 # shellcheck disable=SC2034
-test_packages=(git parallel pkgconf valgrind)
+test_packages=(git parallel valgrind)
 
 say() { printf '%s\n' "$*" >&2; }
 

@@ -18,8 +18,18 @@ Examples:
 
 The exit status is 0 only if every problem ran and every verified instance was right.)";
 
+/// An empty name, as from a shell variable that is not set, must not pass for an option that was left out.
+template <class Path>
+CLI::Option* add_output_option(CLI::App& command, const char* flag, Path& path, const char* help) {
+    const auto store = [&path, flag](const std::string& word) {
+        if (word.empty()) invalid("{} is empty but must be a path", flag);
+        path = word;
+    };
+    return command.add_option_function<std::string>(flag, store, help)->type_name("FILE");
+}
+
 void add_json_option(CLI::App& command, std::string& path) {
-    command.add_option("--json", path, "Write the results as JSON; - is standard output")->type_name("FILE");
+    add_output_option(command, "--json", path, "Write the results as JSON; - is standard output");
 }
 
 void add_instance_option(CLI::App& command, std::string& pattern) {
@@ -74,6 +84,9 @@ void add_profiling_options(CLI::App& command, Options& options, ProcessSettings&
     command.add_flag_callback("--no-verify", [&] { options.verify = false; }, "Do not compare with the reference");
     command.add_flag_callback("--no-time", [&] { options.time = false; }, "Do not time");
     command.add_flag_callback(
+        "--back-to-back", [&] { options.timing = Timing::back_to_back; },
+        "Time launches with no small kernel between them");
+    command.add_flag_callback(
         "--peer", [&] { options.peer = true; }, "Also time the vendor library, and print the speed-up");
     const auto add_split_option = [&](const char* flag, std::optional<int> Knobs::* knob, const char* help) {
         const auto store = [&options, flag, knob](const std::string& value) {
@@ -89,14 +102,9 @@ void add_profiling_options(CLI::App& command, Options& options, ProcessSettings&
                               "Time only the promising instances, for about this long a problem [all]");
     add_device_option(command, settings);
     add_json_option(command, settings.json_path);
-    command.add_option("--csv", settings.csv_path, "Write a row for each problem; - is standard output")
-        ->type_name("FILE");
-    command.add_option("--db", settings.tuning_path, "Store the verified winners in this tuning file")
-        ->type_name("FILE");
-    command
-        .add_option_function<std::string>(
-            "--save", [&](const std::string& folder) { options.save = folder; },
-            "Write the winner's tensors there as .npy files")
+    add_output_option(command, "--csv", settings.csv_path, "Write a row for each problem; - is standard output");
+    add_output_option(command, "--db", settings.tuning_path, "Store the verified winners in this tuning file");
+    add_output_option(command, "--save", options.save, "Write the winner's tensors there as .npy files")
         ->type_name("DIR");
 }
 
@@ -145,10 +153,9 @@ public:
           report_(app.add_subcommand("report", "Turn results into a web page")),
           compare_(app.add_subcommand("compare", "Fail if a problem got slower or stopped working")) {
         merge_->add_option("FILE", inputs_, "Tuning files, which are left as they are")->required();
-        merge_->add_option("-o,--output", output_, "The tuning file to add to")->type_name("FILE")->required();
+        add_output_option(*merge_, "-o,--output", output_, "The tuning file to add to")->required();
         report_->add_option("RESULTS", inputs_, "Files written by --json")->required();
-        report_->add_option("-o,--output", output_, "The page; if it ends in .svg, only the chart of speed-ups")
-            ->type_name("FILE")
+        add_output_option(*report_, "-o,--output", output_, "The page; if it ends in .svg, only the chart of speed-ups")
             ->required();
         compare_->add_option("OLD", comparison_.before, "A file written by --json")->required();
         compare_->add_option("NEW", comparison_.after, "Another")->required();
@@ -228,6 +235,8 @@ CommandLine parse_named(std::vector<std::string> words, Options options) {
     if (!settings.tuning_path.empty() && !(options.verify && options.time)) {
         invalid("--db stores only verified winners, so it cannot go with --no-verify or --no-time");
     }
+    if (!settings.tuning_path.empty() && options.timing != default_timing)
+        invalid("--db cannot go with --back-to-back");
     if (retune && settings.tuning_path.empty()) invalid("--retune needs --db");
     if (test.settings.rounds == 0) invalid("--rounds is 0, so nothing would be checked");
     if (selftest.parsed()) return {test, settings};

@@ -58,6 +58,7 @@ constexpr DriverFlag driver_conv_flags[] = {{'n', "batchsize", "100"},
                                             {'S', "solution"},
                                             {'C', "verification_cache"},
                                             {'o', "dump_output"},
+                                            {'M', "math_type"},
                                             {'G', "gpualloc"}};
 
 constexpr DriverFlag driver_pool_flags[] = {{'n', "batchsize", "100"},
@@ -103,6 +104,7 @@ public:
             if (flag == flags.end()) invalid("MIOpenDriver's flag '{}' is not known here", word);
             if (i + 1 == words.size()) invalid("{} needs a value", word);
             const std::string& value = values[std::string(flag->name)] = lower_case(words[i + 1]);
+            if (word.size() == 2) short_flags_ += flag->letter;
             if (flag->is_fixed && value != flag->fallback)
                 invalid("{} is {} but only {} is supported", word, value, flag->fallback);
         }
@@ -129,7 +131,13 @@ public:
         return bits == 0 ? all : bits;
     }
 
+    /// A log has these flags in their short form, and means by two of them something else than the driver does.
+    bool has_short(char letter) const { return short_flags_.find(letter) != std::string::npos; }
+
     FlagValues values;
+
+private:
+    std::string short_flags_;
 };
 
 bool is_channels_last(std::string_view layout) {
@@ -138,12 +146,42 @@ bool is_channels_last(std::string_view layout) {
     return false;
 }
 
-const char* conv_layout_of(const DriverLine& line) {
-    const bool images = is_channels_last(line.word("in_layout")), filter = is_channels_last(line.word("fil_layout"));
-    if (images != is_channels_last(line.word("out_layout")) || (images && !filter)) {
-        invalid("this mix of --in_layout, --fil_layout and --out_layout is not supported");
+/// For lengths in the order N, C, spatial.
+Sizes packed_strides(const Sizes& lengths, bool channels_last) {
+    Sizes strides(lengths.size());
+    std::int64_t stride = 1;
+    const auto step_over = [&](std::size_t axis) {
+        strides[axis] = stride;
+        if (axis > 0 && __builtin_mul_overflow(stride, lengths[axis], &stride)) invalid("the tensor is too large");
+    };
+    if (channels_last) step_over(1);
+    for (std::size_t axis = lengths.size() - 1; axis > 1; --axis) step_over(axis);
+    if (!channels_last) step_over(1);
+    step_over(0);
+    return strides;
+}
+
+/// The strides of a convolution's tensor, with that of the groups first. They divide the axis `grouped`.
+Sizes grouped_strides(std::int64_t outer, std::int64_t channels, Sizes spatial, bool channels_last, std::size_t grouped,
+                      std::int64_t groups) {
+    spatial.insert(spatial.begin(), {outer, channels});
+    Sizes strides = packed_strides(spatial, channels_last);
+    std::int64_t between_groups = 0;
+    if (__builtin_mul_overflow(spatial[grouped] / groups, strides[grouped], &between_groups))
+        invalid("the tensor is too large");
+    strides.insert(strides.begin(), between_groups);
+    return strides;
+}
+
+/// The number of windows along each axis.
+Sizes windows_in(const Sizes& input, const Sizes& window, const Sizes& stride, const Sizes& pad,
+                 const Sizes& dilation) {
+    Sizes counts;
+    for (std::size_t i = 0; i < input.size(); ++i) {
+        const std::int64_t padded = std::clamp<std::int64_t>(input[i], 0, INT32_MAX) + 2 * pad[i];
+        counts.push_back((padded - dilation[i] * (window[i] - 1) - 1) / std::max<std::int64_t>(stride[i], 1) + 1);
     }
-    return images ? "nhwc" : filter ? "ngchw" : "nchw";
+    return counts;
 }
 
 std::vector<std::string> translate_conv(const DriverLine& line, std::string_view type) {
@@ -154,8 +192,13 @@ std::vector<std::string> translate_conv(const DriverLine& line, std::string_view
     std::array directions{"fwd", "bwd_data", "bwd_weight"};
     // A transposed convolution is the backward pass of the one that goes from its output to its input.
     const bool is_transposed = read_choice(line.values, "mode", "conv", "trans");
+    const std::int64_t n = line.number("batchsize"), groups = line.number("group_count");
+    bool x_is_last = is_channels_last(line.word("in_layout")), y_is_last = is_channels_last(line.word("out_layout"));
     if (is_transposed) {
+        // A log takes -k from the filter's second axis, which has the channels of one group.
+        if (line.has_short('k')) k *= groups;
         std::swap(c, k);
+        std::swap(x_is_last, y_is_last);
         std::swap(directions[0], directions[1]);
         output = input;
         for (std::size_t i = 0; i < input.size(); ++i) {
@@ -164,11 +207,21 @@ std::vector<std::string> translate_conv(const DriverLine& line, std::string_view
     }
     const bool has_bias = line.number("bias") != 0;
     if (has_bias && is_transposed) invalid("a transposed convolution with a bias is not supported");
-    const std::string geometry =
-        fmt::format(" --dtype {} --layout {} --n {} --c {} --k {} --groups {}", type, conv_layout_of(line),
-                    line.number("batchsize"), c, k, line.number("group_count")) +
-        sizes_flag("input", input) + sizes_flag("filter", filter) + sizes_flag("stride", stride) +
-        sizes_flag("pad", pad) + sizes_flag("dilation", dilation) + sizes_flag("output", output);
+    const bool w_is_last = is_channels_last(line.word("fil_layout"));
+    std::string geometry = fmt::format(" --dtype {} --layout {} --n {} --c {} --k {} --groups {}", type,
+                                       x_is_last   ? "nhwc"
+                                       : w_is_last ? "ngchw"
+                                                   : "nchw",
+                                       n, c, k, groups) +
+                           sizes_flag("input", input) + sizes_flag("filter", filter) + sizes_flag("stride", stride) +
+                           sizes_flag("pad", pad) + sizes_flag("dilation", dilation) + sizes_flag("output", output);
+    // Mixes that no --layout names.
+    if (groups > 0 && x_is_last && !w_is_last)
+        geometry += sizes_flag("w-strides", grouped_strides(k, c / groups, filter, false, 0, groups));
+    if (groups > 0 && x_is_last != y_is_last) {
+        const Sizes lengths = is_transposed ? output : windows_in(input, filter, stride, pad, dilation);
+        geometry += sizes_flag("y-strides", grouped_strides(n, k, lengths, y_is_last, 1, groups));
+    }
     std::vector<std::string> lines;
     for (int i = 0; i < 3; ++i) {
         if ((line.directions(7) >> i & 1) == 0) continue;
@@ -182,16 +235,6 @@ std::vector<std::string> translate_conv(const DriverLine& line, std::string_view
 Sizes parse_dimensions(std::string word) {
     std::ranges::replace(word, 'x', ',');
     return parse_list<std::int64_t>(word, "a value of --input");
-}
-
-/// N, C and the spatial axes.
-Sizes channels_first_strides(const Sizes& lengths) {
-    Sizes strides(lengths.size(), 1);
-    for (std::size_t axis = lengths.size() - 1; axis > 0; --axis) {
-        if (__builtin_mul_overflow(strides[axis], lengths[axis], &strides[axis - 1]))
-            invalid("the tensor is too large");
-    }
-    return strides;
 }
 
 std::vector<std::string> translate_pool(DriverLine line, std::string_view type) {
@@ -210,12 +253,9 @@ std::vector<std::string> translate_pool(DriverLine line, std::string_view type) 
     const Sizes window = line.spatial("win"), stride = line.spatial("pool_stride"), pad = line.spatial("pad");
     const Sizes x_strides = !storage.starts_with('n')   ? parse_dimensions(storage)
                             : is_channels_last(storage) ? Sizes{}
-                                                        : channels_first_strides(lengths);
-    Sizes y_lengths = lengths;
-    for (std::size_t i = 0; i < window.size(); ++i) {
-        const std::int64_t length = std::clamp<std::int64_t>(lengths[2 + i], 0, INT32_MAX);
-        y_lengths[2 + i] = (length + 2 * pad[i] - window[i]) / std::max<std::int64_t>(stride[i], 1) + 1;
-    }
+                                                        : packed_strides(lengths, false);
+    Sizes y_lengths = windows_in({lengths.begin() + 2, lengths.end()}, window, stride, pad, Sizes(window.size(), 1));
+    y_lengths.insert(y_lengths.begin(), {lengths[0], lengths[1]});
     const std::string& mode = line.word("mode");
     if (mode != "max" && mode != "avg" && mode != "avg_in")
         invalid("--mode is '{}' but must be max, avg or avg_in", mode);
@@ -224,9 +264,9 @@ std::vector<std::string> translate_pool(DriverLine line, std::string_view type) 
                     mode == "avg" ? " --exclude-pad" : "", type, lengths[0], lengths[1]) +
         sizes_flag("input", {lengths.begin() + 2, lengths.end()}) + sizes_flag("window", window) +
         sizes_flag("stride", stride) + sizes_flag("pad", pad) + sizes_flag("x-strides", x_strides) +
-        sizes_flag("y-strides",
-                   x_strides.size() > 1 && x_strides[1] != 1 ? channels_first_strides(y_lengths) : Sizes{});
-    const std::int64_t directions = line.directions(3);
+        sizes_flag("y-strides", x_strides.size() > 1 && x_strides[1] != 1 ? packed_strides(y_lengths, false) : Sizes{});
+    // A log has -F 0 for the backward pass, and in older releases -F 2. The forward pass has a line of its own.
+    const std::int64_t directions = line.has_short('F') && line.number("forw") == 0 ? 2 : line.directions(3);
     std::vector<std::string> lines;
     if ((directions & 1) != 0) lines.push_back(geometry + (mode == "max" && directions == 3 ? " --indices" : ""));
     if ((directions & 2) != 0) lines.push_back(geometry + " --dir bwd");

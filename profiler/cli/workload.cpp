@@ -8,7 +8,9 @@
 #include <fstream>
 #include <iomanip>
 #include <iostream>
+#include <map>
 #include <sstream>
+#include <utility>
 
 #include "cli/miopen.hpp"
 #include "cli/words.hpp"
@@ -45,11 +47,31 @@ std::string without_comment(const std::string& line) {
     return line.substr(0, start);
 }
 
-bool is_program(const std::string& word, std::string_view name) {
+/// True if it ended in a backslash, which is then removed.
+bool is_continued(std::string& line) {
+    const std::size_t last = line.find_last_not_of(" \t");
+    if (last == std::string::npos || line[last] != '\\') return false;
+    line.resize(last);
+    return true;
+}
+
+/// What a shell takes before a program's name: a prompt, and settings of the environment.
+bool is_shell_prefix(const std::string& word) {
+    const auto name_end =
+        std::ranges::find_if(word, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '_'; });
+    const bool is_setting = name_end != word.begin() && name_end != word.end() && *name_end == '=';
+    return is_setting || word == "$" || word == "env" || word == "export";
+}
+
+bool is_program(std::string word, std::string_view name) {
+    if (word.ends_with(':')) word.pop_back();
     return lower_case(std::filesystem::path(word).stem()) == name;
 }
 
 void add_problems(std::vector<std::string> words, const std::string& where, std::vector<WorkloadLine>& lines) {
+    // A whole line in quotes, as a spreadsheet saves it.
+    if (words.size() == 1) words = split_words(words[0]);
+    words.erase(words.begin(), std::ranges::find_if_not(words, is_shell_prefix));
     if (!words.empty() && is_program(words[0], "ckprofiler")) words.erase(words.begin());
     if (words.empty()) return;
     const std::string text = fmt::format("{}", fmt::join(words, " "));
@@ -73,15 +95,24 @@ void add_problems(std::vector<std::string> words, const std::string& where, std:
 
 std::vector<WorkloadLine> read_workload(std::istream& stream, const std::string& name) {
     std::vector<WorkloadLine> lines;
-    int number = 0;
+    int number = 0, first_number = 1;
+    std::string command;
+    const auto end_command = [&] {
+        add_problems(split_words(std::exchange(command, {})), fmt::format("{}:{}", name, first_number), lines);
+        first_number = number + 1;
+    };
     for (std::string line; read_line(stream, line);) {
         ++number;
         if (line.find('\0') != std::string::npos)
             invalid("{} is not UTF-8 text: line {} has a zero byte", name, number);
         // On any line, because files may have been joined.
         if (line.starts_with(byte_order_mark)) line.erase(0, byte_order_mark.size());
-        add_problems(split_words(without_comment(line)), fmt::format("{}:{}", name, number), lines);
+        line = without_comment(line);
+        const bool goes_on = is_continued(line);
+        command += line;
+        if (!goes_on) end_command();
     }
+    end_command();
     if (stream.bad()) invalid("cannot read {}: {}", name, std::strerror(errno));
     return lines;
 }
@@ -91,6 +122,21 @@ std::vector<WorkloadLine> read_workload_file(const std::string& path) {
     std::ifstream file(path);
     if (!file) invalid("cannot read {}: {}", path, std::strerror(errno));
     return read_workload(file, path);
+}
+
+void merge_repeated_lines(std::vector<WorkloadLine>& lines) {
+    std::map<std::vector<std::string>, std::size_t> places;
+    std::vector<WorkloadLine> distinct;
+    for (WorkloadLine& line : lines) {
+        const auto [entry, is_new] =
+            places.try_emplace(line.error.empty() ? line.words : std::vector{line.text}, distinct.size());
+        if (is_new) {
+            distinct.push_back(std::move(line));
+        } else {
+            ++distinct[entry->second].count;
+        }
+    }
+    lines = std::move(distinct);
 }
 
 }  // namespace ck::profiler

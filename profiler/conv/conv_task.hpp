@@ -40,6 +40,7 @@ public:
 
     void compute_reference(std::span<const TensorView> inputs, double* expected) const override;
     double reference_scratch_bytes() const override;
+    std::size_t data_input() const override { return settings_.op == Operator::conv_bwd_weight ? 1 : 0; }
     Tolerance tolerance(Fill fill, std::size_t output) const override;
 
     std::vector<Contender> peers(const Arguments& sample) const override;

@@ -45,12 +45,12 @@ struct CompareElement {
     std::int64_t* found;
 
     CK_HOST_DEVICE bool matches(double got, double want) const {
+        if (std::isnan(want)) return std::isnan(got);
         const double slack = tolerance.absolute + tolerance.relative * fabs(want);
         if (is_integer(tensor.type)) {
-            // Integers drop the fraction, and wrap when they do not fit.
-            const double range = ldexp(1.0, 8 * size_of(tensor.type));
-            const double lowest = trunc(want - slack);
-            return got - floor((got - lowest) / range) * range <= trunc(want + slack);
+            // Integers drop the fraction, and saturate.
+            const double limit = ldexp(1.0, 8 * size_of(tensor.type) - 1);
+            return got >= fmin(trunc(want - slack), limit - 1) && got <= fmax(trunc(want + slack), -limit);
         }
         const FloatFormat format = float_format(stored_as(tensor.type));
         if (fabs(want) + slack > format.largest && fabs(got) >= format.largest) return (got > 0) == (want > 0);

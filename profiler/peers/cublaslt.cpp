@@ -67,6 +67,7 @@ public:
         exchanged_ = signature.out.layout == Layout::row;
         has_bias_ = !shape.ds.empty() && shape.ds[0].ld == 0;
         has_addend_ = !shape.ds.empty() && !has_bias_;
+        output_holds_sums_ = size_of(signature.out.type) >= 4;
         set_arithmetic(signature, sample);
         set(CUBLASLT_MATMUL_DESC_EPILOGUE, epilogue);
         if (has_bias_) set(CUBLASLT_MATMUL_DESC_BIAS_POINTER, sample.ds[0]);
@@ -86,8 +87,9 @@ public:
         check(cublasLtMatmulPreferenceInit(&preference));
         check(cublasLtMatmulPreferenceSetAttribute(&preference, CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES,
                                                    &workspace_limit, sizeof(workspace_limit)));
-        // The other schemes round partial sums to the output type.
-        const std::uint32_t reduction = CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE;
+        // The other schemes, in place among them, round partial sums to the output type.
+        const std::uint32_t reduction =
+            output_holds_sums_ ? CUBLASLT_REDUCTION_SCHEME_MASK : CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE;
         check(cublasLtMatmulPreferenceSetAttribute(&preference, CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK, &reduction,
                                                    sizeof(reduction)));
         std::vector<cublasLtMatmulHeuristicResult_t> results(heuristic_results);
@@ -155,7 +157,7 @@ private:
     cublasLtMatmulDescOpaque_t operation_{};
     cublasLtMatrixLayoutOpaque_t first_{}, second_{}, addend_{}, out_{};
     Scalar alpha_{}, beta_{};
-    bool exchanged_, has_bias_, has_addend_;
+    bool exchanged_, has_bias_, has_addend_, output_holds_sums_;
 };
 
 }  // namespace

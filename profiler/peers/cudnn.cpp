@@ -1,6 +1,7 @@
 // The first plans that cuDNN's heuristics offer for a convolution, with sums in f32 and tensor cores on.
 #include <cudnn_graph.h>
 
+#include <future>
 #include <memory>
 #include <span>
 
@@ -155,6 +156,35 @@ std::vector<Descriptor> configurations_of(const Descriptor& graph, cudnnBackendH
     return {configurations.begin(), configurations.begin() + static_cast<std::ptrdiff_t>(count)};
 }
 
+struct BuiltPlan {
+    Descriptor plan;
+    std::int64_t workspace_bytes = 0;
+};
+
+std::optional<BuiltPlan> build_plan(const Descriptor& configuration, int ordinal) {
+    throw_on_failure(hipSetDevice(ordinal), "choosing the device");
+    BuiltPlan built{Descriptor(CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR)};
+    built.plan.set(CUDNN_ATTR_EXECUTION_PLAN_HANDLE, CUDNN_TYPE_HANDLE, library())
+        .set(CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG, configuration);
+    if (!built.plan.finalize()) return std::nullopt;
+    built.plan.read(CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE, CUDNN_TYPE_INT64, std::span(&built.workspace_bytes, 1));
+    return built.workspace_bytes <= workspace_limit ? std::optional(built) : std::nullopt;
+}
+
+/// The first `count` that can be built. Many are compiled on the spot, for a second each, so they are built at once.
+std::vector<BuiltPlan> build_plans(const std::vector<Descriptor>& configurations, std::size_t count, int ordinal) {
+    std::vector<BuiltPlan> plans;
+    for (auto next = configurations.begin(); next != configurations.end() && plans.size() < count;) {
+        std::vector<std::future<std::optional<BuiltPlan>>> builds;
+        while (next != configurations.end() && plans.size() + builds.size() < count)
+            builds.push_back(std::async(std::launch::async, build_plan, *next++, ordinal));
+        for (auto& build : builds) {
+            if (std::optional<BuiltPlan> built = build.get()) plans.push_back(*built);
+        }
+    }
+    return plans;
+}
+
 void launch(const Descriptor& plan, const Arguments& arguments, hipStream_t stream) {
     const Descriptor pointers =
         Descriptor(CUDNN_BACKEND_VARIANT_PACK_DESCRIPTOR)
@@ -177,22 +207,19 @@ void ck_add_conv_peers(const Problem& problem, const Arguments&, std::vector<Con
                                       type == DataType::f16    ? CUDNN_DATA_HALF
                                       : type == DataType::bf16 ? CUDNN_DATA_BFLOAT16
                                                                : CUDNN_DATA_FLOAT);
-    std::size_t offered = 0;
+    std::vector<std::future<std::vector<BuiltPlan>>> lists;
     // The first list may miss the fastest plan, and for f32 most of its plans round to tf32 and fail verification.
     for (const cudnnBackendHeurMode_t mode : {CUDNN_HEUR_MODE_A, CUDNN_HEUR_MODE_B, CUDNN_HEUR_MODE_FALLBACK}) {
-        const std::size_t last = offered + (mode == CUDNN_HEUR_MODE_A ? plans_offered : other_plans_offered);
-        for (const Descriptor& configuration : configurations_of(graph, mode)) {
-            if (offered == last) break;
-            Descriptor plan(CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR);
-            plan.set(CUDNN_ATTR_EXECUTION_PLAN_HANDLE, CUDNN_TYPE_HANDLE, library())
-                .set(CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG, configuration);
-            if (!plan.finalize()) continue;
-            std::int64_t bytes = 0;
-            plan.read(CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE, CUDNN_TYPE_INT64, std::span(&bytes, 1));
-            if (bytes > workspace_limit) continue;
+        lists.push_back(std::async(std::launch::async, build_plans, configurations_of(graph, mode),
+                                   mode == CUDNN_HEUR_MODE_A ? plans_offered : other_plans_offered,
+                                   current_device().ordinal));
+    }
+    int offered = 0;
+    for (auto& list : lists) {
+        for (const BuiltPlan& built : list.get()) {
             peers.push_back({.name = detail::text("cuDNN ", cudnnGetVersion(), ", plan ", ++offered),
-                             .workspace_bytes = static_cast<std::size_t>(bytes),
-                             .launch = [plan, graph](const Arguments& arguments, hipStream_t stream) {
+                             .workspace_bytes = static_cast<std::size_t>(built.workspace_bytes),
+                             .launch = [plan = built.plan, graph](const Arguments& arguments, hipStream_t stream) {
                                  launch(plan, arguments, stream);
                              }});
         }

@@ -1,5 +1,4 @@
 // tile_example_permute: Composable Kernel's stand-alone permute program, with its flags, output and exit statuses.
-#include <fstream>
 #include <nlohmann/json.hpp>
 #include <random>
 
@@ -7,6 +6,7 @@
 #include "ck/instances/search.hpp"
 #include "cli/flag_values.hpp"
 #include "permute/permute_task.hpp"
+#include "report/output_file.hpp"
 
 namespace ck::profiler {
 namespace {
@@ -50,6 +50,7 @@ Settings read_settings(std::span<char*> words) {
         if (value < least || value > 100000) invalid("{} is {} but must be from {} to 100000", name, value, least);
         return value;
     };
+    if (count("json") != 0 && flags["jsonfile"].empty()) invalid("jsonfile is empty but must name a file");
     return {
         .precision = lower_case(flags["prec"]),
         .shape = {parse_list<std::int64_t>(flags["shape"], "shape"), parse_list<std::int64_t>(flags["perm"], "perm")},
@@ -62,6 +63,7 @@ Settings read_settings(std::span<char*> words) {
 }
 
 ExitStatus run(const Settings& settings) {
+    const OutputFile json(settings.json_path, {"the result of this program", R"({"kernel":)"});
     const PermuteTask task({parse_data_type(settings.precision), settings.shape});
     Bench bench(task,
                 {.seed = settings.seed != 0 ? settings.seed : std::random_device{}(), .verify = settings.verifies});
@@ -78,14 +80,14 @@ ExitStatus run(const Settings& settings) {
                !settings.verifies ? ""
                : fault.empty()    ? ", valid:y"
                                   : ", valid:n");
-    if (!settings.json_path.empty()) {
+    if (json.wanted()) {
         nlohmann::json result{{"prec", settings.precision},   {"shape", settings.shape.lengths},
                               {"perm", settings.shape.order}, {"out_shape", out_lengths},
                               {"kernel", contender.name},     {"time_ms", milliseconds}};
         if (settings.verifies) result["valid"] = fault.empty();
-        if (!(std::ofstream(settings.json_path) << result << '\n' << std::flush))
-            invalid("cannot write {}", settings.json_path);
+        json.write(result.dump() + '\n');
     }
+    flush_standard_output();
     if (!fault.empty()) invalid("{}", fault);
     return success;
 }

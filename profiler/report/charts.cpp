@@ -74,10 +74,10 @@ std::vector<RooflinePoint> roofline_points(const SavedRun& run) {
     std::vector<RooflinePoint> points;
     for (const bool is_ours : {false, true}) {
         for (std::size_t i = 0; i < run.results.size(); ++i) {
-            const SavedResult& result = run.results[i];
-            const std::optional<SavedTime>& time = is_ours ? result.best : result.peer;
-            if (!time || result.flop <= 0 || result.bytes <= 0) continue;
-            const RooflinePoint point{i, is_ours, result.flop / result.bytes, result.flop / time->microseconds / 1e6};
+            const Result& result = run.results[i];
+            const std::optional<double> seconds = seconds_of(is_ours ? result.best : result.peer);
+            if (!seconds || result.flop <= 0 || result.bytes <= 0) continue;
+            const RooflinePoint point{i, is_ours, result.flop / result.bytes, result.flop / *seconds / 1e12};
             const auto is_sane = [](double value) { return value > 1e-30 && value < 1e30; };
             if (is_sane(point.intensity) && is_sane(point.teraflops)) points.push_back(point);
         }

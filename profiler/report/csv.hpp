@@ -2,11 +2,17 @@
 
 #include <span>
 
+#include "report/output_file.hpp"
 #include "result.hpp"
 
 namespace ck::profiler {
 
+inline constexpr FileKind results_csv_file{"results in CSV", "problem,status,error,flop,bytes,"};
+
 /// A heading, and a row for each problem.
 std::string results_csv(std::span<const Result> results);
+
+/// The rows of such a file whose status is ok.
+std::vector<Result> read_results_csv(const std::string& path);
 
 }  // namespace ck::profiler

@@ -2,6 +2,7 @@
 
 #include "cli/words.hpp"
 #include "report/charts.hpp"
+#include "report/json.hpp"
 #include "report/markup.hpp"
 #include "report/spread.hpp"
 
@@ -25,44 +26,44 @@ tr.final { background: #eef3fb }
 .bad { color: #b3261e }
 )";
 
-std::string timing_row(const SavedResult& result, std::string_view role, const SavedTime& time, bool is_final) {
+std::string timing_row(const Result& result, std::string_view role, std::string_view name, double seconds,
+                       bool is_final) {
     return fmt::format("<tr{}><td>{}<td>{:.2f}<td>{}<td>{:.1f}<td><code>{}</code>\n", is_final ? " class=final" : "",
-                       role, time.microseconds,
-                       result.flop > 0 ? fmt::format("{:.4g}", result.flop / time.microseconds / 1e6) : "",
-                       result.bytes / time.microseconds / 1e3, escaped(time.name));
+                       role, seconds * 1e6, result.flop > 0 ? fmt::format("{:.4g}", result.flop / seconds / 1e12) : "",
+                       result.bytes / seconds / 1e9, escaped(name));
 }
 
-std::string problem_details(const SavedResult& result, std::size_t index) {
-    std::string headline = result.best ? fmt::format("{:.2f} &micro;s", result.best->microseconds) : "not timed";
+std::string problem_details(const Result& result, std::size_t index) {
+    const std::optional<double> best = seconds_of(result.best);
+    std::string headline = best ? fmt::format("{:.2f} &micro;s", *best * 1e6) : "not timed";
     if (const auto speed_up = result.speed_up()) headline += fmt::format(", {:.2f}&times; the peer", *speed_up);
-    const bool is_ok = result.status == "ok";
+    if (result.count > 1) headline += fmt::format(", {} times in the workload", result.count);
+    if (result.resumed) headline += ", copied from an earlier run";
+    const bool is_ok = result.status == Status::ok;
     std::string rows;
-    for (const auto& [role, time] :
+    for (const auto& [role, finalist] :
          {std::pair{"best", result.best}, {"default", result.default_pick}, {"peer", result.peer}}) {
-        if (time) rows += timing_row(result, role, *time, true);
+        if (finalist && finalist->seconds) rows += timing_row(result, role, finalist->name, *finalist->seconds, true);
     }
-    for (std::size_t i = 0; i < result.ranking.size(); ++i)
-        rows += timing_row(result, std::to_string(i + 1), result.ranking[i], false);
+    int rank = 0;
+    for (const InstanceResult* entry : result.ranking())
+        rows += timing_row(result, std::to_string(++rank), entry->id, entry->seconds.value(), false);
     return fmt::format(
         "<details id=p{}{}><summary><span{}>{}</span><code>{}</code></summary>\n{}{}</details>\n", index,
-        is_ok ? "" : " open", is_ok ? "" : " class=bad", is_ok ? headline : escaped(result.status),
+        is_ok ? "" : " open", is_ok ? "" : " class=bad", is_ok ? headline : escaped(to_string(result.status)),
         escaped(result.problem), result.error.empty() ? "" : "<p class=bad>" + escaped(result.error) + "</p>",
         rows.empty() ? "" : "<table><tr><th><th>&micro;s<th>TFLOP/s<th>GB/s<th>instance\n" + rows + "</table>");
 }
 
 std::string overview_paragraphs(const SavedRun& run) {
-    std::vector<double> speed_ups, default_shares;
-    for (const SavedResult& result : run.results) {
-        if (const auto speed_up = result.speed_up()) speed_ups.push_back(*speed_up);
-        if (result.best && result.default_pick) {
-            default_shares.push_back(result.best->microseconds / result.default_pick->microseconds);
-        }
-    }
     std::string text = fmt::format("<p>{} of {} problems ran without a fault.</p>\n",
-                                   std::ranges::count(run.results, "ok", &SavedResult::status), run.results.size());
-    if (!speed_ups.empty()) text += "<p>Speed-up against the peer " + describe_spread(speed_ups) + ".</p>\n";
-    if (!default_shares.empty())
-        text += "<p>The default pick against the best " + describe_spread(default_shares) + ".</p>\n";
+                                   std::ranges::count(run.results, Status::ok, &Result::status), run.results.size());
+    if (const auto separated = std::ranges::count(run.results, Timing::separated, &Result::timing); separated > 0) {
+        text += fmt::format("<p>{} of them were timed with a small kernel between launches.</p>\n", separated);
+    } else {
+        text += "<p>Launches were timed back to back.</p>\n";
+    }
+    for (const std::string& line : describe_ratios(run.results)) text += "<p>The " + line + ".</p>\n";
     return text;
 }
 

@@ -1,8 +1,12 @@
 #pragma once
 
+#include "report/output_file.hpp"
 #include "report/saved_run.hpp"
 
 namespace ck::profiler {
+
+inline constexpr FileKind report_page_file{"a report", "<title>ckProfiler"},
+    speed_up_image_file{"a chart of speed-ups", R"(aria-label="Speed-up over the peer")"};
 
 /// One page that needs no other file and runs no script.
 std::string report_page(const SavedRun& run);

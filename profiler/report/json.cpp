@@ -27,7 +27,7 @@ Json finalist_json(const char* name_key, const std::optional<Finalist>& finalist
 Json result_json(const Result& result) {
     Json instances = Json::array();
     for (const InstanceResult& entry : result.instances) {
-        instances.push_back(with_knobs({{"id", entry.instance.id()},
+        instances.push_back(with_knobs({{"id", entry.id},
                                         {"supported", entry.refusal.empty()},
                                         {"reason", text_or_null(entry.refusal + entry.fault)},
                                         {"time_us", microseconds(entry.seconds)},
@@ -45,6 +45,8 @@ Json result_json(const Result& result) {
             {"default", finalist_json("id", result.default_pick)},
             {"peer", finalist_json("name", result.peer)},
             {"caveat", text_or_null(result.caveat)},
+            {"timing", to_string(result.timing)},
+            {"count", result.count},
             {"resumed", result.resumed},
             {"speed_up", speed_up ? Json(*speed_up) : Json()},
             {"instances", std::move(instances)}};

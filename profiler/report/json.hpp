@@ -3,11 +3,15 @@
 
 #include <span>
 
+#include "report/output_file.hpp"
 #include "result.hpp"
 
 namespace ck::profiler {
 
 inline constexpr int results_format = 1;
+
+inline constexpr FileKind results_json_file{"results in JSON", R"({"format":1,"device":{)"},
+    instance_list_file{"a list of instances", R"({"format":1,"instances":[)"};
 
 std::string_view to_string(Status status);
 

@@ -4,7 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 #include <vector>
+
+#include "result.hpp"
 
 namespace ck::profiler {
 
@@ -17,6 +20,28 @@ inline std::string describe_spread(std::vector<double> ratios) {
     return fmt::format("over {} problems: geometric mean {:.3f}, median {:.3f}, lowest {:.3f}", count,
                        std::exp(log_sum / static_cast<double>(count)),
                        (ratios[(count - 1) / 2] + ratios[count / 2]) / 2, ratios.front());
+}
+
+/// A line for each ratio that some of the results have.
+inline std::vector<std::string> describe_ratios(std::span<const Result> results) {
+    constexpr std::pair<const char*, std::optional<double> (Result::*)() const> kinds[] = {
+        {"speed-up", &Result::speed_up},
+        {"speed-up of the default pick", &Result::default_speed_up},
+        {"default pick against the best", &Result::default_share}};
+    std::vector<std::string> lines;
+    for (const auto& [name, ratio_of] : kinds) {
+        std::vector<double> ratios;
+        int copied = 0;
+        for (const Result& result : results) {
+            const std::optional<double> ratio = (result.*ratio_of)();
+            if (ratio) ratios.push_back(*ratio);
+            copied += ratio && result.resumed ? 1 : 0;
+        }
+        if (ratios.empty()) continue;
+        lines.push_back(fmt::format("{} {}{}", name, describe_spread(ratios),
+                                    copied > 0 ? fmt::format(" ({} copied from an earlier run)", copied) : ""));
+    }
+    return lines;
 }
 
 }  // namespace ck::profiler

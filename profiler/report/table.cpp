@@ -23,20 +23,17 @@ void print_finalist(const Result& result, std::string_view role, const Finalist&
 }
 
 void print_ranked_rows(const Result& result) {
-    std::vector<std::pair<double, const InstanceResult*>> ranked;
-    for (const InstanceResult& entry : result.instances) {
-        if (entry.seconds) ranked.emplace_back(*entry.seconds, &entry);
-    }
+    const std::vector<const InstanceResult*> ranked = result.ranking();
     if (ranked.empty()) return;
-    std::ranges::sort(ranked);
     fmt::print("  {:<8}{:>11} {:>9} {:>8}  {}\n", "rank", "time (us)", "TFLOP/s", "GB/s", "instance");
     for (std::size_t i = 0; i < std::min(ranked.size(), rows_shown); ++i) {
-        const auto [seconds, entry] = ranked[i];
-        fmt::print("  {:<8}{}  {}{}{}\n", i + 1, rates(result, seconds), entry->instance.id(),
+        const InstanceResult* entry = ranked[i];
+        fmt::print("  {:<8}{}  {}{}{}\n", i + 1, rates(result, entry->seconds.value()), entry->id,
                    describe_split(entry->knobs), entry->checked ? "  verified" : "");
     }
     if (ranked.size() > rows_shown) fmt::print("  ({} more; --json has them all)\n", ranked.size() - rows_shown);
-    fmt::print("  timed afresh, in alternation:\n");
+    fmt::print("  timed afresh, in alternation, {}:\n",
+               result.timing == Timing::separated ? "with a small kernel between launches" : "back to back");
 }
 
 }  // namespace
@@ -60,9 +57,8 @@ void print_ranking(const Result& result, const Options& options) {
     fmt::print("{}\n", refusing > 0 && !options.explain ? " (--explain says why the others refuse)" : "");
 
     for (const InstanceResult& entry : result.instances) {
-        if (options.explain && !entry.refusal.empty())
-            fmt::print("  {} refuses: {}\n", entry.instance.id(), entry.refusal);
-        if (!entry.fault.empty()) fmt::print("  {} is WRONG: {}\n", entry.instance.id(), entry.fault);
+        if (options.explain && !entry.refusal.empty()) fmt::print("  {} refuses: {}\n", entry.id, entry.refusal);
+        if (!entry.fault.empty()) fmt::print("  {} is WRONG: {}\n", entry.id, entry.fault);
     }
     print_ranked_rows(result);
     if (result.best && result.best->seconds) print_finalist(result, "best", *result.best);
@@ -78,20 +74,15 @@ void print_overview(std::span<const Result> results) {
     const auto microseconds = [](const std::optional<Finalist>& finalist) {
         return finalist && finalist->seconds ? fmt::format("{:.2f}", *finalist->seconds * 1e6) : "-";
     };
-    constexpr std::string_view row = "{:<12}{:>11} {:>11} {:>9}  {}\n";
-    fmt::print(row, "status", "best (us)", "peer (us)", "speed-up", "problem");
-    std::vector<double> speed_ups, default_shares;
+    constexpr std::string_view row = "{:<12}{:>11} {:>11} {:>9} {:>6}  {}\n";
+    fmt::print(row, "status", "best (us)", "peer (us)", "speed-up", "count", "problem");
     for (const Result& result : results) {
         const std::optional<double> speed_up = result.speed_up();
-        if (speed_up) speed_ups.push_back(*speed_up);
-        if (result.default_pick && result.default_pick->seconds) {
-            default_shares.push_back(*result.best->seconds / *result.default_pick->seconds);
-        }
-        fmt::print(row, to_string(result.status), microseconds(result.best), microseconds(result.peer),
-                   speed_up ? fmt::format("{:.3f}", *speed_up) : "-", result.problem);
+        fmt::print(row, result.resumed ? "resumed" : to_string(result.status), microseconds(result.best),
+                   microseconds(result.peer), speed_up ? fmt::format("{:.3f}", *speed_up) : "-", result.count,
+                   result.problem);
     }
-    if (!speed_ups.empty()) fmt::print("speed-up {}\n", describe_spread(speed_ups));
-    if (!default_shares.empty()) fmt::print("default pick against the best {}\n", describe_spread(default_shares));
+    for (const std::string& line : describe_ratios(results)) fmt::print("{}\n", line);
 }
 
 void print_instance_list(std::span<const Instance> instances) {

@@ -4,14 +4,14 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
-#include <fstream>
 
 #include "ck/utility/data_type.hpp"
+#include "report/output_file.hpp"
 
 namespace ck::profiler {
 namespace {
+
+constexpr FileKind npy_file{"a NumPy array", "\x93NUMPY"};
 
 template <class Element>
 void write_npy(const std::filesystem::path& path, const Tensor& tensor, std::string_view descriptor) {
@@ -24,13 +24,10 @@ void write_npy(const std::filesystem::path& path, const Tensor& tensor, std::str
     std::vector<Element> elements(values.size());
     std::ranges::transform(values, elements.begin(), [](double value) { return static_cast<Element>(value); });
 
-    std::ofstream file(path, std::ios::binary);
-    file << "\x93NUMPY\x01" << '\0' << static_cast<char>(header.size() % 256) << static_cast<char>(header.size() / 256)
-         << header;
-    file.write(reinterpret_cast<const char*>(elements.data()),
-               static_cast<std::streamsize>(elements.size() * sizeof(Element)));
-    file.close();
-    if (!file) throw std::runtime_error(fmt::format("cannot write {}: {}", path.string(), std::strerror(errno)));
+    std::string contents = fmt::format("{}\x01{}{}{}{}", npy_file.mark, '\0', static_cast<char>(header.size() % 256),
+                                       static_cast<char>(header.size() / 256), header);
+    contents.append(reinterpret_cast<const char*>(elements.data()), elements.size() * sizeof(Element));
+    OutputFile(path, npy_file).write(contents);
 }
 
 void save(const Tensor& tensor, const std::filesystem::path& folder) {

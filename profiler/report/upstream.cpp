@@ -5,8 +5,12 @@
 
 #include <cmath>
 
+#include "ck/instances/registry.hpp"
+
 namespace ck::profiler {
 namespace {
+
+std::string_view short_name(const std::string& id) { return find_instance(id).value().name(); }
 
 // Without timing, the time is 0 and the rates are inf.
 struct Measurement {
@@ -15,12 +19,12 @@ struct Measurement {
     std::string_view name;
 
     Measurement(const Result& result, const UpstreamSummary& summary, const std::optional<double>& seconds,
-                Instance instance)
+                const std::string& id)
         : milliseconds(seconds.value_or(0) * 1e3),
           teraflops(seconds ? result.flop / 1e12 / *seconds : INFINITY),
           gigabytes(seconds ? summary.bytes.value_or(result.bytes) / 1e9 / *seconds : INFINITY),
           has_flop(summary.has_flop),
-          name(instance.name()) {}
+          name(short_name(id)) {}
 
     std::string text(int time_width) const {
         return fmt::format("{:>{}g} ms, {}{:g} GB/s, {}", milliseconds, time_width,
@@ -43,25 +47,20 @@ void print_upstream(const Task& task, const Result& result, const UpstreamSummar
     fmt::print("{}found {} instances\n", summary.before_count, result.instances.size());
     for (const InstanceResult& entry : result.instances) {
         if (!entry.refusal.empty()) {
-            fmt::print("{} does not support this problem\n", entry.instance.name());
+            fmt::print("{} does not support this problem\n", short_name(entry.id));
         } else if (!entry.fault.empty()) {
-            fmt::print("{} is WRONG: {}\n", entry.instance.name(), entry.fault);
+            fmt::print("{} is WRONG: {}\n", short_name(entry.id), entry.fault);
         } else {
             fmt::print(
-                "Perf: {}{}\n", Measurement(result, summary, entry.seconds, entry.instance).text(summary.time_width),
+                "Perf: {}{}\n", Measurement(result, summary, entry.seconds, entry.id).text(summary.time_width),
                 summary.split_label.empty() ? "" : fmt::format(", {} {}", summary.split_label, slices(entry.knobs)));
         }
     }
     if (!result.best || (summary.needs_timing && !result.best->seconds)) return;
-    for (const InstanceResult& entry : result.instances) {
-        if (entry.instance.id() == result.best->name) {
-            const Measurement best(result, summary, result.best->seconds, entry.instance);
-            fmt::print(fmt::runtime(summary.format + "\n"), fmt::arg("measurement", best.text(1)),
-                       fmt::arg("name", best.name), fmt::arg("time", best.milliseconds),
-                       fmt::arg("rate", best.teraflops), fmt::arg("bandwidth", best.gigabytes),
-                       fmt::arg("split", slices(result.best->knobs)));
-        }
-    }
+    const Measurement best(result, summary, result.best->seconds, result.best->name);
+    fmt::print(fmt::runtime(summary.format + "\n"), fmt::arg("measurement", best.text(1)), fmt::arg("name", best.name),
+               fmt::arg("time", best.milliseconds), fmt::arg("rate", best.teraflops),
+               fmt::arg("bandwidth", best.gigabytes), fmt::arg("split", slices(result.best->knobs)));
 }
 
 }  // namespace ck::profiler

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "bench.hpp"
+#include "device/number_format.hpp"
 #include "progress.hpp"
 #include "report/table.hpp"
 
@@ -80,6 +81,7 @@ private:
             fmt::format("{} {} {}", settings_.seed, to_string(signature_), fmt::underlying(magnitude));
         std::seed_seq seed(name.begin(), name.end());
         std::mt19937_64 seeds(seed);
+        const bool has_floats = !is_integer(signature_.a[0].type);
         const auto is_waiting = [&](const Entry& entry) { return entry.rounds < rounds && !entry.is_wrong; };
         for (int draw = 0; draw < max_draws && std::ranges::any_of(entries_, is_waiting); ++draw) {
             Dice dice(seeds()), other_dice(seeds());
@@ -99,7 +101,11 @@ private:
             const Knobs knobs = random_knobs(other_dice);
             // Small integers tie often in pooling, and give exact products.
             const Fill fill = other_dice.one_in(4) ? Fill::small_integers : Fill::uniform;
-            for (const auto& [line, trial] : trials) hold(trial, knobs, fill);
+            for (const auto& [line, trial] : trials) {
+                hold(trial, knobs, {.fill = fill});
+                if (has_floats && magnitude != Magnitude::large && other_dice.one_in(2))
+                    hold(trial, knobs, {.fill = fill, .seed = static_cast<std::uint64_t>(draw), .has_nans = true});
+            }
         }
     }
 
@@ -138,13 +144,13 @@ private:
         return draw.task;
     }
 
-    void hold(const Trial& trial, const Knobs& knobs, Fill fill) {
-        Bench bench(*trial.task, {.fill = fill});
+    void hold(const Trial& trial, const Knobs& knobs, const BenchSettings& data) {
+        Bench bench(*trial.task, data);
         for (Entry* entry : trial.entries) {
             const Plan plan(entry->instance, trial.task->problem(), knobs, *entry->device);
             const auto describe = [&](std::string_view fault) {
-                return fmt::format("{} is wrong{}: {}\n  in {}", plan.instance().id(), describe_split(plan.knobs()),
-                                   fault, trial.task->line());
+                return fmt::format("{} is wrong{}{}: {}\n  in {}", plan.instance().id(), describe_split(plan.knobs()),
+                                   data.has_nans ? " with NaNs in its input" : "", fault, trial.task->line());
             };
             std::string fault;
             try {

@@ -18,7 +18,7 @@ Shape read_shape(const FlagValues& values) {
 
 std::unique_ptr<Task> make_pool_task(const FlagValues& values) {
     const bool is_average = read_choice(values, "mode", "max", "avg");
-    for (const char* flag : {"indices", "propagate-nan"}) {
+    for (const char* flag : {"indices", "propagate-nan", "skip-nan"}) {
         if (is_average && values.contains(flag)) invalid("--{} needs --mode max", flag);
     }
     if (!is_average && values.contains("exclude-pad")) invalid("--exclude-pad needs --mode avg");
@@ -26,7 +26,8 @@ std::unique_ptr<Task> make_pool_task(const FlagValues& values) {
     if (shape.window.strides.empty()) shape.window.strides = shape.window.lengths;
     shape.x.strides = read_sizes(values, "x-strides");
     shape.y.strides = read_sizes(values, "y-strides");
-    shape.propagate_nan = values.contains("propagate-nan");
+    shape.propagate_nan = !values.contains("skip-nan");
+    if (!shape.propagate_nan && values.contains("propagate-nan")) invalid("--skip-nan contradicts --propagate-nan");
     shape.count_include_pad = !values.contains("exclude-pad");
     return std::make_unique<PoolTask>(
         PoolSettings{.type = read_type(values),
@@ -74,7 +75,8 @@ std::vector<NamedCommand> window_commands() {
                                 {"mode", "MODE", "max or avg [max]"},
                                 {"dir", "DIR", "fwd or bwd [fwd]"},
                                 {"indices", nullptr, "Also write where each maximum is"},
-                                {"propagate-nan", nullptr, "A NaN is its window's maximum"},
+                                {"propagate-nan", nullptr, "A NaN is its window's maximum, which is the default"},
+                                {"skip-nan", nullptr, "A NaN never wins"},
                                 {"exclude-pad", nullptr, "An average's divisor leaves out the padding"},
                                 {"flat", nullptr, "Max backward as a scatter that lacks the geometry"},
                                 {"x-strides", "N,...", "Of the input: N, C, spatial [channels-last]"},

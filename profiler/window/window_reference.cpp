@@ -137,7 +137,8 @@ struct PoolBackward {
             if (is_max && value_of(indices, first + out) == static_cast<double>(x.offset(index)))
                 sum += value_of(y, first + out);
         }
-        values[index] = sum;
+        // Thirds that make a whole number must not fall just short of it.
+        values[index] = is_integer(y.type) ? ldexp(rint(ldexp(sum, 36)), -36) : sum;
     }
 };
 

@@ -52,7 +52,7 @@ std::string PoolTask::line() const {
                        flag_value(settings_.type), shape_.n, shape_.c) +
            window_flags("window", shape_.input, shape_.window) + sizes_flag("output", given.output) +
            sizes_flag("x-strides", given.x.strides) + sizes_flag("y-strides", given.y.strides) +
-           (is_forward() && has_indices() ? " --indices" : "") + (shape_.propagate_nan ? " --propagate-nan" : "") +
+           (is_forward() && has_indices() ? " --indices" : "") + (shape_.propagate_nan ? "" : " --skip-nan") +
            (shape_.count_include_pad ? "" : " --exclude-pad") + (settings_.is_flat ? " --flat" : "");
 }
 
@@ -89,11 +89,8 @@ void PoolTask::compute_reference(std::span<const TensorView> inputs, double* exp
 Tolerance PoolTask::tolerance(Fill fill, std::size_t) const {
     const auto taps = static_cast<double>(count_of(shape_.window.lengths));
     const double bound = fill_bound(fill, settings_.type);
-    const bool is_integer = settings_.type == DataType::i8;
-    if (settings_.mode != PoolMode::average)
-        return {.absolute = is_forward() || is_integer ? 0 : sum_error(taps, bound)};
-    if (is_forward()) return {.absolute = is_integer && taps < 0x1p16 ? 0 : sum_error(taps, bound) / taps};
-    return {.absolute = sum_error(taps, bound)};
+    if (settings_.type == DataType::i8 || (is_forward() && settings_.mode != PoolMode::average)) return {};
+    return {.absolute = sum_error(taps, bound) / (is_forward() ? taps : 1)};
 }
 
 std::string UnfoldTask::line() const {
