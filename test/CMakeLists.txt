@@ -33,17 +33,29 @@ add_executable(ck_tests
   fuzz/readers.cpp
   fuzz/replay_test.cpp
   gemm_limits_test.cpp
+  host_process_test.cpp
+  manual_test.cpp
+  overlap_test.cpp
   pipeline_selector_test.cpp
   plan_test.cpp
   problem_test.cpp
+  released_files_test.cpp
   strided_problem_test.cpp
   sweep_test.cpp
+  users_files_test.cpp
   verification_test.cpp
   work_split_test.cpp)
 target_link_libraries(ck_tests PRIVATE ck_instance_tests)
-target_compile_definitions(ck_tests PRIVATE CK_FUZZ_INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/inputs")
-add_dependencies(ck_tests ckProfiler tile_example_permute)
+target_include_directories(ck_tests SYSTEM PRIVATE ${CK_RE2_INCLUDE_DIRS})
+target_compile_definitions(ck_tests PRIVATE CK_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
+add_dependencies(ck_tests ckProfiler tile_example_permute ck_host_program ck_intruder)
 gtest_discover_tests(ck_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+add_executable(ck_host_program host/host_program.cpp)
+target_link_libraries(ck_host_program PRIVATE ck_instances OpenMP::OpenMP_CXX)
+add_library(ck_intruder MODULE host/intruder.cpp)
+set_target_properties(ck_intruder PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 
 # Programs of their own, since they add to the registry.
 add_executable(ck_tuning_tests tuning_test.cpp support/native_platform.cpp support/gemm_case.cpp)
@@ -95,6 +107,9 @@ add_test(NAME ConvBuilder.NamesTheFieldThatIsWrong
 
 add_test(NAME Generator.ReadsTablesAndNamesBadLines
          COMMAND ${CMAKE_COMMAND} -DWORK=${CMAKE_CURRENT_BINARY_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/cmake/generator_test.cmake)
+
+add_test(NAME Build.SaysWhatItDoesWithAnUnknownGpu
+         COMMAND ${CMAKE_COMMAND} -DWORK=${CMAKE_CURRENT_BINARY_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/cmake/find_gpus_test.cmake)
 
 if(complete AND CK_BUILD_EXAMPLES)
   get_directory_property(examples DIRECTORY ../examples BUILDSYSTEM_TARGETS)

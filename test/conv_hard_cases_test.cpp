@@ -131,6 +131,46 @@ TEST_F(ConvHardCases, ANanThatNoWindowReadsStaysOutOfTheWeightGradient) {
     }
 }
 
+TEST_F(ConvHardCases, ANanInACornerReachesOnlyTheTapsThatMeetIt) {
+    constexpr std::int64_t n = 2, height = 9, channel = 5;
+    const std::int64_t channels = is_emulated() ? 8 : 64;
+    for (const std::int64_t width : is_emulated() ? Sizes{9} : Sizes{4, 9, 14, 62, 63, 64, 65, 130}) {
+        for (const std::int64_t groups : {std::int64_t{1}, channels}) {
+            const std::int64_t c = channels / groups;
+            const ConvTask task =
+                plain_conv(conv_bwd_weight, f16, {groups, n, c, c, {height, width}, {{3, 3}, {}, {}, {1, 1}}});
+            for (const auto& [h, w] : {std::array<std::int64_t, 2>{0, 0}, {0, width - 1}, {height - 1, width - 1}}) {
+                const Values dy(n * channels * height * width, 1);
+                Values x(dy.size(), 0), dw(channels * c * 9, 0);
+                // The axes are G, N, C, H, W and G, K, C, Y, X.
+                x[(((channel / c * n + 1) * c + channel % c) * height + h) * width + w] = NAN;
+                for (std::int64_t i = 0; i < std::ssize(dw); ++i) {
+                    const bool is_met = i / 3 % 3 != (h == 0 ? 2 : 0) && i % 3 != (w == 0 ? 2 : 0);
+                    if (is_met && i / (9 * c * c) * c + i / 9 % c == channel) dw[i] = NAN;
+                }
+                expect_values(task, {dy, x}, {dw});
+            }
+        }
+    }
+}
+
+TEST_F(ConvHardCases, ANanPassesThroughEachActivation) {
+    for (const std::int64_t groups : {1, 8}) {
+        for (const char* epilogue : {"bias_relu", "clamp", "bias_clamp"}) {
+            const std::int64_t c = 8 / groups;
+            const ConvTask task(
+                {.shape = {groups, 1, c, c, {4, 4}, {{3, 3}}}, .epilogue = &profiler::find_epilogue(epilogue)});
+            std::vector<Values> inputs;
+            for (const profiler::TensorSpec& input : task.inputs()) inputs.emplace_back(input.count(), 1);
+            std::ranges::fill(inputs[0], -1);
+            inputs[0][0] = NAN;
+            Values y(8 * 4, 0);
+            for (std::int64_t k = 0; k < c; ++k) y[4 * k] = NAN;
+            expect_values(task, inputs, {y});
+        }
+    }
+}
+
 TEST_F(ConvHardCases, OutputIsAView) {
     expect_correct(plain_conv(
         conv_fwd, f32,

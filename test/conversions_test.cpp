@@ -55,7 +55,8 @@ TYPED_TEST(Conversions, RoundToNearestWithTiesToEven) {
 }
 
 TEST(TypeConvert, FollowsComposableKernelAtTheEdges) {
-    EXPECT_EQ(type_convert<float>(type_convert<bhalf_t>(259.0F)), 258);
+    EXPECT_EQ(type_convert<float>(type_convert<bhalf_t>(259.0F)), 260);
+    EXPECT_EQ(type_convert<float>(type_convert<bhalf_t>(257.0F)), 256);
     EXPECT_EQ(type_convert<float>(bf16_convert_rtn<bhalf_t>(259.0F)), 260);
     EXPECT_EQ(type_convert<float>(type_convert<half_t>(1e6F)), INFINITY);
     EXPECT_EQ(type_convert<float>(type_convert<f8_ocp_t>(-1e6F)), -448);

@@ -1,7 +1,7 @@
 // Inputs of the kinds that make GEMM kernels go wrong, each on every instance that accepts it.
 #include "ck/tensor_operation/gpu/element/element_wise_operation.hpp"
 #include "device/number_format.hpp"
-#include "support/gemm_case.hpp"
+#include "support/strided_case.hpp"
 
 namespace ck::test {
 namespace {
@@ -125,7 +125,7 @@ TEST_F(GemmHardCases, OutputsRoundToNearestEven) {
     }
 }
 
-TEST_F(GemmHardCases, Int8ExtremesAreExactInI32AndWrapInI8) {
+TEST_F(GemmHardCases, Int8ExtremesAreExactInI32AndSaturateInI8) {
     for (const auto& [value, sum] : {std::pair{127, 1032256}, {-128, 1048576}}) {
         for (const DataType out : {i32, i8}) {
             GemmSettings settings = plain_gemm(i8, {.m = 16, .n = 16, .k = 64});
@@ -133,8 +133,38 @@ TEST_F(GemmHardCases, Int8ExtremesAreExactInI32AndWrapInI8) {
             GemmCase gemm(settings);
             gemm.assign(0, all(value));
             gemm.assign(1, all(value));
-            gemm.expect_values(all(out == i32 ? sum : sum % 256));
+            gemm.expect_values(all(out == i32 ? sum : 127));
+            gemm.assign(1, all(value > 0 ? -128 : 127));
+            gemm.expect_values(all(out == i32 ? -1040384 : -128), {.split_k = 2});
         }
+    }
+}
+
+TEST_F(GemmHardCases, Int8SumsPastAnI32Saturate) {
+    if (is_emulated()) GTEST_SKIP() << "it is too deep to emulate";
+    constexpr std::int64_t depth = 5 << 16;
+    GemmSettings settings = plain_gemm(i8, {.m = 2, .n = 16, .k = depth});
+    settings.out.type = i32;
+    GemmCase gemm(settings);
+    gemm.assign(1, all(-128));
+    // The second row passes the limit on its way, and comes back.
+    gemm.assign(0, [](std::int64_t row, std::int64_t k) { return row == 0 || k < depth / 2 ? -128 : 127; });
+    const auto sums = [](std::int64_t row, std::int64_t) { return row == 0 ? INT32_MAX : 128 * depth / 2; };
+    gemm.expect_values(sums);
+    gemm.expect_values(sums, {.split_k = 1});
+}
+
+TEST_F(GemmHardCases, ANanPassesThroughEachActivation) {
+    constexpr std::int64_t side = 16, row = 3;
+    Values a(side * side, -1), out(side * side, 0);
+    a[row * side + 5] = NAN;
+    std::fill_n(out.begin() + row * side, side, NAN);
+    for (const char* epilogue : {"bias_relu", "bias_add_relu", "clamp", "bias_clamp"}) {
+        const profiler::GemmTask task(with_epilogue(plain_gemm(f16, {side, side, side}), epilogue));
+        std::vector<Values> inputs;
+        for (const profiler::TensorSpec& input : task.inputs()) inputs.emplace_back(input.count(), 1);
+        inputs[0] = a;
+        expect_values(task, inputs, {out});
     }
 }
 

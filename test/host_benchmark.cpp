@@ -59,6 +59,25 @@ void measure(const char* name, const std::function<ck::Problem(std::int64_t)>& p
                 time_each([&] { split.launch(arguments); }), time_each([&] { ck::run(problem, arguments); }));
 }
 
+/// Waiting after each call, which is when a pool that does not keep its memory would give it back.
+void measure_borrowing(const ck::Problem& problem) {
+    const ck::DeviceBuffer in(1 << 25), out(1 << 20), workspace(ck::pick(problem).workspace_bytes());
+    ck::throw_on_failure(hipMemset(in.data(), 0, in.size()), "clearing");
+    const auto time_with = [&](ck::Workspace given) {
+        return microseconds([&] {
+            ck::run(problem, {.a = in.data(), .b = in.data(), .out = out.data(), .workspace = given});
+            ck::throw_on_failure(hipDeviceSynchronize(), "waiting");
+        });
+    };
+    std::vector<double> given, borrowed;
+    for (int round = 0; round < (CK_BACKEND_CPU ? 21 : 1001); ++round) {
+        given.push_back(time_with({workspace.data(), workspace.size()}));
+        borrowed.push_back(time_with({}));
+    }
+    std::printf("run and wait, with a workspace of %zu bytes: %.1f us if given, %.1f us if borrowed\n",
+                workspace.size(), median(given), median(borrowed));
+}
+
 }  // namespace
 
 int main() try {
@@ -83,6 +102,7 @@ int main() try {
     measure("permute", [&](std::int64_t size) {
         return ck::make_permute_problem(ck::permute_signature(f16), {{size, 64, 14, 14}, {0, 2, 3, 1}});
     });
+    measure_borrowing(ck::make_problem(ck::gemm_signature(rows, columns, rows), {256, 256, 65536}));
 #if CK_BACKEND_CPU
     std::puts("On a CPU a launch includes the work itself.");
 #else

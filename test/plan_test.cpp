@@ -37,7 +37,7 @@ TEST_F(Launch, NamesTheArgumentThatIsWrong) {
     };
     EXPECT_TRUE(fails_with("the pointer to B is null", launch_with([](Arguments& bad) { bad.b = nullptr; })));
     EXPECT_TRUE(fails_with("has 0 D pointers", launch_with([](Arguments& bad) { bad.ds = {}; })));
-    EXPECT_TRUE(fails_with("at the address of A", launch_with([](Arguments& bad) { bad.a = bad.out; })));
+    EXPECT_TRUE(fails_with("overlaps A", launch_with([](Arguments& bad) { bad.a = bad.out; })));
     EXPECT_TRUE(fails_with("bilinear has parameters", launch_with([](Arguments& bad) { bad.epilogue = {}; })));
     EXPECT_TRUE(fails_with(
         "is scale but", launch_with([](Arguments& bad) { bad.epilogue = tensor_operation::element_wise::Scale(2); })));

@@ -56,6 +56,22 @@ TEST(MiopenLogs, PoolingsComeInTwoForms) {
                     "--pad 0,0,0"});
 }
 
+TEST(MiopenLogs, AGroupedTransposedConvolutionCountsOneGroup) {
+    const Lines named{
+        "conv --dir bwd_data --dtype f32 --layout nchw --n 1 --c 12 --k 8 --groups 4 --input 7,7 "
+        "--filter 3,3 --stride 1,1 --pad 0,0 --dilation 1,1 --output 5,5"};
+    EXPECT_EQ(lines_of("MIOpenDriver conv -n 1 -c 8 -k 3 -g 4 -H 5 -W 5 -m trans -F 1"), named);
+    EXPECT_EQ(lines_of("MIOpenDriver conv -n 1 -c 8 --out_channels 12 -g 4 -H 5 -W 5 -m trans -F 1"), named);
+}
+
+TEST(MiopenLogs, BackwardPoolingIsLoggedAsZeroOrTwo) {
+    for (const char* direction : {"0", "2"}) {
+        const Lines lines = lines_of(fmt::format("MIOpenDriver pool -n 1 -c 4 -H 5 -W 5 -m max -F {}", direction));
+        ASSERT_EQ(lines.size(), 1);
+        EXPECT_TRUE(lines[0].ends_with("--dir bwd")) << lines[0];
+    }
+}
+
 TEST(MiopenLogs, WhatCannotBeTranslatedIsNamed) {
     EXPECT_EQ(
         lines_of("MIOpenDriver bnorm -n 1\rMIOpenDriver conv -n\r\nMIOpenDriver conv -z same\nMIOpenDriver conv -A 1\n"
@@ -95,6 +111,50 @@ TEST_F(Sweep, RunsALogPastItsBadLines) {
     EXPECT_EQ(std::ranges::count(results("all.json"), "ok",
                                  [](const auto& one) { return one["status"].template get<std::string>(); }),
               5);
+}
+
+TEST_F(Sweep, RunsLinesAsPeoplePasteThem) {
+    const std::string conv = "conv -n 1 -c 4 -k 6 -W 5 -F 1 -H ";
+    std::ofstream file(folder / "pasted.txt");
+    file << "OMP_NUM_THREADS=2 ./bin/ckProfiler gemm --m 1 \\\r\n  --n 8 --k 8\n"
+         << "\"gemm --m 2 --n 8 --k 8\"\n"
+         << "MIOpenDriver: " << conv << "3\n"
+         << "MIOpenDriver " << conv << "4 -M 0\n"
+         << "MIOpenDriver " << conv << "5 --out_layout NHWC\n";
+    for (int i = 0; i < 19; ++i) file << "gemm --m 3 --n 8 --k 8\n";
+    file << "gemm --k 8 --n 8 --m 3 --dtype f16" << std::flush;
+    const Outcome outcome = run("run pasted.txt --no-time --json all.json");
+    EXPECT_EQ(outcome.status, 0) << outcome.errors;
+    const nlohmann::json all = results("all.json");
+    ASSERT_EQ(all.size(), 6);
+    EXPECT_TRUE(all[4]["problem"].get<std::string>().find("--y-strides") != std::string::npos) << all[4]["problem"];
+    EXPECT_EQ(all[5]["count"], 20);
+}
+
+TEST_F(Sweep, AnInterruptDoesNotWaitForALongProblem) {
+    // The last would take minutes on a GPU, and hours on a CPU.
+    std::ofstream(folder / "work.txt") << "gemm --m 8 --n 8 --k 8 --budget 0\ngemm --m 9 --n 8 --k 8 --budget 0\n"
+                                          "gemm 1 1 1 1 0 1 2048 2048 2048 -1 -1 -1 1 100000\n";
+    EXPECT_EQ(interrupt("TERM").status, 128 + SIGTERM);
+    EXPECT_EQ(results("first.json").size(), 2);
+}
+
+TEST_F(Sweep, ResumingKeepsWholeResultsAndPassesNoneAsMeasured) {
+    std::ofstream(folder / "work.txt") << "gemm --m 8 --n 8 --k 8\n";
+    const std::string command = "run work.txt --db tuned.jsonl --json all.json";
+    ASSERT_EQ(run(command).status, 0);
+    fs::copy(folder / "all.json", folder / "measured.json");
+    ASSERT_EQ(run(command).status, 0);
+    const nlohmann::json measured = results("measured.json")[0], resumed = results("all.json")[0];
+    EXPECT_EQ(resumed["resumed"], true);
+    EXPECT_EQ(resumed["default"]["id"], measured["default"]["id"]);
+    EXPECT_EQ(resumed["timing"], to_string(default_timing));
+    ASSERT_EQ(resumed["instances"].size(), measured["instances"].size());
+    EXPECT_NEAR(resumed["instances"][0]["time_us"], measured["instances"][0]["time_us"], 1e-6);
+
+    const Outcome comparison = run("compare measured.json all.json");
+    EXPECT_EQ(comparison.status, 1);
+    EXPECT_NE(comparison.output.find("\nCOPIED"), std::string::npos) << comparison.output;
 }
 
 TEST_F(Sweep, AnInterruptedRunKeepsItsResultsAndResumes) {

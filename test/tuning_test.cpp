@@ -118,6 +118,26 @@ TEST_F(Tuning, AFileThatCannotBeWrittenFailsNoRun) {
     EXPECT_EQ(pick(gemm(8)).instance(), winner.plan.instance());
 }
 
+TEST_F(Tuning, AFileOfAnotherKindIsNeverWrittenTo) {
+    std::ofstream(path) << "gemm --m 8 --n 8 --k 8\n";
+    use_tuning_file(path);
+    tune(gemm(8));
+    EXPECT_TRUE(warned("something other than tuning entries"));
+    EXPECT_EQ(contents(path), "gemm --m 8 --n 8 --k 8\n");
+}
+
+TEST_F(Tuning, ARelativePathOutlastsAChangeOfFolder) {
+    const fs::path before = fs::current_path();
+    fs::create_directory(folder / "other");
+    fs::current_path(folder);
+    use_tuning_file("tuned.jsonl");
+    fs::current_path("other");
+    tune(gemm(8));
+    fs::current_path(before);
+    EXPECT_EQ(TuningFile(path).size(), 1);
+    EXPECT_TRUE(fs::is_empty(folder / "other"));
+}
+
 TEST_F(Tuning, SixteenWritersLoseNothing) {
     constexpr int writers = 16, each = 40;
     std::latch start(writers);
@@ -207,6 +227,16 @@ TEST_F(Tuning, MergingKeepsTheFasterWinner) {
     EXPECT_EQ(TuningFile(path).merge(slow), 1);
     EXPECT_EQ(TuningFile(path).merge(slow), 0);
     EXPECT_DOUBLE_EQ(TuningFile(path).find(gemm(8)).value().seconds, 1e-6);
+}
+
+TEST_F(Tuning, ATimeTakenBackToBackNeverDisplacesASeparatedOne) {
+    TuningFile flattered, separated;
+    flattered.store({pick_default(gemm(8)), 1e-6, Timing::back_to_back});
+    separated.store({pick_default(gemm(8)), 2e-6, Timing::separated});
+    EXPECT_EQ(TuningFile(path).merge(flattered), 1);
+    EXPECT_EQ(TuningFile(path).merge(separated), 1);
+    EXPECT_EQ(TuningFile(path).merge(flattered), 0);
+    EXPECT_EQ(TuningFile(path).find(gemm(8)).value().timing, Timing::separated);
 }
 
 TEST_F(Tuning, EveryOperatorsWinnerIsConfirmed) {
@@ -385,6 +415,22 @@ TEST_F(Tuning, TheCApiTunesRunsAndNamesWhatIsWrong) {
     ck_plan* plan = nullptr;
     EXPECT_TRUE(refused(ck_plan_create(problem, "gone", 0, &plan), "no instance gone"));
     ck_problem_destroy(problem);
+}
+
+TEST_F(Tuning, ASignatureThatDoesNotExistListsTheNearestThatDo) {
+    const std::string tensors = "gemm:a=f16.row:b=f16.col";
+    for (const char* rest : {":d=f16.row:out=f16.row:epilogue=bias_relu", ":out=f16.row:epilogue=add_relu"}) {
+        ck_gemm_shape shape{};
+        shape.m = shape.n = shape.k = shape.batch = 8;
+        ck_problem* problem = nullptr;
+        ck_plan* plan = nullptr;
+        const ck_status made = ck_gemm_problem((tensors + rest).c_str(), &shape, &problem);
+        EXPECT_EQ(made == CK_SUCCESS ? ck_plan_create(problem, nullptr, 0, &plan) : made, CK_UNSUPPORTED);
+        EXPECT_NE(std::string(ck_last_error()).find("\n  " + tensors + ":d=f16.row:out=f16.row:epilogue=add_relu"),
+                  std::string::npos)
+            << ck_last_error();
+        ck_problem_destroy(problem);
+    }
 }
 
 }  // namespace

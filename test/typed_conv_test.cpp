@@ -2,7 +2,8 @@
 #include <gtest/gtest.h>
 
 #include "../examples/device_vector.hpp"
-#include "ck/tensor_operation/gpu/device/device_conv_fwd.hpp"
+#include "ck/library/tensor_operation_instance/gpu/convolution_backward_data.hpp"
+#include "ck/library/tensor_operation_instance/gpu/convolution_forward.hpp"
 #include "support/device_test.hpp"
 #include "support/typed_convs.hpp"
 
@@ -69,6 +70,25 @@ TEST_F(TypedConv, BackwardDataMayReadItsOwnResult) {
         return op.MakeArgumentPointer(dy.data(), taps.data(), {result}, result, y, strides, w, strides, {x}, {strides},
                                       x, strides, {1}, {1}, {0}, {0}, {}, {}, {2, -1});
     });
+}
+
+TEST_F(TypedConv, TheOperatorsOfOneGroupArePackedAndChannelsLast) {
+    using namespace tensor_layout::convolution;
+    // Two channels in and one out.
+    const DeviceBuffer in = upload(Floats{1, 2, 3, 4, 5, 6}), taps = upload(Floats{1, 10, 100, 1000}),
+                       dy = upload(Floats{1, 2});
+    using ToOutput = DeviceConvFwd<1, NWC, KXC, NWK, float, float, float, P, P, P>;
+    expect_all<ToOutput>({-1, -1}, {4321, 6543}, [&](ToOutput& op, void* result) {
+        return op.MakeArgumentPointer(in.data(), taps.data(), result, 1, 1, 2, {3}, {2}, {2}, {1}, {1}, {0}, {0}, {},
+                                      {}, {});
+    });
+    using ToInput = DeviceConvBwdData<2, NHWC, KYXC, NHWK, float, float, float, P, P, P>;
+    expect_all<ToInput>(Floats(6, -1), {1, 10, 102, 1020, 200, 2000}, [&](ToInput& op, void* result) {
+        return op.MakeArgumentPointer(result, taps.data(), dy.data(), 1, 1, 2, {1, 3}, {1, 2}, {1, 2}, {1, 1}, {1, 1},
+                                      {0, 0}, {0, 0}, {}, {}, {});
+    });
+    using ChannelsFirst = DeviceConvFwd<2, NCHW, KCYX, NKHW, float, float, float, P, P, P>;
+    EXPECT_TRUE(DeviceOperationInstanceFactory<ChannelsFirst>::GetInstances().empty());
 }
 
 TEST_F(TypedConv, BackwardWeightOverwritesAndNamesAMismatch) {

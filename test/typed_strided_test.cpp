@@ -1,6 +1,8 @@
 // The typed pooling, permute and im2col operators, used as Composable Kernel's clients use them. It is C++17.
 #include <gtest/gtest.h>
 
+#include <cmath>
+
 #include "../examples/device_vector.hpp"
 #include "ck/library/tensor_operation_instance/gpu/avg_pool3d_bwd.hpp"
 #include "ck/library/tensor_operation_instance/gpu/conv_tensor_rearrange.hpp"
@@ -56,6 +58,17 @@ TEST_F(TypedStrided, PoolsIn2dOnThe3dOperatorWithZerosForTheUnusedAxis) {
     EXPECT_EQ(download<int>(indices), (std::vector<int>{5, 2}));
     EXPECT_THROW(make(*instance::DeviceOperationInstanceFactory<Op>::GetInstances()[0], nullptr, nullptr, {1, 2, 3}),
                  std::runtime_error);
+}
+
+TEST_F(TypedStrided, PoolingTakesASurplusStrideAndPassesOverNan) {
+    using Op = DevicePoolFwd<5, 3, float, float, std::int32_t, NDHWC, NDHWC, ReduceTensorOp::MAX, true>;
+    const DeviceBuffer indices(2 * sizeof(int));
+    expect_all<Op>({1, NAN, NAN, 4, 5, 3, 7, 2}, {-1, -1}, {5, 7}, [&](Op& op, const void* in, void* out) {
+        return op.MakeArgumentPointer(in, out, indices.data(), {1, 1, 1, 2, 4}, {1, 2, 2}, {1, 1, 1, 1, 2},
+                                      {8, 1, 0, 4, 1}, {2, 1, 0, 0, 2, 1}, {2, 1, 0, 0, 2, 1}, {0, 2, 2}, {0, 1, 1},
+                                      {0, 0, 0}, {0, 0, 0}, {2, 3, 4});
+    });
+    EXPECT_EQ(download<int>(indices), (std::vector<int>{4, 6}));
 }
 
 TEST_F(TypedStrided, MaxBackwardNeedsNoWorkspace) {

@@ -53,17 +53,18 @@ TEST_F(WindowHardCases, NanAndMinusInfinityInMaxPooling) {
             shape.window.lengths.back() = 2;
             shape.window.strides = shape.window.lengths;
             expect_values(PoolTask({type, PoolMode::max_with_indices, forward, shape}), {x},
-                          {{1, 1, low, -7}, {0, 3, 4, 6}});
-            shape.propagate_nan = true;
-            expect_values(PoolTask({type, PoolMode::max_with_indices, forward, shape}), {x},
                           {{nan, nan, low, -7}, {1, 2, 4, 6}});
+            expect_values(PoolTask({type, PoolMode::max, forward, shape}), {x}, {{nan, nan, low, -7}});
+            shape.propagate_nan = false;
+            expect_values(PoolTask({type, PoolMode::max_with_indices, forward, shape}), {x},
+                          {{1, 1, low, -7}, {0, 3, 4, 6}});
         }
     }
 }
 
 TEST_F(WindowHardCases, NanAndMinusInfinityBesidePaddingInWideVectors) {
     // Each channel is a 2 x 2 image that one 3 x 3 window covers, and only the first has a NaN.
-    PoolShape shape{.n = 1, .c = 8, .input = {2, 2}, .window = {{3, 3}, {2, 2}, {}, {1, 1}}};
+    PoolShape shape{.n = 1, .c = 8, .input = {2, 2}, .window = {{3, 3}, {2, 2}, {}, {1, 1}}, .propagate_nan = false};
     Values x(32, -HUGE_VAL), y(8, -HUGE_VAL), indices(8);
     x[2] = NAN;
     std::iota(indices.begin(), indices.end(), 0);
@@ -87,6 +88,24 @@ TEST_F(WindowHardCases, TheDivisorCountsPaddingOnlyIfAskedAndOverhangNever) {
     shape.count_include_pad = false;
     expect(shape, 21, 4);
     expect({.n = 1, .c = 1, .input = {7}, .window = {{3}, {2}, {}, {0}, {1}}, .output = {4}}, 10.5, 2.5);
+}
+
+TEST_F(WindowHardCases, AWholeNumberGradientIsNotTruncatedToTheOneBelow) {
+    // In the middle it is 1/3 - 37/3 + 39/3.
+    const PoolShape shape{.n = 1, .c = 1, .input = {5}, .window = {{3}, {1}, {}, {1}}, .count_include_pad = false};
+    expect_values(PoolTask({i8, PoolMode::average, backward, shape}), {{0, 1, -37, 39, 0}}, {{0, -12, 1, 0, 13}});
+    expect_values(PoolTask({i8, PoolMode::average, backward, shape}), {{0, -1, 37, -39, 0}}, {{0, 12, -1, 0, -13}});
+}
+
+TEST_F(WindowHardCases, IntegerGradientsSaturate) {
+    const PoolShape shape{.n = 1, .c = 1, .input = {4}, .window = {{3}}};
+    for (const bool is_flat : {false, true}) {
+        const PoolTask task({i8, PoolMode::max, backward, shape, is_flat});
+        expect_values(task, {{100, 100}, {1, 1}}, {{0, 127, 0, 0}});
+        expect_values(task, {{-100, -100}, {2, 2}}, {{0, 0, -128, 0}});
+    }
+    const UnfoldShape windows{.n = 1, .c = 1, .input = {3}, .window = {{2}}};
+    expect_values(UnfoldTask(col2im_signature(i8), windows), {{100, -100, -100, 1}, {100, 0, 1}}, {{127, -128, 2}});
 }
 
 TEST_F(WindowHardCases, AVeryWideWindow) {

@@ -10,7 +10,7 @@ namespace {
 class FuzzInputs : public DeviceTest, public testing::WithParamInterface<const char*> {};
 
 TEST_P(FuzzInputs, AreReadOrRefused) {
-    std::ifstream file(std::string(CK_FUZZ_INPUTS "/") + GetParam() + ".txt");
+    std::ifstream file(std::string(CK_SOURCE_FOLDER "/test/fuzz/inputs/") + GetParam() + ".txt");
     if (!file) GTEST_SKIP() << "the source tree is not here";
     for (std::string line; std::getline(file, line);) EXPECT_NO_THROW(read_any_text(GetParam(), line)) << line;
     set_warning_handler({});

@@ -26,6 +26,11 @@ inline std::string contents(const fs::path& path) {
     return text.str();
 }
 
+inline fs::path program_folder() { return fs::read_symlink("/proc/self/exe").parent_path(); }
+
+/// The path of test/host/intruder.cpp as a library.
+inline std::string intruder() { return program_folder() / "ck_intruder.so"; }
+
 class CommandLine : public testing::Test {
 protected:
     void SetUp() override { fs::create_directories(folder); }
@@ -37,9 +42,8 @@ protected:
 
     /// Runs in the test's own folder, with this build's programs on the path.
     Outcome shell(const std::string& script) const {
-        const std::string command =
-            fmt::format("cd '{}' && PATH='{}':$PATH && {{ {}\n}} >output 2>errors", folder.string(),
-                        fs::read_symlink("/proc/self/exe").parent_path().string(), script);
+        const std::string command = fmt::format("cd '{}' && PATH='{}':$PATH && {{ {}\n}} >output 2>errors",
+                                                folder.string(), program_folder().string(), script);
         const int status = std::system(command.c_str());
         return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, contents(folder / "output"), contents(folder / "errors")};
     }

@@ -76,8 +76,10 @@ inline void expect_values(const profiler::Task& task, const std::vector<Values>&
         }
         for (std::size_t i = 0; i < outputs.size(); ++i) {
             const Values got = bench.outputs()[i].to_host();
-            EXPECT_TRUE(std::ranges::equal(got, outputs[i], same))
-                << plan.instance().id() << " gave " << testing::PrintToString(got) << ": " << task.line();
+            ASSERT_EQ(got.size(), outputs[i].size());
+            const auto [wrong, right] = std::ranges::mismatch(got, outputs[i], same);
+            EXPECT_TRUE(wrong == got.end()) << plan.instance().id() << " gave " << *wrong << " for " << *right << " at "
+                                            << wrong - got.begin() << ": " << task.line();
         }
     }
 }
