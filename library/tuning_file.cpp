@@ -87,7 +87,7 @@ private:
             const std::optional<Plan> plan = plan_of(choice, problem);
             if (!plan || !is_wanted(choice, *plan) || (best != nullptr && !choice.beats(*best))) continue;
             best = &choice;
-            fastest = {*plan, choice.seconds, choice.timing};
+            fastest = {*plan, choice.seconds};
         }
         return fastest;
     }
@@ -123,10 +123,19 @@ std::optional<TimedPlan> TuningFile::find_in_scope(const Problem& problem, const
     return contents_->find(problem, [&](const TuningChoice& choice, const Plan&) { return choice.scope == scope; });
 }
 
-void TuningFile::store(const TimedPlan& winner, const std::string& scope) {
+std::optional<Timing> TuningFile::timing_in_scope(const Problem& problem, const std::string& scope) const {
+    std::optional<Timing> timing;
+    contents_->find(problem, [&](const TuningChoice& choice, const Plan&) {
+        if (choice.scope == scope) timing = choice.timing;
+        return choice.scope == scope;
+    });
+    return timing;
+}
+
+void TuningFile::store(const TimedPlan& winner, const std::string& scope, Timing timing) {
     const TuningKey key = TuningKey::of(winner.plan.problem());
     const TuningChoice choice{scope, std::string(winner.plan.instance().id()), winner.plan.knobs(), winner.seconds,
-                              winner.timing};
+                              timing};
     contents_->remember(key, choice);
     contents_->append(detail::format_entry(key, choice));
 }

@@ -61,7 +61,7 @@ void Batch::add(Job job, const Origin& origin, bool resumes) {
         tuning_ && resumes ? tuning_->find_in_scope(task.problem(), scope_of(job.options)) : std::nullopt;
     Result result;
     try {
-        result = stored ? resume(task, *stored) : profile(task, job.options);
+        result = stored ? resume(job, *stored) : profile(task, job.options);
     } catch (const Error& error) {
         const bool ran = error.code() == ErrorCode::runtime;
         return add_error(task.line(), ran ? Status::failed : Status::invalid, origin, error.what());
@@ -92,7 +92,8 @@ bool Batch::count_again(const std::string& problem, Options options, std::int64_
     return false;
 }
 
-Result Batch::resume(const Task& task, const TimedPlan& stored) {
+Result Batch::resume(const Job& job, const TimedPlan& stored) {
+    const Task& task = *job.task;
     const std::lock_guard lock(mutex_);
     if (std::optional<Result> earlier = files_.take_earlier(task.line(), stored, current_device()))
         return *std::move(earlier);
@@ -102,7 +103,7 @@ Result Batch::resume(const Task& task, const TimedPlan& stored) {
             .bytes = task.bytes(),
             .best = Finalist{std::string(stored.plan.instance().id()), stored.seconds, stored.plan.knobs()},
             .default_pick = Finalist{.name = std::string(default_pick.instance().id()), .knobs = default_pick.knobs()},
-            .timing = stored.timing,
+            .timing = tuning_.value().timing_in_scope(task.problem(), scope_of(job.options)).value(),
             .resumed = true};
 }
 

@@ -41,7 +41,7 @@ private:
     };
 
     bool count_again(const std::string& problem, Options options, std::int64_t count);
-    Result resume(const Task& task, const TimedPlan& stored);
+    Result resume(const Job& job, const TimedPlan& stored);
     void store(const Job& job, Result& result);
     void print(const Job& job, const Result& result);
 

@@ -231,12 +231,12 @@ TEST_F(Tuning, MergingKeepsTheFasterWinner) {
 
 TEST_F(Tuning, ATimeTakenBackToBackNeverDisplacesASeparatedOne) {
     TuningFile flattered, separated;
-    flattered.store({pick_default(gemm(8)), 1e-6, Timing::back_to_back});
-    separated.store({pick_default(gemm(8)), 2e-6, Timing::separated});
+    flattered.store({pick_default(gemm(8)), 1e-6}, "", Timing::back_to_back);
+    separated.store({pick_default(gemm(8)), 2e-6}, "", Timing::separated);
     EXPECT_EQ(TuningFile(path).merge(flattered), 1);
     EXPECT_EQ(TuningFile(path).merge(separated), 1);
     EXPECT_EQ(TuningFile(path).merge(flattered), 0);
-    EXPECT_EQ(TuningFile(path).find(gemm(8)).value().timing, Timing::separated);
+    EXPECT_EQ(TuningFile(path).timing_in_scope(gemm(8), ""), Timing::separated);
 }
 
 TEST_F(Tuning, EveryOperatorsWinnerIsConfirmed) {

@@ -28,7 +28,7 @@ protected:
 private:
     std::map<std::string, std::string> files() const {
         std::map<std::string, std::string> all;
-        for (const fs::path file : fs::directory_iterator(folder)) all[file.filename()] = contents(file);
+        for (const auto& file : fs::directory_iterator(folder)) all[file.path().filename()] = contents(file);
         all.erase("output");
         all.erase("errors");
         return all;

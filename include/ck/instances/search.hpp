@@ -27,7 +27,6 @@ CK_API std::vector<Plan> worth_timing(std::vector<Plan> plans, double budget_sec
 struct TimedPlan {
     Plan plan;
     double seconds;  // for one launch
-    Timing timing = default_timing;
 };
 
 struct SearchOptions {

@@ -24,9 +24,11 @@ public:
     /// The fastest winner of any scope that this build can run on the current device within that much workspace.
     std::optional<TimedPlan> find(const Problem& problem, std::size_t max_workspace_bytes = any_workspace) const;
     std::optional<TimedPlan> find_in_scope(const Problem& problem, const std::string& scope) const;
+    /// How that winner was timed.
+    std::optional<Timing> timing_in_scope(const Problem& problem, const std::string& scope) const;
 
     /// Appends a winner that the caller has verified. If the file cannot be written it throws, but still remembers it.
-    void store(const TimedPlan& winner, const std::string& scope = {});
+    void store(const TimedPlan& winner, const std::string& scope = {}, Timing timing = default_timing);
 
     /// Appends each winner of `other`, of any device, unless this file has one for it that is as fast. Returns how
     /// many.
