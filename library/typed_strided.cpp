@@ -6,12 +6,13 @@ namespace ck::detail {
 namespace {
 
 /// Composable Kernel's max-pool clients turn 2-D strides into 3-D ones by inserting a 0, and do it twice to one list.
-/// So surplus zeros that an axis of more than one element would get are dropped, and then whatever is left over.
+/// So surplus zeros are dropped where one follows another or meets a long axis, and then whatever is left over.
 Sizes fitted(const std::vector<index_t>& given, const std::vector<index_t>& lengths, std::size_t axes) {
     Sizes strides;
     for (std::size_t i = 0; strides.size() < axes; ++i) {
         const bool is_surplus = given.size() - i > axes - strides.size();
-        if (!is_surplus || given[i] != 0 || lengths[strides.size()] == 1) strides.push_back(given[i]);
+        const bool is_stray = given[i] == 0 && (lengths[strides.size()] > 1 || (i > 0 && given[i - 1] == 0));
+        if (!is_surplus || !is_stray) strides.push_back(given[i]);
     }
     return strides;
 }

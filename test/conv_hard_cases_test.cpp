@@ -142,8 +142,8 @@ TEST_F(ConvHardCases, ANanInACornerReachesOnlyTheTapsThatMeetIt) {
             for (const auto& [h, w] : {std::array<std::int64_t, 2>{0, 0}, {0, width - 1}, {height - 1, width - 1}}) {
                 const Values dy(n * channels * height * width, 1);
                 Values x(dy.size(), 0), dw(channels * c * 9, 0);
-                // The axes are G, N, C, H, W and G, K, C, Y, X.
-                x[(((channel / c * n + 1) * c + channel % c) * height + h) * width + w] = NAN;
+                // The axes are N, G, C, H, W and G, K, C, Y, X.
+                x[((channels + channel) * height + h) * width + w] = NAN;
                 for (std::int64_t i = 0; i < std::ssize(dw); ++i) {
                     const bool is_met = i / 3 % 3 != (h == 0 ? 2 : 0) && i % 3 != (w == 0 ? 2 : 0);
                     if (is_met && i / (9 * c * c) * c + i / 9 % c == channel) dw[i] = NAN;

@@ -80,7 +80,7 @@ TEST_F(Manual, NamesOnlyIdentifiersThatTheCodeHas) {
     expect_within(named(R"((?:^|[ :(,])([A-Za-z]\w*(?:_[A-Za-z]|[a-z][A-Z])\w*[A-Za-z])(?:$|[ :(,=<]))"),
                   matches_in(code, R"((\w+))"),
                   {"CMAKE_PREFIX_PATH", "FetchContent", "MIOPEN_ENABLE_LOGGING_CMD", "MIOpenDriver", "MultipleD",
-                   "NxNxN", "cudaGridDependencySynchronize", "omp_set_num_threads", "warpSize"});
+                   "NxNxN", "cudaGridDependencySynchronize", "omp_set_num_threads", "tiled_mma", "warpSize"});
 }
 
 TEST_F(Manual, NamesOnlyFilesThatExist) {

@@ -45,7 +45,7 @@ struct CompareElement {
     std::int64_t* found;
 
     CK_HOST_DEVICE bool matches(double got, double want) const {
-        if (std::isnan(want)) return std::isnan(got);
+        if (!std::isfinite(want)) return std::isnan(want) ? std::isnan(got) : got == want;
         const double slack = tolerance.absolute + tolerance.relative * fabs(want);
         if (is_integer(tensor.type)) {
             // Integers drop the fraction, and saturate.

@@ -117,7 +117,9 @@ inline void mma_sync_f64(double (&sums)[4], const double (&a)[2], double b) {
     emulator::MatrixModel{emulator::Family::mma_sync, DataType::f64, 16, 8, 4}.multiply(a, &b, sums);
 }
 
-inline std::uint32_t round_to_tf32(float value) { return (std::bit_cast<std::uint32_t>(value) + 0x1000) & ~0x1fffU; }
+inline std::uint32_t round_to_tf32(float value) {
+    return (std::bit_cast<std::uint32_t>(value) + (std::isfinite(value) ? 0x1000 : 0)) & ~0x1fffU;
+}
 
 using Entry = void (*)(const void* params, std::byte* shared);
 
