@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bit>
+#include <cmath>
 
 #include "emulator/machine.hpp"
 #include "emulator/matrix_models.hpp"
