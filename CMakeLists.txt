@@ -9,6 +9,7 @@ set(DTYPES "" CACHE STRING "Build only instances whose A and B have these types,
 set(CK_INSTANCE_FILTER "" CACHE STRING "Build only instances whose id matches this regular expression")
 set(CK_INSTANCE_SET full CACHE STRING "full, or sample for a few instances of each kernel family")
 set(CK_FP8_ENCODING auto CACHE STRING "What ck::f8_t holds: ocp, fnuz, or auto (fnuz for gfx90a and gfx942)")
+option(CK_ALL_TILES "Build instances also for the GPUs on which they never win" OFF)
 option(CK_BUILD_PROFILER "Build ckProfiler" ${PROJECT_IS_TOP_LEVEL})
 option(CK_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(CK_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
@@ -26,6 +27,10 @@ target_include_directories(ck_headers INTERFACE
 target_compile_features(ck_headers INTERFACE cxx_std_17)
 target_link_libraries(ck_headers INTERFACE ck_hip_api)
 
+if(CK_TRIAL_TABLE)
+  ck_add_trial_module(${CK_TRIAL_TABLE})
+  return()
+endif()
 add_subdirectory(instances)
 add_subdirectory(library)
 if(CK_BUILD_PROFILER OR CK_BUILD_TESTS)

@@ -1,5 +1,7 @@
 # Each operator has a folder of tables.
-set(operators gemm conv pool permute)
+file(GLOB operators CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */signature.cmake)
+list(TRANSFORM operators REPLACE "/.*" "")
+list(REMOVE_ITEM operators builder)
 
 string(TOLOWER "${CK_OPS}" wanted)
 string(REGEX REPLACE "[, ]+" ";" wanted "${wanted}")
@@ -16,4 +18,4 @@ endforeach()
 set(CK_BUILT_OPERATORS ${wanted} PARENT_SCOPE)
 
 include(${PROJECT_SOURCE_DIR}/cmake/generator/builder_batches.cmake)
-ck_write_builder_batches(${CMAKE_CURRENT_SOURCE_DIR}/builder.table)
+ck_write_builder_batches(${CMAKE_CURRENT_SOURCE_DIR}/builder/ready.table)

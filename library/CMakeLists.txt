@@ -2,41 +2,34 @@ find_package(nlohmann_json REQUIRED)
 
 list(TRANSFORM CK_BUILT_OPERATORS PREPEND visit_ OUTPUT_VARIABLE table_functions)
 ck_write_visitor(visit_operator_libraries "${table_functions}" visitor)
+ck_write_folder_list(${CMAKE_CURRENT_SOURCE_DIR}/ops core/operator_info.hpp ck::detail OperatorInfo list_operators operator_list)
 
+# The host sides of the kernel families. They include kernel headers, and so are in the kernels' language.
+if(CK_BACKEND_CPU)
+  file(GLOB family_sources CONFIGURE_DEPENDS ops/*/cpu/*.cpp)
+elseif(CK_BACKEND_CUDA)
+  file(GLOB family_sources CONFIGURE_DEPENDS ops/*/gpu/*.cpp ops/*/hopper/*.cpp)
+else()
+  file(GLOB family_sources CONFIGURE_DEPENDS ops/*/gpu/*.cpp)
+endif()
+set_source_files_properties(${family_sources} PROPERTIES LANGUAGE ${CK_KERNEL_LANGUAGE})
+add_library(ck_families OBJECT ${family_sources})
+target_include_directories(ck_families PRIVATE .)
+target_link_libraries(ck_families PRIVATE ck_headers ck_device_runtime)
+if(CK_BACKEND_CPU)
+  ck_join_sources(ck_families)
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS c_api/*.cpp core/*.cpp ops/*/*.cpp tuning/*.cpp typed/*.cpp)
 add_library(ck_instances SHARED
-  c_api.cpp
-  conv_problem.cpp
-  gemm_problem.cpp
-  instance.cpp
-  kernel_offer.cpp
-  nearest_signatures.cpp
-  overlap.cpp
-  permute_problem.cpp
-  plan.cpp
-  pool_problem.cpp
-  process_locks.cpp
-  ranking.cpp
-  registry.cpp
-  search.cpp
-  shared_file.cpp
-  signature.cpp
-  sliding_window.cpp
-  strided_tensor.cpp
-  trial.cpp
-  tuning.cpp
-  tuning_entry.cpp
-  tuning_file.cpp
-  typed_conv.cpp
-  typed_gemm.cpp
-  typed_operator.cpp
-  typed_strided.cpp
-  unfold_problem.cpp
-  warnings.cpp
+  ${sources}
   runtime/describe_device_${CK_ACTIVE_BACKEND}.cpp
   runtime/device.cpp
   runtime/device_buffer.cpp
   runtime/launch_timer.cpp
+  ${operator_list}
   ${visitor})
+target_include_directories(ck_instances PRIVATE .)
 ck_join_sources(ck_instances)
 ck_make_public_library(ck_instances)
 if(NOT CK_BACKEND_HIP)
@@ -58,4 +51,8 @@ target_link_libraries(ck_kernels INTERFACE ck_instances ck_device_runtime)
 
 list(TRANSFORM CK_BUILT_OPERATORS REPLACE "(.+)" "ck_\\1_instances" OUTPUT_VARIABLE operator_libraries)
 target_link_libraries(ck_instances
-  PUBLIC ck_headers PRIVATE ${operator_libraries} ck_device_runtime nlohmann_json::nlohmann_json)
+  PUBLIC ck_headers PRIVATE $<BUILD_INTERFACE:ck_families> ${operator_libraries} ck_device_runtime nlohmann_json::nlohmann_json)
+
+# All that has device code, for scripts/check-kernels.
+add_custom_target(ck_all_kernels)
+add_dependencies(ck_all_kernels ck_families ${operator_libraries})

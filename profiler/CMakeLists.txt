@@ -11,8 +11,7 @@ add_subdirectory(peers)
 set(CK_PEER_MODULES ${CK_PEER_MODULES} PARENT_SCOPE)
 
 # Everything but main, so that the tests check instances with the same reference.
-set(device_sources conv/conv_reference.cpp device/tensor_kernels.cpp gemm/gemm_reference.cpp peers/copy.cpp
-  window/window_reference.cpp)
+file(GLOB device_sources CONFIGURE_DEPENDS core/device/*.cpp ops/*/*_reference.cpp peers/copy.cpp)
 set_source_files_properties(${device_sources} PROPERTIES LANGUAGE ${CK_KERNEL_LANGUAGE})
 add_library(ck_references OBJECT ${device_sources})
 target_include_directories(ck_references PRIVATE .)
@@ -20,49 +19,10 @@ target_link_libraries(ck_references PRIVATE ck_headers ck_device_runtime fmt::fm
 
 # The rest only steers, and the optimiser would take most of its build time.
 add_compile_options(-Og)
-add_library(ck_profiler STATIC
-  $<TARGET_OBJECTS:ck_references>
-  batch.cpp
-  bench.cpp
-  epilogue.cpp
-  profile.cpp
-  race.cpp
-  selection.cpp
-  stop_signals.cpp
-  tensor.cpp
-  cli/command_line.cpp
-  cli/commands.cpp
-  cli/miopen.cpp
-  cli/workload.cpp
-  conv/conv_flags.cpp
-  conv/conv_positional.cpp
-  conv/conv_task.cpp
-  gemm/gemm_flags.cpp
-  gemm/gemm_positional.cpp
-  gemm/gemm_task.cpp
-  gemm/grouped_gemm_task.cpp
-  peers/peers.cpp
-  permute/permute_commands.cpp
-  permute/permute_task.cpp
-  report/charts.cpp
-  report/compare.cpp
-  report/csv.cpp
-  report/html.cpp
-  report/json.cpp
-  report/output_file.cpp
-  report/results_files.cpp
-  report/saved_run.cpp
-  report/table.cpp
-  report/tensor_files.cpp
-  report/upstream.cpp
-  selftest/random_conv.cpp
-  selftest/random_gemm.cpp
-  selftest/random_permute.cpp
-  selftest/random_window.cpp
-  selftest/selftest.cpp
-  window/window_flags.cpp
-  window/window_positional.cpp
-  window/window_tasks.cpp)
+file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp core/*.cpp ops/*/*.cpp report/*.cpp)
+list(REMOVE_ITEM sources ${device_sources})
+ck_write_folder_list(${CMAKE_CURRENT_SOURCE_DIR}/ops cli/commands.hpp ck::profiler ProfiledOperators list_profiled_operators operator_list)
+add_library(ck_profiler STATIC $<TARGET_OBJECTS:ck_references> ${sources} peers/peers.cpp ${operator_list})
 ck_join_sources(ck_profiler)
 target_include_directories(ck_profiler PUBLIC .)
 target_include_directories(ck_profiler SYSTEM PRIVATE ${CK_RE2_INCLUDE_DIRS})
@@ -73,7 +33,7 @@ target_link_libraries(ck_profiler
 list(JOIN CK_PEER_MODULES " " peer_names)
 target_compile_definitions(ck_profiler PRIVATE "CK_PEER_MODULES=\"${peer_names}\"")
 
-add_executable(tile_example_permute permute/tile_example_permute.cpp)
+add_executable(tile_example_permute tile_example_permute.cpp)
 target_link_libraries(tile_example_permute PRIVATE ck_profiler)
 
 add_executable(ckProfiler main.cpp)

@@ -3,17 +3,17 @@
 
 #include <map>
 
-#include "batch.hpp"
 #include "ck/instances/registry.hpp"
 #include "cli/words.hpp"
 #include "cli/workload.hpp"
-#include "progress.hpp"
+#include "core/batch.hpp"
+#include "core/progress.hpp"
+#include "core/selection.hpp"
+#include "core/stop_signals.hpp"
 #include "report/compare.hpp"
 #include "report/html.hpp"
 #include "report/json.hpp"
 #include "report/table.hpp"
-#include "selection.hpp"
-#include "stop_signals.hpp"
 
 namespace ck::profiler {
 namespace {
@@ -44,7 +44,7 @@ Job parse_problem_line(const WorkloadLine& line, const Options& options) {
     CommandLine command = parse_command_line(line.words, options);
     if (!std::holds_alternative<Job>(command.action)) invalid("'{}' is not a problem", line.text);
     if (command.settings != ProcessSettings{}) {
-        invalid("--json, --csv, --db and --device belong to the run command, not to one of its lines");
+        invalid("--json, --csv, --db, --device and --load belong to the run command, not to one of its lines");
     }
     return std::get<Job>(std::move(command.action));
 }
@@ -149,6 +149,7 @@ int main(int count, char** words) {
     using namespace ck::profiler;
     try {
         CommandLine command = parse_command_line({words + 1, words + count});
+        if (!command.settings.module_path.empty()) load_instances(command.settings.module_path);
         const int status =
             std::visit([&](auto& action) { return carry_out(action, command.settings); }, command.action);
         flush_standard_output();

@@ -11,41 +11,17 @@ endif()
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Og>)
 
 # These run on whichever platform they are linked with.
-add_library(ck_instance_tests OBJECT
-  support/gemm_case.cpp
-  conv_hard_cases_test.cpp
-  gemm_grouped_test.cpp
-  gemm_hard_cases_test.cpp
-  gemm_instances_test.cpp
-  gemm_split_test.cpp
-  permute_instances_test.cpp
-  seeded_problems_test.cpp
-  window_instances_test.cpp)
+file(GLOB sources CONFIGURE_DEPENDS ops/*.cpp ops/*/*.cpp)
+add_library(ck_instance_tests OBJECT ${sources} support/gemm_case.cpp)
 target_include_directories(ck_instance_tests PUBLIC .)
 target_compile_definitions(ck_instance_tests PUBLIC CK_COMPLETE_BUILD=${complete})
 target_link_libraries(ck_instance_tests PUBLIC ck_profiler GTest::gtest_main)
 
-add_executable(ck_tests
-  support/native_platform.cpp
-  command_line_test.cpp
-  conv_problem_test.cpp
-  conversions_test.cpp
-  fuzz/readers.cpp
-  fuzz/replay_test.cpp
-  gemm_limits_test.cpp
-  host_process_test.cpp
-  manual_test.cpp
-  overlap_test.cpp
-  pipeline_selector_test.cpp
-  plan_test.cpp
-  problem_test.cpp
-  released_files_test.cpp
-  strided_problem_test.cpp
-  sweep_test.cpp
-  users_files_test.cpp
-  verification_test.cpp
-  work_split_test.cpp)
+file(GLOB sources CONFIGURE_DEPENDS core/*.cpp profiler/*.cpp)
+list(FILTER sources EXCLUDE REGEX /tuning_test)
+add_executable(ck_tests ${sources} fuzz/readers.cpp fuzz/replay_test.cpp support/native_platform.cpp typed/pipeline_selector_test.cpp)
 target_link_libraries(ck_tests PRIVATE ck_instance_tests)
+target_include_directories(ck_tests PRIVATE ../library)
 target_include_directories(ck_tests SYSTEM PRIVATE ${CK_RE2_INCLUDE_DIRS})
 target_compile_definitions(ck_tests PRIVATE CK_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 add_dependencies(ck_tests ckProfiler tile_example_permute ck_host_program ck_intruder)
@@ -58,20 +34,21 @@ add_library(ck_intruder MODULE host/intruder.cpp)
 set_target_properties(ck_intruder PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 
 # Programs of their own, since they add to the registry.
-add_executable(ck_tuning_tests tuning_test.cpp support/native_platform.cpp support/gemm_case.cpp)
+add_executable(ck_tuning_tests core/tuning_test.cpp support/native_platform.cpp support/gemm_case.cpp)
 target_include_directories(ck_tuning_tests PRIVATE .)
 target_compile_definitions(ck_tuning_tests PRIVATE CK_COMPLETE_BUILD=${complete})
 target_link_libraries(ck_tuning_tests PRIVATE ck_profiler GTest::gtest_main)
 gtest_discover_tests(ck_tuning_tests DISCOVERY_MODE PRE_TEST)
 
-add_executable(ck_builder_tests conv_builder_test.cpp support/built_case.cpp)
-set_source_files_properties(conv_builder_test.cpp PROPERTIES LANGUAGE ${CK_KERNEL_LANGUAGE})
+add_executable(ck_builder_tests typed/conv_builder_test.cpp support/built_case.cpp)
+set_source_files_properties(typed/conv_builder_test.cpp PROPERTIES LANGUAGE ${CK_KERNEL_LANGUAGE})
 target_include_directories(ck_builder_tests PRIVATE .)
 target_link_libraries(ck_builder_tests PRIVATE ck_kernels ck_profiler GTest::gtest_main)
 gtest_discover_tests(ck_builder_tests DISCOVERY_MODE PRE_TEST)
 
 # Clients of the typed interface build as C++17, with nothing but the library.
-add_executable(ck_typed_tests typed_conv_test.cpp typed_gemm_test.cpp typed_strided_test.cpp)
+add_executable(ck_typed_tests typed/typed_conv_test.cpp typed/typed_gemm_test.cpp typed/typed_strided_test.cpp)
+target_include_directories(ck_typed_tests PRIVATE .)
 set_target_properties(ck_typed_tests PROPERTIES CXX_STANDARD 17)
 target_compile_definitions(ck_typed_tests PRIVATE CK_COMPLETE_BUILD=${complete})
 target_link_libraries(ck_typed_tests PRIVATE ck_instances GTest::gtest_main)
@@ -90,6 +67,9 @@ add_executable(ck_host_benchmark host_benchmark.cpp)
 set_source_files_properties(host_benchmark.cpp PROPERTIES LANGUAGE ${CK_KERNEL_LANGUAGE})
 target_link_libraries(ck_host_benchmark PRIVATE ck_kernels)
 
+add_executable(ck_fusion_benchmark fusion_benchmark.cpp)
+target_link_libraries(ck_fusion_benchmark PRIVATE ck_profiler)
+
 if(CK_BACKEND_CPU)
   add_subdirectory(emulator)
 elseif(CK_BACKEND_HIP)
@@ -107,6 +87,13 @@ add_test(NAME ConvBuilder.NamesTheFieldThatIsWrong
 
 add_test(NAME Generator.ReadsTablesAndNamesBadLines
          COMMAND ${CMAKE_COMMAND} -DWORK=${CMAKE_CURRENT_BINARY_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/cmake/generator_test.cmake)
+
+add_test(NAME Build.TriesATileWithoutTheLibrary
+         COMMAND ${CMAKE_COMMAND} -DPROFILER=$<TARGET_FILE:ckProfiler> -DBACKEND=${CK_ACTIVE_BACKEND}
+                 -P ${CMAKE_CURRENT_SOURCE_DIR}/cmake/trial_test.cmake)
+if(NOT CK_BACKEND_CPU OR NOT complete)
+  set_tests_properties(Build.TriesATileWithoutTheLibrary PROPERTIES DISABLED ON)
+endif()
 
 add_test(NAME Build.SaysWhatItDoesWithAnUnknownGpu
          COMMAND ${CMAKE_COMMAND} -DWORK=${CMAKE_CURRENT_BINARY_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/cmake/find_gpus_test.cmake)

@@ -2,11 +2,11 @@
 
 include(${CMAKE_CURRENT_LIST_DIR}/table.cmake)
 
-# A source costs about 2 s before its first instance, and a large one would need too much memory. CPU instances are
+# A source costs about 2 s before its first instance, and an edit to a table rebuilds a whole one. CPU instances are
 # small, and share most of their code within a source.
-set(CK_INSTANCES_PER_SOURCE 32)
+set(CK_INSTANCES_PER_SOURCE 20)
 if(CK_BACKEND_CPU)
-  set(CK_INSTANCES_PER_SOURCE 100)
+  set(CK_INSTANCES_PER_SOURCE 64)
 endif()
 
 # Leaves a file alone if it would not change, so that nothing is rebuilt.
@@ -26,6 +26,10 @@ function(ck_instance_targets id available result)
   list(JOIN patterns "|" pattern)
   string(REPLACE "*" ".*" pattern "${pattern}")
   list(FILTER available INCLUDE REGEX "^(${pattern})$")
+  get_property(beaten GLOBAL PROPERTY ck.${id}.beaten)
+  if(beaten AND NOT CK_ALL_TILES)
+    list(REMOVE_ITEM available ${beaten})
+  endif()
   set(${result} "${available}" PARENT_SCOPE)
 endfunction()
 
@@ -63,41 +67,64 @@ function(ck_narrow ids_variable)
   set(${ids_variable} "${kept}" PARENT_SCOPE)
 endfunction()
 
-# Writes the instances into files named <stem>_<number>.cpp, each defining a function of that name which passes its
-# records to a sink. Sets `sources` and `functions`.
-function(ck_write_shards stem ids targets)
-  list(JOIN targets " " TARGETS)
-  list(LENGTH ids count)
-  math(EXPR shard_count "(${count} + ${CK_INSTANCES_PER_SOURCE} - 1) / ${CK_INSTANCES_PER_SOURCE}")
-  math(EXPR shard_size "(${count} + ${shard_count} - 1) / ${shard_count}")
-  math(EXPR last "${count} - 1")
-  set(sources "")
-  set(functions "")
-  foreach(first RANGE 0 ${last} ${shard_size})
-    list(LENGTH functions number)
-    set(function ${stem}_${number})
-    list(SUBLIST ids ${first} ${shard_size} shard)
-    set(specs "")
-    set(records "")
-    foreach(id IN LISTS shard)
-      foreach(field code template header)
-        get_property(${field} GLOBAL PROPERTY ck.${id}.${field})
-      endforeach()
-      string(CONFIGURE "${code}" code @ONLY)
-      # On the table's line too, so that a failed static_assert points there.
-      string(REGEX MATCH "^[^\n]*" line_marker "${code}")
-      string(APPEND specs "${code}\n")
-      string(APPEND records "${line_marker}\n        ${template}<${id}>::record,\n")
+# Defines a function of that name which passes the instances' records to a sink. The text depends on nothing but them.
+function(ck_write_source function ids TARGETS)
+  list(SORT ids)
+  set(specs "")
+  set(records "")
+  foreach(id IN LISTS ids)
+    foreach(field code template header)
+      get_property(${field} GLOBAL PROPERTY ck.${id}.${field})
     endforeach()
-    string(CONCAT content "// Generated from a table in instances/. Do not edit.\n#include \"${header}\"\n\n"
-      "namespace ck::detail::generated {\n${specs}\n"
-      "void ${function}(RecordSink sink, void* context) {\n"
-      "    static constexpr InstanceRecord records[] = {\n${records}    };\n"
-      "    sink(context, records, std::size(records));\n}\n}\n")
-    ck_write_if_changed(${CMAKE_CURRENT_BINARY_DIR}/generated/${function}.cpp "${content}")
-    list(APPEND sources ${CMAKE_CURRENT_BINARY_DIR}/generated/${function}.cpp)
-    list(APPEND functions ${function})
+    string(CONFIGURE "${code}" code @ONLY)
+    string(APPEND specs "${code}\n")
+    string(APPEND records "        ${template}<${id}>::record,\n")
   endforeach()
+  set(includes "#include \"${header}\"\n")
+  if(specs MATCHES "epilogue::")
+    string(APPEND includes "#include \"ck/epilogue/functors.hpp\"\n")
+  endif()
+  string(CONCAT content "// Generated from a table in instances/. Do not edit.\n${includes}\n"
+    "namespace ck::detail::generated {\n${specs}\n"
+    "void ${function}(RecordSink sink, void* context) {\n"
+    "    static constexpr InstanceRecord records[] = {\n${records}    };\n"
+    "    sink(context, records, std::size(records));\n}\n}\n")
+  ck_write_if_changed(${CMAKE_CURRENT_BINARY_DIR}/generated/${function}.cpp "${content}")
+endfunction()
+
+# Halves the instances by one bit of a hash after another, until each part fits in a source. So an instance stays in its
+# source when others come and go. The first bits are those of its configuration, which keeps a new tile in one source.
+function(ck_write_part name ids bit targets)
+  list(LENGTH ids count)
+  if(count GREATER CK_INSTANCES_PER_SOURCE)
+    set(half_0 "")
+    set(half_1 "")
+    foreach(id IN LISTS ids)
+      get_property(key GLOBAL PROPERTY ck.${id}.configuration)
+      if(bit GREATER_EQUAL 10)
+        set(key ${id})
+      endif()
+      string(MD5 hash "${key}")
+      string(SUBSTRING ${hash} 0 15 hash)
+      math(EXPR half "(0x${hash} >> ${bit}) & 1")
+      list(APPEND half_${half} ${id})
+    endforeach()
+    math(EXPR bit "${bit} + 1")
+    ck_write_part(${name}0 "${half_0}" ${bit} "${targets}")
+    ck_write_part(${name}1 "${half_1}" ${bit} "${targets}")
+  elseif(ids)
+    ck_write_source(${name} "${ids}" "${targets}")
+    list(APPEND functions ${name})
+  endif()
+  return(PROPAGATE functions)
+endfunction()
+
+# Writes the instances into sources whose names start with <stem>. Sets `sources`, and `functions` to what they define.
+function(ck_write_shards stem ids targets)
+  list(JOIN targets " " targets)
+  set(functions "")
+  ck_write_part(${stem}_part "${ids}" 0 "${targets}")
+  list(TRANSFORM functions REPLACE "(.+)" "${CMAKE_CURRENT_BINARY_DIR}/generated/\\1.cpp" OUTPUT_VARIABLE sources)
   return(PROPAGATE sources functions)
 endfunction()
 
@@ -113,6 +140,21 @@ function(ck_write_visitor name functions result)
     "namespace ck::detail::generated {\n${declarations}\n"
     "CK_API void ${name}([[maybe_unused]] RecordSink sink, [[maybe_unused]] void* context) {\n${calls}}\n}\n")
   set(${result} ${CMAKE_CURRENT_BINARY_DIR}/generated/${name}.cpp)
+  ck_write_if_changed(${${result}} "${content}")
+  return(PROPAGATE ${result})
+endfunction()
+
+# Writes a source in which `function` joins what describe_<folder>() gives for each folder of `parent`.
+function(ck_write_folder_list parent header namespace item function result)
+  file(GLOB descriptions CONFIGURE_DEPENDS ${parent}/*/description.cpp)
+  list(TRANSFORM descriptions REPLACE ".*/([^/]+)/description.cpp" "describe_\\1")
+  list(JOIN descriptions "(), " declarations)
+  list(JOIN descriptions ", " names)
+  string(CONCAT content "// Generated. Do not edit.\n#include \"${header}\"\n\nnamespace ${namespace} {\n"
+    "std::vector<${item}> ${declarations}();\n\nstd::vector<${item}> ${function}() {\n    std::vector<${item}> all;\n"
+    "    for (const auto describe : {${names}}) {\n        for (const ${item}& one : describe()) all.push_back(one);\n    }\n"
+    "    return all;\n}\n}\n")
+  set(${result} ${CMAKE_CURRENT_BINARY_DIR}/generated/${function}.cpp)
   ck_write_if_changed(${${result}} "${content}")
   return(PROPAGATE ${result})
 endfunction()

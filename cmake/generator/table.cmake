@@ -7,10 +7,11 @@
 #   header    where that template is defined
 #   configuration  its parameters, as "name=value name=value ..."
 #   targets   patterns of the targets that can run it
+#   beaten    the targets on which it never wins
 #   types     the types of A and B
 #   sample    true if it belongs to the sample set
 
-set(CK_TABLE_TYPES f16 bf16 f32 tf32 f64 i8 i32 f8_ocp bf8_ocp f8_fnuz bf8_fnuz)
+set(CK_TABLE_TYPES f16 bf16 f32 tf32 f64 i8 u8 i32 f8_ocp bf8_ocp f8_fnuz bf8_fnuz)
 
 # `where` is the caller's variable, set for each line.
 function(ck_table_error)
@@ -147,6 +148,10 @@ function(ck_table_add_instances settings)
     set(line_is_sample TRUE)
     list(REMOVE_ITEM settings sample)
   endif()
+  set(beaten "${settings}")
+  list(FILTER beaten INCLUDE REGEX "^beaten=")
+  list(FILTER settings EXCLUDE REGEX "^beaten=")
+  string(REGEX MATCHALL "(sm_|gfx)[0-9a-f]+" beaten "${beaten}")
   ck_table_configurations("${settings}" configurations)
 
   foreach(configuration IN LISTS configurations)
@@ -176,7 +181,7 @@ function(ck_table_add_instances settings)
           if(line_is_sample AND sampled STREQUAL " ${type} ${layout} ${epilogue}")
             set(is_sample TRUE)
           endif()
-          string(CONCAT code "#line ${line_number} \"${file}\"\nstruct ${id} : ${signature_base} { "
+          string(CONCAT code "struct ${id} : ${signature_base} { "
             "static constexpr ${config} config${initializer}; "
             "static constexpr InstanceLabel label{\"${id}\", \"${name}\", \"${configuration}\", \"@TARGETS@\"}; };")
           set_property(GLOBAL PROPERTY ck.${id}.where "${where}")
@@ -184,6 +189,7 @@ function(ck_table_add_instances settings)
           set_property(GLOBAL PROPERTY ck.${id}.template ${template})
           set_property(GLOBAL PROPERTY ck.${id}.header ${header})
           set_property(GLOBAL PROPERTY ck.${id}.targets ${own_targets})
+          set_property(GLOBAL PROPERTY ck.${id}.beaten ${beaten})
           set_property(GLOBAL PROPERTY ck.${id}.configuration "${configuration}")
           set_property(GLOBAL PROPERTY ck.${id}.types ${signature_types})
           set_property(GLOBAL PROPERTY ck.${id}.sample ${is_sample})
@@ -197,7 +203,7 @@ endfunction()
 
 function(ck_read_table file operator result)
   # It sets form_keyword: `layouts`, or whatever else tells this operator's signatures apart.
-  include(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${operator}_signature.cmake)
+  include(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../../instances/${operator}/signature.cmake)
   foreach(variable ids params family header template config targets types ${form_keyword})
     set(${variable} "")
   endforeach()

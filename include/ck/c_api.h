@@ -25,6 +25,12 @@ typedef enum ck_status {
 /* The cause of this thread's last failure. Valid until its next one. */
 CK_API const char* ck_last_error(void);
 
+/* Such as "1.2.0". */
+CK_API const char* ck_version(void);
+
+/* It gets what the library would print on standard error, from any thread. Null restores that. */
+CK_API void ck_set_warning_handler(void (*handler)(const char* message, void* context), void* context);
+
 /* ---- Problems. A signature is text, as `ckProfiler list` prints it. */
 
 typedef struct ck_storage {
@@ -104,6 +110,58 @@ CK_API const char* ck_plan_instance_id(const ck_plan* plan);
 CK_API size_t ck_plan_workspace_bytes(const ck_plan* plan);
 CK_API ck_status ck_plan_launch(const ck_plan* plan, const ck_arguments* arguments, void* stream);
 CK_API void ck_plan_destroy(ck_plan* plan);
+
+/* ---- The same by name, for every operator. Later releases add names, and change no struct. */
+
+/* A number of a shape, or a list of them. */
+typedef struct ck_field {
+    const char* name;
+    const int64_t* values;
+    size_t count;
+} ck_field;
+
+CK_API ck_status ck_problem_create(const char* signature, const ck_field* fields, size_t count, ck_problem** problem);
+
+/* The tensors that a launch needs. Past the last, a text is empty and a number is 0. */
+CK_API size_t ck_problem_tensor_count(const ck_problem* problem);
+CK_API const char* ck_problem_tensor_role(const ck_problem* problem, size_t index);
+CK_API const char* ck_problem_tensor_type(const ck_problem* problem, size_t index);
+CK_API size_t ck_problem_tensor_bytes(const ck_problem* problem, size_t index);
+CK_API int ck_problem_tensor_group(const ck_problem* problem, size_t index);
+CK_API int ck_problem_tensor_is_output(const ck_problem* problem, size_t index);
+
+/* A tensor's role with its `pointer` and `group`; "workspace" with its `pointer`, and its bytes as `value`; or the name
+ * of a factor or a bound with its `value`. */
+typedef struct ck_argument {
+    const char* name;
+    const void* pointer;
+    double value;
+    int group;
+} ck_argument;
+
+CK_API ck_status ck_run_named(const ck_problem* problem, const ck_argument* arguments, size_t count, void* stream);
+CK_API ck_status ck_tune_named(const ck_problem* problem, const ck_argument* arguments, size_t count,
+                               size_t max_workspace_bytes);
+CK_API ck_status ck_plan_launch_named(const ck_plan* plan, const ck_argument* arguments, size_t count, void* stream);
+
+/* The knobs are split_k, stream_k_blocks and tile_band. */
+CK_API ck_status ck_plan_create_with_knobs(const ck_problem* problem, const char* instance_id, const ck_field* knobs,
+                                           size_t count, ck_plan** plan);
+CK_API ck_status ck_plan_knob(const ck_plan* plan, const char* name, int* value);
+
+/* ---- Instances. */
+
+typedef struct ck_instance_list ck_instance_list;
+
+/* Those of a signature, the most general first, or if that is null all. It needs no device. */
+CK_API ck_status ck_list_instances(const char* signature, ck_instance_list** list);
+/* Those that accept a problem, the most promising first. */
+CK_API ck_status ck_list_supported_instances(const ck_problem* problem, ck_instance_list** list);
+CK_API size_t ck_instance_list_size(const ck_instance_list* list);
+/* The texts live as long as the list. Past its end they are empty. */
+CK_API const char* ck_instance_list_id(const ck_instance_list* list, size_t index);
+CK_API const char* ck_instance_list_signature(const ck_instance_list* list, size_t index);
+CK_API void ck_instance_list_destroy(ck_instance_list* list);
 
 #ifdef __cplusplus
 }

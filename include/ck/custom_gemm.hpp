@@ -4,15 +4,15 @@
 // the library's GPU_TARGETS. examples/custom_epilogue.cpp shows the whole of it.
 #pragma once
 
-#include "ck/kernel/own_instance.hpp"
+#include "ck/kernel/core/own_instance.hpp"
 
 #if CK_BACKEND_CPU
-#include "ck/kernel/cpu/gemm_instance.hpp"
+#include "ck/kernel/gemm/cpu/instance.hpp"
 #else
-#include "ck/kernel/tiled/gemm_instance.hpp"
+#include "ck/kernel/gemm/tiled/instance.hpp"
 #endif
 #if CK_BACKEND_CUDA
-#include "ck/kernel/hopper/gemm_instance.hpp"
+#include "ck/kernel/gemm/hopper/instance.hpp"
 #endif
 
 namespace ck::detail::custom {

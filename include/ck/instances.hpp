@@ -1,6 +1,7 @@
 // The registry API: describe a problem, find the instances that accept it, pick one and launch it.
 #pragma once
 
+#include "ck/epilogue/fusion.hpp"
 #include "ck/instances/arguments.hpp"
 #include "ck/instances/conv.hpp"
 #include "ck/instances/device.hpp"

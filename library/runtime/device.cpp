@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "../process_locks.hpp"
 #include "ck/instances/detail/text.hpp"
+#include "core/process_locks.hpp"
 #include "describe_device.hpp"
 
 #if CK_BACKEND_CPU

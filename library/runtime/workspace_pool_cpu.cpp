@@ -1,8 +1,8 @@
 // It never holds more blocks than launches have run at once.
 #include <vector>
 
-#include "../process_locks.hpp"
 #include "borrowed_workspace.hpp"
+#include "core/process_locks.hpp"
 
 namespace ck::detail {
 namespace {

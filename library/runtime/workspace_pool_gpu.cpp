@@ -2,8 +2,8 @@
 #include <cstdint>
 #include <map>
 
-#include "../process_locks.hpp"
 #include "borrowed_workspace.hpp"
+#include "core/process_locks.hpp"
 
 // The two runtimes differ here only in their prefix, and the HIP subset has no pools.
 #if CK_BACKEND_CUDA

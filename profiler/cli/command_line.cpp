@@ -63,6 +63,10 @@ void add_shard_option(CLI::App& command, Shard& shard, const char* unit) {
         ->type_name("I/N");
 }
 
+void add_load_option(CLI::App& command, ProcessSettings& settings) {
+    add_output_option(command, "--load", settings.module_path, "Add the instances of a module that scripts/try built");
+}
+
 void add_device_option(CLI::App& command, ProcessSettings& settings) {
     add_number_option<int>(command, "--device", "N", settings.device, "The GPU to use [0]");
 }
@@ -74,6 +78,7 @@ CLI::App& add_selftest_command(CLI::App& app, SelfTest& test, ProcessSettings& s
     add_number_option<int>(command, "--rounds", "N", test.settings.rounds, "Problems for each instance [8]");
     add_number_option<std::int64_t>(command, "--seed", "N", test.settings.seed, "Other problems [1]");
     add_device_option(command, settings);
+    add_load_option(command, settings);
     return command;
 }
 
@@ -101,6 +106,7 @@ void add_profiling_options(CLI::App& command, Options& options, ProcessSettings&
     add_number_option<double>(command, "--budget", "SECONDS", options.budget_seconds,
                               "Time only the promising instances, for about this long a problem [all]");
     add_device_option(command, settings);
+    add_load_option(command, settings);
     add_json_option(command, settings.json_path);
     add_output_option(command, "--csv", settings.csv_path, "Write a row for each problem; - is standard output");
     add_output_option(command, "--db", settings.tuning_path, "Store the verified winners in this tuning file");
@@ -134,6 +140,16 @@ template <class Command>
 const Command* find_command(const std::vector<Command>& commands, std::string_view name) {
     const auto found = std::ranges::find(commands, name, &Command::name);
     return found == commands.end() ? nullptr : &*found;
+}
+
+/// The operators' names, and their first words.
+std::set<std::string> operator_words() {
+    std::set<std::string> words;
+    for (const Operator op : all_operators()) {
+        const std::string name(to_string(op));
+        words.insert({name, name.substr(0, name.find('_'))});
+    }
+    return words;
 }
 
 bool is_flag(std::string_view word) { return word.starts_with("--") || word == "-h"; }
@@ -203,9 +219,9 @@ CommandLine parse_named(std::vector<std::string> words, Options options) {
     run.add_flag("--retune", retune, "With --db, also profile the problems that it already has");
     std::string op;
     CLI::App& list = *app.add_subcommand("list", "Show the instances of this build; needs no device");
-    list.add_option("OPERATOR", op, "gemm, conv, pool, permute, im2col or col2im")
-        ->transform(
-            CLI::IsMember({"gemm", "conv", "pool", "permute", "im2col", "col2im"}, CLI::ignore_case).description(""));
+    list.add_option("OPERATOR", op, "Such as gemm, conv or conv_fwd")
+        ->transform(CLI::IsMember(operator_words(), CLI::ignore_case).description(""));
+    add_load_option(list, settings);
     add_instance_option(list, options.instance);
     add_json_option(list, settings.json_path);
     SelfTest test;

@@ -3,7 +3,7 @@
 #include <variant>
 
 #include "cli/commands.hpp"
-#include "selftest/selftest.hpp"
+#include "core/selftest.hpp"
 
 namespace ck::profiler {
 
@@ -55,6 +55,7 @@ struct CompareResults {
 struct ProcessSettings {
     std::string json_path, csv_path, tuning_path;
     std::optional<int> device;
+    std::string module_path;
 
     friend bool operator==(const ProcessSettings&, const ProcessSettings&) = default;
 };

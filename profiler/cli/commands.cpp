@@ -1,32 +1,38 @@
 #include "cli/commands.hpp"
 
-#include "conv/conv_commands.hpp"
-#include "gemm/gemm_commands.hpp"
-#include "permute/permute_commands.hpp"
-#include "window/window_commands.hpp"
+#include "cli/words.hpp"
 
 namespace ck::profiler {
 namespace {
 
+const std::vector<ProfiledOperators>& profiled_operators() {
+    static const std::vector<ProfiledOperators> all = list_profiled_operators();
+    return all;
+}
+
 template <class Command>
-std::vector<Command> joined(std::initializer_list<std::vector<Command>> lists) {
+std::vector<Command> joined(std::vector<Command> ProfiledOperators::* list) {
     std::vector<Command> all;
-    for (const std::vector<Command>& list : lists) all.insert(all.end(), list.begin(), list.end());
+    for (const ProfiledOperators& one : profiled_operators()) std::ranges::copy(one.*list, std::back_inserter(all));
     return all;
 }
 
 }  // namespace
 
+std::unique_ptr<Task> random_task(const Signature& signature, Dice& dice, Magnitude magnitude) {
+    for (const ProfiledOperators& one : profiled_operators()) {
+        if (std::ranges::count(one.operators, signature.op) > 0) return one.random_task(signature, dice, magnitude);
+    }
+    invalid("ckProfiler has no problems for {}", to_string(signature.op));
+}
+
 const std::vector<NamedCommand>& named_commands() {
-    static const std::vector<NamedCommand> commands = joined<NamedCommand>(
-        {{gemm_command(), grouped_gemm_command(), conv_command()}, window_commands(), {permute_command()}});
+    static const std::vector<NamedCommand> commands = joined(&ProfiledOperators::named);
     return commands;
 }
 
 const std::vector<PositionalCommand>& positional_commands() {
-    static const std::vector<PositionalCommand> commands =
-        joined({positional_gemm_commands(), positional_conv_commands(), positional_window_commands(),
-                positional_permute_commands()});
+    static const std::vector<PositionalCommand> commands = joined(&ProfiledOperators::positional);
     return commands;
 }
 

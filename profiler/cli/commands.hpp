@@ -1,13 +1,14 @@
-// What an operator provides to appear on the command line.
+// What an operator provides to appear on the command line and in the self-test.
 #pragma once
 
 #include <functional>
 #include <map>
 #include <memory>
 
-#include "options.hpp"
+#include "core/dice.hpp"
+#include "core/options.hpp"
+#include "core/task.hpp"
 #include "report/upstream.hpp"
-#include "task.hpp"
 
 namespace ck::profiler {
 
@@ -41,6 +42,21 @@ struct PositionalCommand {
     /// Gets the words after the name.
     std::function<Job(std::span<const std::string>, Options)> parse;
 };
+
+/// What a folder of profiler/ops provides. It defines std::vector<ProfiledOperators> describe_<folder>().
+struct ProfiledOperators {
+    std::vector<Operator> operators;
+    /// Seeded problems of a signature. Every one is valid, and together they reach every instance.
+    std::unique_ptr<Task> (*random_task)(const Signature&, Dice&, Magnitude);
+    std::vector<NamedCommand> named{};
+    std::vector<PositionalCommand> positional{};
+};
+
+/// Those of every folder. The build writes the definition.
+std::vector<ProfiledOperators> list_profiled_operators();
+
+/// Throws an Error if no folder has the signature's operator.
+std::unique_ptr<Task> random_task(const Signature& signature, Dice& dice, Magnitude magnitude);
 
 const std::vector<NamedCommand>& named_commands();
 const std::vector<PositionalCommand>& positional_commands();

@@ -5,7 +5,7 @@
 
 #include "ck/instances/conv.hpp"
 #include "cli/words.hpp"
-#include "options.hpp"
+#include "core/options.hpp"
 
 namespace ck::profiler {
 

@@ -4,14 +4,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <cstdint>
 #include <string>
 #include <vector>
 
-#include "ck/instances/error.hpp"
+#include "ck/instances/detail/text.hpp"
 
 namespace ck::profiler {
 
@@ -45,9 +44,6 @@ std::vector<Number> parse_list(std::string_view word, std::string_view name) {
     return values;
 }
 
-inline std::string lower_case(std::string word) {
-    std::ranges::transform(word, word.begin(), [](unsigned char letter) { return std::tolower(letter); });
-    return word;
-}
+using detail::lower_case;
 
 }  // namespace ck::profiler

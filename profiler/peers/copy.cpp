@@ -5,13 +5,13 @@
 #include <memory>
 
 #include "ck/instances/device_buffer.hpp"
-#include "device/tensor_kernels.hpp"
+#include "core/device/tensor_kernels.hpp"
 
 #if CK_BACKEND_CPU
 #include <omp.h>
 #else
 // Launched as the library's kernels are, so that it too may start while the launch before it ends.
-#include "ck/kernel/gpu/target.hpp"
+#include "ck/kernel/arch/launch.hpp"
 #endif
 
 namespace ck::profiler {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "contender.hpp"
+#include "core/contender.hpp"
 
 namespace ck::profiler {
 

@@ -4,8 +4,8 @@
 #include <memory>
 #include <optional>
 
+#include "ck/epilogue/functors.hpp"
 #include "ck/instances/gemm.hpp"
-#include "ck/tensor_operation/gpu/element/element_wise_operation.hpp"
 #include "peers/peers.hpp"
 
 namespace ck::profiler {
@@ -53,8 +53,8 @@ std::optional<cublasLtEpilogue_t> fused_epilogue(const Signature& signature, con
         return name == "bilinear" || name == "add" ? std::optional(CUBLASLT_EPILOGUE_DEFAULT) : std::nullopt;
     }
     if (name == "add") return CUBLASLT_EPILOGUE_BIAS;
-    if (name == "add_relu") return CUBLASLT_EPILOGUE_RELU_BIAS;
-    if (name == "add_fast_gelu") return CUBLASLT_EPILOGUE_GELU_BIAS;
+    if (name == "add_relu" || name == "bias+relu") return CUBLASLT_EPILOGUE_RELU_BIAS;
+    if (name == "add_fast_gelu" || name == "bias+fast_gelu") return CUBLASLT_EPILOGUE_GELU_BIAS;
     return std::nullopt;
 }
 
@@ -117,7 +117,7 @@ private:
     };
 
     void set_arithmetic(const Signature& signature, const Arguments& sample) {
-        using tensor_operation::element_wise::Bilinear;
+        using epilogue::Bilinear;
         const Bilinear factors = signature.epilogue == Bilinear::name ? sample.epilogue.bytes().as<Bilinear>()
                                                                       : Bilinear(1, has_addend_ ? 1 : 0);
         if (signature.a_compute == DataType::f64) {
@@ -164,6 +164,7 @@ private:
 
 void ck_add_gemm_peers(const Problem& problem, const Arguments& sample, std::vector<Contender>& peers) {
     const Signature& signature = problem.signature();
+    if (sample.epilogue.name() == FusionValues::name && sample.epilogue.bytes().as<FusionValues>().alpha != 1) return;
     const std::optional<cublasLtEpilogue_t> epilogue = fused_epilogue(signature, gemm_shape(problem));
     if (!epilogue || gemm_shape(problem).k == 0) return;
     if (!cuda_type(signature.a[0].type) || !cuda_type(signature.b[0].type) || !cuda_type(signature.out.type)) return;

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "contender.hpp"
+#include "core/contender.hpp"
 
 namespace ck::profiler {
 

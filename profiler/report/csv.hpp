@@ -2,8 +2,8 @@
 
 #include <span>
 
+#include "core/result.hpp"
 #include "report/output_file.hpp"
-#include "result.hpp"
 
 namespace ck::profiler {
 

@@ -3,8 +3,8 @@
 
 #include <span>
 
+#include "core/result.hpp"
 #include "report/output_file.hpp"
-#include "result.hpp"
 
 namespace ck::profiler {
 

@@ -3,8 +3,8 @@
 #include <map>
 
 #include "ck/instances/search.hpp"
+#include "core/result.hpp"
 #include "report/output_file.hpp"
-#include "result.hpp"
 
 namespace ck::profiler {
 

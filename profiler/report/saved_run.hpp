@@ -1,7 +1,7 @@
 // Results as they are read back from JSON, perhaps by another build on another machine.
 #pragma once
 
-#include "result.hpp"
+#include "core/result.hpp"
 
 namespace ck::profiler {
 

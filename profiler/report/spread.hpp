@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "result.hpp"
+#include "core/result.hpp"
 
 namespace ck::profiler {
 

@@ -3,8 +3,8 @@
 
 #include <span>
 
-#include "options.hpp"
-#include "result.hpp"
+#include "core/options.hpp"
+#include "core/result.hpp"
 
 namespace ck::profiler {
 

@@ -36,6 +36,7 @@ void save(const Tensor& tensor, const std::filesystem::path& folder) {
         case DataType::f16: return write_npy<half_t>(path, tensor, "<f2");
         case DataType::f64: return write_npy<double>(path, tensor, "<f8");
         case DataType::i8: return write_npy<std::int8_t>(path, tensor, "|i1");
+        case DataType::u8: return write_npy<std::uint8_t>(path, tensor, "|u1");
         case DataType::i32: return write_npy<std::int32_t>(path, tensor, "<i4");
         default: return write_npy<float>(path, tensor, "<f4");
     }

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "bench.hpp"
+#include "core/bench.hpp"
 
 namespace ck::profiler {
 

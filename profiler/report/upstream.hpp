@@ -1,8 +1,8 @@
 // Results in the form that Composable Kernel's scripts parse. The spacing is exact.
 #pragma once
 
-#include "result.hpp"
-#include "task.hpp"
+#include "core/result.hpp"
+#include "core/task.hpp"
 
 namespace ck::profiler {
 

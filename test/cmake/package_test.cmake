@@ -36,7 +36,7 @@ else()
   must(${git} commit --quiet --message=snapshot)
   # Just what the clients use, to keep the build short.
   set(options -DLIBRARY_URL=file://${work}/repository -DCK_BACKEND=cpu
-      "-DCK_INSTANCE_FILTER=^(gemm_(f16_rcr|f32_rrr_bilinear)|conv_f32_fwd|pool_f32_max_fwd|permute_4byte)_cpu_portable")
+      "-DCK_INSTANCE_FILTER=^(gemm_(f16_rcr|f32_rrr)|conv_f32_fwd|pool_f32_max_fwd|permute_4byte)_cpu_portable")
 endif()
 
 must(${CMAKE_COMMAND} -S ${work}/client/test/package -B ${work}/build -G Ninja --log-level=WARNING ${options})

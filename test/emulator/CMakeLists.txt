@@ -4,7 +4,7 @@ find_package(Boost CONFIG REQUIRED COMPONENTS context)
 
 set(emulated_targets sm_80 gfx90a gfx942 gfx1100 gfx1201)
 # The signatures of the hard cases.
-set(always "^gemm_f16_rcr_tiled_([fw]|mma|mfma.._(64x64|16x64|64x16|128x128x32))|^gemm_(f16_rcr_add|(f32|bf16)_rcr_bilinear|i8_rcr|i8_i8_i32_rcr)_tiled_m.*offsets64$")
+set(always "^gemm_f16_rcr_tiled_([fw]|mma|mfma.._(64x64|16x64|64x16|128x128x32))|^gemm_(f32|bf16|i8|i8_i8_i32)_rcr_tiled_m.*offsets64$")
 string(APPEND always "|^conv_f16_(fwd|bwd_data|bwd_weight)_tiled_(mfma32_64x64x32_2x2_1x1x1|wmma11_64x64x32_2x2_8x8x8)_v1$")
 string(APPEND always "|^conv_f32_(fwd|bwd_data|bwd_weight)_tiled_mfma32_64x64")
 
@@ -55,6 +55,7 @@ ck_ids_of_table(conv/tiled ids)
 ck_one_of_each_kind("${ids}" "unit=[a-z0-9]+|_(fwd|bwd_[a-z]+)_" conv)
 
 function(ck_emulate stem ids target)
+  set(CK_INSTANCES_PER_SOURCE 100)
   ck_write_shards(emulated_${stem} "${ids}" ${target})
   set(all_sources ${all_sources} ${sources} PARENT_SCOPE)
   set(all_functions ${all_functions} ${functions} PARENT_SCOPE)
@@ -81,8 +82,8 @@ foreach(name conv/depthwise conv/narrow conv/narrow_weights pool/direct pool/sca
   if(NOT CK_EMULATE_ALL)
     set(all_ids ${ids})
     list(FILTER ids EXCLUDE REGEX "bf16|^pool_(f32|i8|f8).*_direct_([48]|1_slices)|^pool_.*_rows(4|18|20)_blocks")
-    list(FILTER ids EXCLUDE REGEX "^conv_(f32.*_[57]_|f32.*_add|.*_add_[dn]|.*_add_relu.*_[357]_[12]_2)")
-    list(FILTER ids EXCLUDE REGEX "^conv_(f32|.*_add_relu).*_stages2|_depthwise_.*_(3_stages2.*|2_stages2_chunk.*|threads256|chunk32)$")
+    list(FILTER ids EXCLUDE REGEX "^conv_f32.*_[57]_|^pool_u8.*_direct_[48]")
+    list(FILTER ids EXCLUDE REGEX "^conv_f32.*_stages2|_depthwise_.*_(3_stages2.*|2_stages2_chunk.*|threads256|chunk32)$")
     # What only AMD builds is run nowhere else.
     foreach(id IN LISTS all_ids)
       ck_instance_targets(${id} sm_90a on_nvidia)
@@ -104,14 +105,20 @@ list(LENGTH chosen count)
 message(STATUS "Emulated instances: ${count}")
 
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
-add_executable(ck_emulator_tests ${all_sources} ${visitor} emulated_platform.cpp emulator_test.cpp machine.cpp matrix_models.cpp)
-target_compile_definitions(ck_emulator_tests PRIVATE CK_GPU_PRIMITIVES="emulator/primitives.hpp")
+# The host sides of the GPU families, with the emulator's launch.
+file(GLOB family_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/library/ops/*/gpu/*.cpp)
+add_library(ck_emulated_families OBJECT ${family_sources})
+target_include_directories(ck_emulated_families PRIVATE .. ${PROJECT_SOURCE_DIR}/library)
+target_compile_definitions(ck_emulated_families PUBLIC CK_GPU_PRIMITIVES="emulator/primitives.hpp")
 # A GPU compiler lets kernels view shared memory as any type, and takes vectors of any width.
-target_compile_options(ck_emulator_tests PRIVATE -fno-strict-aliasing -Wno-psabi)
+target_compile_options(ck_emulated_families PUBLIC -fno-strict-aliasing -Wno-psabi PRIVATE ${sanitizers})
+target_link_libraries(ck_emulated_families PRIVATE ck_headers)
+
+add_executable(ck_emulator_tests ${all_sources} ${visitor} emulated_platform.cpp emulator_test.cpp machine.cpp matrix_models.cpp)
 set_source_files_properties(${all_sources} emulator_test.cpp PROPERTIES COMPILE_OPTIONS "-Og;${sanitizers}")
 set_source_files_properties(emulator_test.cpp ${all_sources} ${visitor} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-ck_join_sources(ck_emulator_tests)
+ck_join_sources(ck_emulator_tests ck_emulated_families)
 target_link_options(ck_emulator_tests PRIVATE ${sanitizers})
-target_link_libraries(ck_emulator_tests PRIVATE ck_instance_tests Boost::context)
+target_link_libraries(ck_emulator_tests PRIVATE ck_instance_tests ck_emulated_families Boost::context)
 set_target_properties(ck_emulator_tests PROPERTIES JOB_POOL_COMPILE ck_instances)
 gtest_discover_tests(ck_emulator_tests TEST_PREFIX Emulated. DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)

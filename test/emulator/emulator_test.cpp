@@ -4,7 +4,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "ck/kernel/tiled/gemm_instance.hpp"
+#include "ck/kernel/gemm/tiled/instance.hpp"
 #include "support/gemm_case.hpp"
 
 namespace ck::detail::tiled {

@@ -3,7 +3,7 @@
 #include <array>
 #include <cstring>
 
-#include "device/number_format.hpp"
+#include "core/device/number_format.hpp"
 #include "emulator/machine.hpp"
 
 namespace ck::test::emulator {

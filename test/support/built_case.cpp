@@ -2,8 +2,8 @@
 
 #include <sstream>
 
-#include "bench.hpp"
-#include "conv/conv_commands.hpp"
+#include "core/bench.hpp"
+#include "ops/conv/conv_commands.hpp"
 
 namespace ck::test {
 

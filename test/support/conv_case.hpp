@@ -1,6 +1,6 @@
 #pragma once
 
-#include "conv/conv_task.hpp"
+#include "ops/conv/conv_task.hpp"
 #include "support/strided_case.hpp"
 
 namespace ck::test {

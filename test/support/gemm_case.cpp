@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "device/number_format.hpp"
+#include "core/device/number_format.hpp"
 
 namespace ck::test {
 
@@ -28,7 +28,7 @@ void GemmCase::assign(std::size_t input, const Pattern& pattern) const {
 std::vector<Plan> accepting_plans(const Problem& problem, const Knobs& knobs) {
     std::vector<Plan> plans;
     for (const auto& [instance, device] : candidates()) {
-        if (instance.signature() == problem.data().kernel_signature && instance.supports(problem, *device)) {
+        if (instance.serves(problem) && instance.supports(problem, *device)) {
             plans.emplace_back(instance, problem, knobs, *device);
         }
     }
@@ -38,6 +38,7 @@ std::vector<Plan> accepting_plans(const Problem& problem, const Knobs& knobs) {
 std::vector<Plan> required_plans(const profiler::Task& task, const Knobs& knobs) {
     std::vector<Plan> plans = accepting_plans(task.problem(), knobs);
     if (plans.empty() && CK_COMPLETE_BUILD && !is_emulated()) ADD_FAILURE() << "no instance accepts " << task.line();
+    if (plans.empty() && is_emulated()) std::printf("no emulated instance accepts %s\n", task.line().c_str());
     return plans;
 }
 

@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "bench.hpp"
-#include "gemm/gemm_task.hpp"
+#include "core/bench.hpp"
+#include "ops/gemm/gemm_task.hpp"
 #include "support/platform.hpp"
 
 namespace ck::test {

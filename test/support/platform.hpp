@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "selftest/selftest.hpp"
+#include "core/selftest.hpp"
 #include "support/device_test.hpp"
 
 namespace ck::test {

@@ -5,8 +5,8 @@
 #include <cstring>
 #include <set>
 
-#include "bench.hpp"
-#include "device/number_format.hpp"
+#include "core/bench.hpp"
+#include "core/device/number_format.hpp"
 #include "support/gemm_case.hpp"
 
 namespace ck::test {

@@ -16,6 +16,15 @@ struct FunctorBytes {
     alignas(8) unsigned char bytes[32]{};
 
     template <class Functor>
+    static FunctorBytes of([[maybe_unused]] const Functor& functor) {
+        static_assert(std::is_trivially_copyable_v<Functor>, "a functor is copied to the device byte by byte");
+        static_assert(sizeof(Functor) <= sizeof(bytes), "a functor may hold at most 32 bytes");
+        FunctorBytes result;
+        if constexpr (!std::is_empty_v<Functor>) std::memcpy(result.bytes, &functor, sizeof(Functor));
+        return result;
+    }
+
+    template <class Functor>
     CK_HOST_DEVICE Functor as() const {
         Functor functor{};
         if constexpr (!std::is_empty_v<Functor>) __builtin_memcpy(static_cast<void*>(&functor), bytes, sizeof(Functor));
@@ -31,11 +40,7 @@ public:
     FunctorValue() = default;
 
     template <class Functor, class = decltype(FunctorName(Functor::name))>
-    FunctorValue(const Functor& functor) : name_(Functor::name) {
-        static_assert(std::is_trivially_copyable_v<Functor>, "a functor is copied to the device byte by byte");
-        static_assert(sizeof(Functor) <= sizeof(bytes_), "a functor may hold at most 32 bytes");
-        if constexpr (!std::is_empty_v<Functor>) std::memcpy(bytes_.bytes, &functor, sizeof(Functor));
-    }
+    FunctorValue(const Functor& functor) : name_(Functor::name), bytes_(detail::FunctorBytes::of(functor)) {}
 
     /// For a caller that cannot name the functor's type.
     FunctorValue(const FunctorName& name, const detail::FunctorBytes& members) : name_(name), bytes_(members) {}
@@ -69,6 +74,12 @@ struct Addend {
     float scale = 1;
 };
 
+struct RolePointer {
+    std::string_view role;
+    const void* data = nullptr;  // an output's too
+    int group = 0;
+};
+
 /// What may change from one launch of a plan to the next. All pointers are to device memory.
 struct Arguments {
     const void* a = nullptr;
@@ -82,6 +93,8 @@ struct Arguments {
     /// Of max pooling, which writes them forward and reads them backward.
     void* indices = nullptr;
     Addend a_addend{}, b_addend{};
+    /// Those of an operator's tensors that have no member above.
+    std::vector<RolePointer> others{};
 };
 
 }  // namespace ck

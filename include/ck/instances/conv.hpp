@@ -27,6 +27,7 @@ struct ConvShape {
     /// G, N, K, spatial. Packed, it is NHWGK.
     TensorStorage y{};
     /// One for each D of the signature, or none if all are packed like the result. A stride of 0 repeats an element.
+    /// By default a fusion's bias and column scale have a value for each channel, and its row scale for each pixel.
     std::vector<TensorStorage> ds{};
 };
 

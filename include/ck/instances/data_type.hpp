@@ -19,22 +19,29 @@ enum class DataType : std::uint8_t {
     bf8_ocp,   // E5M2, bias 15
     f8_fnuz,   // E4M3, bias 8, no negative zero
     bf8_fnuz,  // E5M2, bias 16, no negative zero
+    u8,
+    i4,  // two to a byte, the first in the low half
+    u4,
     f8 = CK_FP8_FNUZ ? f8_fnuz : f8_ocp,
     bf8 = CK_FP8_FNUZ ? bf8_fnuz : bf8_ocp,
 };
 
-/// Bytes in one element.
-CK_HOST_DEVICE constexpr int size_of(DataType type) {
+CK_HOST_DEVICE constexpr int bits_of(DataType type) {
     switch (type) {
-        case DataType::f64: return 8;
+        case DataType::f64: return 64;
         case DataType::f32:
         case DataType::tf32:
-        case DataType::i32: return 4;
+        case DataType::i32: return 32;
         case DataType::f16:
-        case DataType::bf16: return 2;
-        default: return 1;
+        case DataType::bf16: return 16;
+        case DataType::i4:
+        case DataType::u4: return 4;
+        default: return 8;
     }
 }
+
+/// Bytes that hold one element, rounded up.
+CK_HOST_DEVICE constexpr int size_of(DataType type) { return (bits_of(type) + 7) / 8; }
 
 /// The type that a tensor holds when its values are multiplied as `compute`.
 CK_HOST_DEVICE constexpr DataType stored_as(DataType compute) {

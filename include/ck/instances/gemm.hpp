@@ -12,7 +12,8 @@ namespace ck {
 
 /// Where the elements of one matrix lie. Strides count elements; those left unset are packed.
 struct MatrixStorage {
-    /// From one row to the next, or one column to the next if column-major. In a D, 0 repeats one vector (a bias).
+    /// From one row to the next, or one column to the next if column-major. In a D, 0 repeats one vector, as a
+    /// fusion's bias and scales do by default.
     std::optional<std::int64_t> ld{};
     /// In an input, 0 gives every batch entry the same matrix.
     std::optional<std::int64_t> batch_stride{};

@@ -63,6 +63,10 @@ public:
     std::string_view name() const;
     std::string_view family() const;
     const Signature& signature() const;
+    /// True if it also runs every fusion of its signature.
+    bool runs_fusions() const;
+    /// True if it computes the problem's signature, as its own or as a fusion. It may still refuse its shape.
+    bool serves(const Problem& problem) const;
     std::vector<TuningParameter> parameters() const;
     /// The targets that it was compiled for in this build.
     std::vector<std::string> targets() const;

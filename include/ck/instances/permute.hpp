@@ -16,7 +16,7 @@ struct PermuteShape {
     TensorStorage out{};  // its strides come in its own order
 };
 
-/// A copy of the bits.
+/// A copy of the bits. Of a 4-bit type it moves whole bytes, so pairs must stay together.
 constexpr Signature permute_signature(DataType type) { return strided_signature(Operator::permute, type, type); }
 
 /// With a functor, such as "scale".

@@ -12,7 +12,8 @@ namespace ck {
 
 CK_API std::vector<Instance> all_instances();
 
-/// The instances that compute this signature, in a stable order with the most general first. May be empty.
+/// The instances that compute this signature, as their own or as a fusion, in a stable order with the most general
+/// first. May be empty.
 CK_API std::vector<Instance> find_instances(const Signature& signature);
 
 /// For a signature that has none: a message that lists the nearest signatures which do.

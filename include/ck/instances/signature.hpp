@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "ck/instances/data_type.hpp"
 #include "ck/instances/small_list.hpp"
@@ -41,7 +42,7 @@ struct Operand {
 /// The name of an element-wise functor: its `name` member. The set is open, so users can add their own.
 class FunctorName {
 public:
-    static constexpr std::size_t max_length = 39;
+    static constexpr std::size_t max_length = 63;
 
     constexpr FunctorName() : FunctorName("pass_through") {}
     constexpr FunctorName(const char* name) : FunctorName(std::string_view(name)) {}
@@ -98,13 +99,15 @@ constexpr Signature strided_signature(Operator op, DataType in, DataType out) {
     return signature;
 }
 
+CK_API std::vector<Operator> all_operators();
+
 CK_API std::string_view to_string(Operator op);
 CK_API std::string_view to_string(Layout layout);
 
 /// For example `gemm:a=f16.row:b=f16.col:d=f16.row:out=f16.row:epilogue=add`. Fields at their default are left out.
 CK_API std::string to_string(const Signature& signature);
 
-/// The inverse of to_string. Throws an Error that names the field which is wrong.
+/// The inverse of to_string. The Ds of a fusion may be left out. Throws an Error that names the field which is wrong.
 CK_API Signature parse_signature(std::string_view text);
 
 }  // namespace ck

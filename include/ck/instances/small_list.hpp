@@ -7,7 +7,7 @@
 
 namespace ck {
 
-/// A list with its storage inline, so that signatures are constants and launches never allocate.
+/// A list with its storage inline, so that signatures are constants and arguments are cheap to make.
 template <class T, std::size_t Capacity>
 class SmallList {
 public:

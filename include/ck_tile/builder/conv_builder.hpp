@@ -12,7 +12,7 @@ namespace ck_tile::builder {
 namespace detail {
 
 namespace tags = ck::tensor_layout::convolution;
-namespace functors = ck::tensor_operation::element_wise;
+namespace functors = ck::epilogue;
 
 template <auto Index, class... Choices>
 using Pick = std::tuple_element_t<static_cast<std::size_t>(Index), std::tuple<Choices...>>;

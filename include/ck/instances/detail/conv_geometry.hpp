@@ -33,6 +33,8 @@ struct Conv {
     ConvTensor a, b, out;
     SmallList<ConvTensor, max_d_tensors> ds;
     FunctorBytes epilogue;  // only during a launch
+    /// If the kernel runs fusions. During a launch `epilogue` holds them too.
+    std::optional<FusedSteps> steps;
 
     bool sums_pixels() const { return op == Operator::conv_bwd_weight; }
 

@@ -20,6 +20,7 @@ struct MatrixGeometry {
 
 struct GemmGeometry : ProblemData {
     std::int64_t m = 0, n = 0, k = 0, batch = 0;
+    bool exchanges_a_and_b = false;  // true if the kernel's A is the caller's B
     MatrixGeometry a_matrix, b_matrix, out_matrix;
     SmallList<MatrixGeometry, max_d_tensors> d_matrices;
     GemmShape shape;  // as the caller sees it

@@ -10,11 +10,13 @@
 
 namespace ck::detail {
 
-/// A question put to a kernel family. The problem has the instance's signature and a non-empty output.
+/// A question put to a kernel family. The instance serves the problem's signature, and the problem is not empty.
 struct Request {
     const void* kernel;  // InstanceRecord::kernel
     const ProblemData& problem;
     const Device& device;
+    /// If the kernel runs fusions. During a launch they have its values, and take the place of its epilogue.
+    std::optional<FusedSteps> steps{};
 };
 
 /// What an instance works out once for a problem and reuses in every launch.
@@ -33,7 +35,8 @@ struct LaunchSetup {
 /// Throws an Error that names a knob whose value has no meaning.
 CK_API void validate(const Knobs& knobs);
 
-/// The host side of a kernel family. It is not a template, so an instance adds only its kernel to a build.
+/// The host side of a kernel family. It lives in library/ops, so an instance adds only its kernel to a build, and
+/// changing a rule or a cost model recompiles no kernel.
 struct KernelFamily {
     const char* name;
     Support (*support)(const Request&);
@@ -53,15 +56,18 @@ struct InstanceRecord {
     InstanceLabel label;
     Signature signature;
     bool epilogue_has_parameters;
+    bool runs_fusions;
     int demands;  // how much it asks of problem and device; the registry lists the least demanding first
-    KernelFamily family;
+    const KernelFamily* family;
     const void* kernel;  // the family's own description of this kernel
 };
 
 /// `Spec` gives the label, the signature and the epilogue type.
 template <class Spec>
 constexpr InstanceRecord make_record(const KernelFamily& family, const void* kernel, int demands) {
-    return {Spec::label, Spec::signature, !std::is_empty_v<typename Spec::Epilogue>, demands, family, kernel};
+    constexpr bool runs_fusions = std::is_same_v<typename Spec::Epilogue, FusedSteps>;
+    constexpr bool has_parameters = !std::is_empty_v<typename Spec::Epilogue> && !runs_fusions;
+    return {Spec::label, Spec::signature, has_parameters, runs_fusions, demands, &family, kernel};
 }
 
 /// Receives the records of an operator library, a shard at a time.

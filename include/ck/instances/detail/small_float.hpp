@@ -20,10 +20,10 @@ CK_HOST_DEVICE inline To bit_cast(const From& from) {
 template <class Integer>
 inline constexpr Integer largest_of = std::numeric_limits<Integer>::max();
 
-/// The value without its fraction, or the nearest that a signed `Integer` can hold. A NaN gives 0.
+/// The value without its fraction, or the nearest that `Integer` can hold. A NaN gives 0.
 template <class Integer, class Value>
 CK_HOST_DEVICE inline Integer saturated(Value value) {
-    constexpr Integer largest = largest_of<Integer>, lowest = -largest - 1;
+    constexpr Integer largest = largest_of<Integer>, lowest = std::is_signed_v<Integer> ? -largest - 1 : 0;
     if constexpr (std::is_floating_point_v<Value>) {
         if (value >= static_cast<Value>(largest)) return largest;
         if (value > static_cast<Value>(lowest)) return static_cast<Integer>(value);

@@ -1,6 +1,7 @@
 // Messages for errors and refusals. The public headers may not depend on a formatting library.
 #pragma once
 
+#include <cctype>
 #include <string>
 #include <type_traits>
 
@@ -23,6 +24,11 @@ std::string text(const Parts&... parts) {
     std::string message;
     (append(message, parts), ...);
     return message;
+}
+
+inline std::string lower_case(std::string word) {
+    for (char& letter : word) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    return word;
 }
 
 template <class... Parts>

@@ -1,13 +1,13 @@
 // The kernels of a built convolution: one for each matrix unit or instruction set of the library's targets.
 #pragma once
 
-#include "ck/kernel/own_instance.hpp"
+#include "ck/kernel/core/own_instance.hpp"
 #include "ck_tile/builder/types.hpp"
 
 #if CK_BACKEND_CPU
-#include "ck/kernel/cpu/conv_instance.hpp"
+#include "ck/kernel/conv/cpu/instance.hpp"
 #else
-#include "ck/kernel/tiled/conv_instance.hpp"
+#include "ck/kernel/conv/tiled/instance.hpp"
 #endif
 
 namespace ck::detail::built {
@@ -81,12 +81,19 @@ struct Family {
 
     static Support support(const Request& request) {
         const Support promised = Spec::Built::support(static_cast<const ConvGeometry&>(request.problem).conv);
-        return promised ? Plain::record.family.support(request) : promised;
+        return promised ? Plain::record.family->support(request) : promised;
     }
+
+    static constexpr KernelFamily family{
+        CK_BACKEND_CPU ? "cpu" : "tiled", support,
+        [](const Request& request, const Knobs& knobs) { return Plain::record.family->set_up(request, knobs); },
+        [](const Request& request, const LaunchSetup& setup, const Arguments& arguments, hipStream_t stream) {
+            Plain::record.family->launch(request, setup, arguments, stream);
+        }};
 
     static constexpr InstanceRecord record = [] {
         InstanceRecord own = Plain::record;
-        own.family.support = support;
+        own.family = &family;
         return own;
     }();
 };

@@ -7,9 +7,9 @@
 #include "ck/library/tensor_operation_instance/gpu/pool3d_fwd.hpp"
 
 #if CK_BACKEND_CPU
-#include "ck/kernel/cpu/pool_instance.hpp"
+#include "ck/kernel/pool/cpu/instance.hpp"
 #else
-#include "ck/kernel/direct/pool_instance.hpp"
+#include "ck/kernel/pool/direct/instance.hpp"
 #endif
 
 namespace ck::detail {

@@ -1,0 +1,58 @@
+// Launching on NVIDIA GPUs. Include arch/launch.hpp, not this.
+#pragma once
+
+#include "ck/kernel/arch/gpu.hpp"
+
+namespace ck::detail::gpu {
+
+inline void check(cudaError_t status, const char* action) {
+    if (status == cudaSuccess) return;
+    static_cast<void>(cudaGetLastError());
+    throw Error(ErrorCode::runtime, std::string(action) + " failed: " + cudaGetErrorString(status));
+}
+
+class LaunchConfig {
+public:
+    LaunchConfig(const KernelHandle& kernel, const Device& device, int blocks, int cluster_size, hipStream_t stream)
+        : config_{.gridDim = dim3(blocks),
+                  .blockDim = dim3(kernel.threads),
+                  .dynamicSmemBytes = static_cast<std::size_t>(kernel.shared_bytes),
+                  .stream = stream,
+                  .attrs = attributes_,
+                  .numAttrs = 0} {
+        // Here and not when a plan is made, because it loads the kernel, and most plans are only ranked.
+        if (kernel.shared_bytes > 48 << 10) {
+            check(
+                cudaFuncSetAttribute(kernel.entry(), cudaFuncAttributeMaxDynamicSharedMemorySize, kernel.shared_bytes),
+                "reserving shared memory");
+        }
+        if (cluster_size > 1) add(cudaLaunchAttributeClusterDimension).clusterDim = {unsigned(cluster_size), 1, 1};
+        // The kernel may start while the previous one ends: see wait_for_previous_kernel.
+        if (!device.targets.front().starts_with("sm_8")) {
+            add(cudaLaunchAttributeProgrammaticStreamSerialization).programmaticStreamSerializationAllowed = 1;
+        }
+    }
+    LaunchConfig(const LaunchConfig&) = delete;
+
+    const cudaLaunchConfig_t* get() const { return &config_; }
+
+private:
+    cudaLaunchAttributeValue& add(cudaLaunchAttributeID id) {
+        attributes_[config_.numAttrs].id = id;
+        return attributes_[config_.numAttrs++].val;
+    }
+
+    cudaLaunchAttribute attributes_[2]{};
+    cudaLaunchConfig_t config_;
+};
+
+/// `params` points to the kernel's Params.
+inline void launch(const KernelHandle& kernel, const Device& device, int blocks, const void* params, hipStream_t stream,
+                   int cluster_size = 1) {
+    void* arguments[] = {const_cast<void*>(params)};
+    check(cudaLaunchKernelExC(LaunchConfig(kernel, device, blocks, cluster_size, stream).get(), kernel.entry(),
+                              arguments),
+          "launching a kernel");
+}
+
+}  // namespace ck::detail::gpu

@@ -1,0 +1,101 @@
+// The operand sources of a convolution, which gather each tile from the tensors as they lie.
+#pragma once
+
+#include "ck/kernel/arch/gpu.hpp"
+#include "ck/kernel/conv/walk.hpp"
+#include "ck/kernel/gemm/tiled/lds_tile.hpp"
+
+namespace ck::detail::tiled {
+
+/// What the rows or the columns of an operand count.
+enum class Counting : std::uint8_t {
+    source_cells,
+    source_taps,
+    filter_taps,
+    filter_targets,
+    target_cells,
+    target_channels
+};
+
+/// An element's offset is the sum of one part from its line and one from its value of K. So is its place in the source.
+template <class MatrixFormat, bool KMajor, int Depth, Operator Op, Counting Lines, Counting Ks>
+struct ConvSource {
+    using Format = MatrixFormat;
+    static constexpr bool k_major = KMajor;
+    static constexpr int element_bytes = sizeof(typename Format::Element);
+    static constexpr bool has_padding = Lines == Counting::source_cells || Lines == Counting::source_taps;
+
+    const ConvWalk& walk;
+    const TensorRef& tensor;
+    ConvEntry entry;
+    int first_line, lines;  // that lie within the product
+    Range depth;
+
+    struct Part {
+        std::int64_t offset;
+        Spatial at;
+    };
+
+    template <Counting What>
+    CK_DEVICE Part part(int number) const {
+        TensorIndex element{};
+        if constexpr (What == Counting::source_cells || What == Counting::target_cells) {
+            const ConvWalk::Cell cell = walk.cell(number);
+            element = {0, cell.image, What == Counting::source_cells ? walk.corner(entry, cell.at) : cell.at, 0};
+        } else if constexpr (What == Counting::source_taps) {
+            const ConvWalk::Tap tap = walk.tap(entry, number);
+            element = {0, 0, walk.reach(tap.at), tap.channel};
+        } else if constexpr (What == Counting::filter_taps) {
+            element = walk.weight(Op, entry, walk.tap(entry, number), 0);
+        } else if constexpr (What == Counting::filter_targets && Op == Operator::conv_fwd) {
+            element.image = number;
+        } else {
+            element.channel = number;
+        }
+        element.group = What == Lines ? entry.group : 0;
+        return {offset_of(tensor.strides, element), element.at};
+    }
+
+    /// Lines past the edge read the last line again, since their sums are never written.
+    template <class Map>
+    class Cursor {
+    public:
+        CK_DEVICE Cursor(const ConvSource& source, TileOffset own) : source_(source), k_(source.depth.first + own.k) {
+            CK_UNROLL
+            for (int slot = 0; slot < Map::slots; ++slot) {
+                const int line = smaller(own.line + Map::of_slot(slot).line, source.lines - (KMajor ? 1 : Map::width));
+                lines_[slot] = source.template part<Lines>(source.first_line + line);
+            }
+        }
+
+        CK_DEVICE const std::byte* base() const {
+            return gpu::as_global(static_cast<const std::byte*>(source_.tensor.data));
+        }
+        CK_DEVICE std::int64_t offset(int slot) const {
+            return (lines_[slot].offset + along_k(slot).offset) * element_bytes;
+        }
+
+        template <bool FirstStep>
+        CK_DEVICE bool has_data(int slot) const {
+            const bool is_inside = !has_padding || source_.walk.source_holds(lines_[slot].at + along_k(slot).at);
+            return is_inside && k_ + Map::of_slot(slot).k < source_.depth.end;
+        }
+
+        template <bool FirstStep>
+        CK_DEVICE void advance() {
+            k_ += Depth;
+        }
+
+    private:
+        /// Most slots share their value of K, and then the compiler works it out once.
+        CK_DEVICE Part along_k(int slot) const {
+            return source_.template part<Ks>(smaller(k_ + Map::of_slot(slot).k, source_.depth.end));
+        }
+
+        ConvSource source_;
+        int k_;
+        Part lines_[Map::slots];
+    };
+};
+
+}  // namespace ck::detail::tiled

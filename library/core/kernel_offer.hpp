@@ -1,0 +1,18 @@
+// What the core asks of every kernel family's answers.
+#pragma once
+
+#include "ck/instances/detail/instance_record.hpp"
+
+namespace ck::detail {
+
+inline Request request_of(const InstanceRecord& record, const ProblemData& problem, const Device& device) {
+    return {record.kernel, problem, device, record.runs_fusions ? std::optional(problem.steps) : std::nullopt};
+}
+
+/// The family's support, unless the instance could let an integer sum wrap.
+Support support_of(const InstanceRecord& record, const ProblemData& problem, const Device& device);
+
+/// The family's set-up, with K split at least so far that no integer sum wraps.
+LaunchSetup set_up(const InstanceRecord& record, const ProblemData& problem, const Device& device, const Knobs& knobs);
+
+}  // namespace ck::detail

@@ -1,0 +1,194 @@
+// The host side of the Hopper GEMM: what it accepts, and its launch.
+#include "ops/gemm/hopper/family.hpp"
+#include <map>
+#include <mutex>
+#include "ops/gemm/gpu/group_upload.hpp"
+#include "ops/gemm/gpu/reduction.hpp"
+#include "ops/gemm/hopper/repack.hpp"
+#include "ops/gemm/hopper/tensor_map.hpp"
+
+namespace ck::detail::hopper {
+namespace {
+
+const CompiledGemm& kernel_of(const Request& request) { return *static_cast<const CompiledGemm*>(request.kernel); }
+
+/// The copies of A and B that the kernel needs, if TMA or wgmma cannot read them as they are.
+struct Repacks {
+    std::optional<gpu::Repack> a, b;
+
+    Repacks(const CompiledGemm& kernel, const GemmGeometry& gemm) {
+        const auto plan = [&](const CompiledOperand& operand,
+                              const MatrixGeometry& matrix) -> std::optional<gpu::Repack> {
+            if (!operand.converts && !operand.transposes && tma_can_address(matrix)) return std::nullopt;
+            return gpu::Repack(matrix, gemm.batch, kernel.shape.element_bytes, operand.transposes);
+        };
+        a = plan(kernel.a, gemm.a_matrix);
+        b = plan(kernel.b, gemm.b_matrix);
+    }
+
+    std::size_t bytes() const { return (a ? a->bytes() : 0) + (b ? b->bytes() : 0); }
+};
+
+Support support_gemm(const Request& request) {
+    const CompiledGemm& kernel = kernel_of(request);
+    if (Support countable = require_countable_work(request, kernel.shape.cluster_tile()); !countable) return countable;
+    return support_each_gemm(request, [&](const GemmGeometry& gemm) {
+        if (gemm.k == 0) return refuse("K is 0 but TMA cannot describe an empty matrix; use a tiled instance");
+        if (const std::int64_t side = larger(larger(gemm.m, gemm.n), gemm.k); side > max_tma_side) {
+            return refuse("a side is ", side, " but TMA reaches only ", max_tma_side, "; use a tiled instance");
+        }
+        if (kernel.shape.config.schedule == Schedule::deferred && !tma_can_store(gemm.out_matrix)) {
+            return refuse(
+                "the rows of the output do not start and end at multiples of 16 bytes, which the deferred schedule "
+                "needs; use another schedule");
+        }
+        const Repacks repacks(kernel, gemm);
+        if (is_grouped(request) && (repacks.a || repacks.b)) {
+            return refuse(repacks.a ? gemm.a_matrix.name : gemm.b_matrix.name,
+                          " would have to be repacked, which is not done for groups; use a tiled instance");
+        }
+        const Support support = repacks.a ? repacks.a->support() : Support{};
+        return support && repacks.b ? repacks.b->support() : support;
+    });
+}
+
+/// How many clusters work at once. Pairs always fit, but larger clusters strand some multiprocessors.
+int resident_clusters(const CompiledGemm& kernel, const Device& device) {
+    const int cluster_size = kernel.shape.config.cluster.size();
+    if (cluster_size <= 2) return larger(device.compute_units / cluster_size, 1);
+    // Every such instance takes a whole multiprocessor, so the answer depends on nothing else.
+    static std::mutex mutex;
+    static std::map<std::pair<int, int>, int> known;
+    const std::lock_guard lock(mutex);
+    int& clusters = known[{device.ordinal, cluster_size}];
+    if (clusters == 0) {
+        const gpu::LaunchConfig one_cluster(kernel.multiply, device, cluster_size, cluster_size, nullptr);
+        gpu::check(cudaOccupancyMaxActiveClusters(&clusters, kernel.multiply.entry(), one_cluster.get()),
+                   "counting resident clusters");
+    }
+    return larger(clusters, 1);
+}
+
+/// The workspace holds the table of groups, or else the repacked operands and then the slots.
+constexpr std::size_t workspace_alignment = 128;
+
+/// Filling rows past the edge with zeros takes TMA longer than loading them would.
+bool can_cut_a(const CompiledGemm& kernel) { return kernel.a.k_major && kernel.shape.config.cluster.n == 1; }
+
+LaunchSetup set_up_gemm(const Request& request, const Knobs& knobs) {
+    const CompiledGemm& kernel = kernel_of(request);
+    return set_up_tiles(request, knobs, is_grouped(request) ? 0 : Repacks(kernel, gemm_of(request)).bytes(),
+                        can_cut_a(kernel) ? Loads::cut_a : Loads::whole_boxes);
+}
+
+/// Starts any repacking, which takes its room from `free_space`.
+GemmGroup prepare_group(const Request& request, const GemmGeometry& gemm, const BoundGemm& bound, int band,
+                        std::byte*& free_space, hipStream_t stream) {
+    const CompiledGemm& kernel = kernel_of(request);
+    const Shape& shape = kernel.shape;
+    const auto map_of = [&](const CompiledOperand& operand, const std::optional<gpu::Repack>& repack,
+                            const MatrixGeometry& matrix, const void* data, Box box) {
+        if (!repack) return make_tensor_map(data, matrix, shape.type, gemm.batch, box);
+        void* copy = std::exchange(free_space, free_space + repack->bytes());
+        repack->launch(operand.repack, data, copy, request.device, stream);
+        return make_tensor_map(copy, repack->copy(), shape.type, gemm.batch, box);
+    };
+    const bool cuts_a = can_cut_a(kernel) && gemm.m < shape.config.tile.m;
+    const int missing_rows = cuts_a ? shape.config.tile.m - static_cast<int>(gemm.m) : 0;
+
+    const Repacks repacks(kernel, gemm);
+    GemmGroup group = describe_product(kernel, gemm, bound.output, band);
+    group.a = map_of(kernel.a, repacks.a, gemm.a_matrix, bound.a.data,
+                     {kernel.a.box.inner, kernel.a.box.outer - missing_rows});
+    group.b = map_of(kernel.b, repacks.b, gemm.b_matrix, bound.b.data, kernel.b.box);
+    group.loaded_bytes -= missing_rows * step_bytes;
+    return group;
+}
+
+void launch_gemm(const Request& request, const LaunchSetup& setup, const Arguments& arguments, hipStream_t stream) {
+    const CompiledGemm& kernel = kernel_of(request);
+    auto* free_space = reinterpret_cast<std::byte*>(
+        round_up(reinterpret_cast<std::uintptr_t>(arguments.workspace.data), workspace_alignment));
+    const std::optional<FusionOrder> fusion = order_of_ds(request);
+    std::vector<GemmGroup> groups;
+    int tiles = 0;
+    for_each_gemm(request, [&](const GemmGeometry& gemm, std::size_t index) {
+        BoundGemm bound = bind(gemm, arguments, index);
+        set_epilogue(bound.output, fusion, arguments.epilogue.bytes());
+        groups.push_back(prepare_group(request, gemm, bound, setup.knobs.tile_band, free_space, stream));
+        groups.back().first_tile = std::exchange(tiles, tiles + groups.back().order.count());
+    });
+    const GemmParams params{
+        .groups = gpu::make_group_table(groups, is_grouped(request), free_space, request.device, stream),
+        .split = WorkSplit::from(setup.knobs, tiles, groups[0].steps),
+        .slots = free_space,
+        .interleaving = {tiles, setup.workers}};
+    const int cluster_size = kernel.shape.config.cluster.size();
+    gpu::launch(kernel.multiply, request.device, setup.workers * cluster_size, &params, stream, cluster_size);
+    gpu::launch_reduction(kernel.reduce, request, groups[0].output,
+                          {free_space, kernel.tile(), groups[0].order, params.split}, stream);
+}
+
+}  // namespace
+
+std::optional<FusionOrder> order_of_ds(const Request& request) {
+    std::optional<FusionOrder> order = fusion_order_of(request, 2);
+    for (int term = 0; order && term < order->steps.terms; ++term) {
+        const auto has_pairs = [](const MatrixGeometry& d) {
+            return d.line_length % 2 == 0 && has_aligned_lines(d, 2 * d.element_bytes);
+        };
+        if (in_each_gemm(request, order->source_of(term), has_pairs)) order->steps.set(term, FusedSteps::is_paired);
+    }
+    return order;
+}
+
+LaunchSetup set_up_tiles(const Request& request, const Knobs& knobs, std::size_t repacked_bytes, Loads loads) {
+    const CompiledGemm& kernel = kernel_of(request);
+    const Workload work = workload_of(request, kernel.shape.cluster_tile());
+    const SplitCosts costs = costs_of(kernel.shape, epilogue_cost(kernel.has_own_functor, order_of_ds(request)), loads,
+                                      work, resident_clusters(kernel, request.device), request.device);
+    const SplitChoice choice = choose_split(costs, is_grouped(request) ? no_split : knobs);
+    const WorkSplit split = WorkSplit::from(choice.knobs, work.tiles, work.steps);
+
+    const std::size_t bytes = request.problem.groups.size() * sizeof(GemmGroup) + repacked_bytes +
+                              std::size_t(split.slots()) * kernel.tile().size() * 4;
+    const double launch_seconds = kernel.shape.config.cluster.size() > 1 ? 1.8e-6 : 1.45e-6;
+    const double repacking = repacked_bytes == 0 ? 0
+                                                 : 2 * launch_seconds + 2.5 * double(repacked_bytes) /
+                                                                            request.device.memory_bytes_per_second;
+    LaunchSetup setup{.workspace_bytes = bytes == 0 ? 0 : bytes + workspace_alignment,
+                      .estimated_seconds = launch_seconds + repacking + choice.seconds,
+                      .workers = smaller(split.units(), costs.workers),
+                      .knobs = choice.knobs};
+    setup.knobs.tile_band = settle_band(request, knobs, kernel.tile(), setup.workers);
+    return setup;
+}
+
+GemmGroup describe_product(const CompiledGemm& kernel, const GemmGeometry& gemm, const OutputRef& output, int band) {
+    const Shape& shape = kernel.shape;
+    const bool out_has_map = output.out.data != nullptr && tma_can_store(gemm.out_matrix);
+    bool ds_are_paired = true;
+    for (std::size_t i = 0; i < gemm.d_matrices.size(); ++i) {
+        ds_are_paired &= gemm.kernel_signature.ds[i].layout != Layout::row || require_vectors(gemm.d_matrices[i], 2);
+    }
+    return {.a = {},
+            .b = {},
+            .out = out_has_map ? make_tensor_map(output.out.data, gemm.out_matrix, gemm.kernel_signature.out.type,
+                                                 gemm.batch, {shape.piece_columns, warp_rows})
+                               : CUtensorMap{},
+            .output = output,
+            .order = order_of(gemm, kernel.tile(), band),
+            .first_tile = 0,
+            .m = static_cast<int>(gemm.m),
+            .n = static_cast<int>(gemm.n),
+            .steps = static_cast<int>(ceil_div(gemm.k, shape.depth)),
+            .loaded_bytes = shape.stage_bytes,
+            .a_is_batched = gemm.a_matrix.batch_stride != 0,
+            .b_is_batched = gemm.b_matrix.batch_stride != 0,
+            .out_has_map = out_has_map,
+            .ds_are_paired = ds_are_paired};
+}
+
+constinit const KernelFamily gemm_family{"hopper", support_gemm, set_up_gemm, launch_gemm};
+
+}  // namespace ck::detail::hopper

@@ -1,0 +1,221 @@
+#include "ops/window/window_reference.hpp"
+
+#include "core/device/for_each.hpp"
+#include "core/device/number_format.hpp"
+
+namespace ck::profiler {
+namespace {
+
+using Number = std::int64_t;
+
+/// A value for each spatial axis. Those that a problem lacks come last.
+struct Triple {
+    Number at[3];
+};
+
+CK_HOST_DEVICE Number product(const Triple& lengths) { return lengths.at[0] * lengths.at[1] * lengths.at[2]; }
+
+CK_HOST_DEVICE Triple unflatten(Number number, const Triple& lengths) {
+    return {{number / lengths.at[2] / lengths.at[1], number / lengths.at[2] % lengths.at[1], number % lengths.at[2]}};
+}
+
+CK_HOST_DEVICE Number flatten(const Triple& place, const Triple& lengths) {
+    return (place.at[0] * lengths.at[1] + place.at[1]) * lengths.at[2] + place.at[2];
+}
+
+Triple triple_of(const Sizes& sizes, Number missing) {
+    Triple triple{{missing, missing, missing}};
+    std::copy(sizes.begin(), sizes.end(), triple.at);
+    return triple;
+}
+
+struct Slide {
+    Triple input, output, window, stride, dilation, left, right;
+
+    template <class Shape>
+    explicit Slide(const Shape& shape)
+        : input(triple_of(shape.input, 1)),
+          output(triple_of(shape.output, 1)),
+          window(triple_of(shape.window.lengths, 1)),
+          stride(triple_of(shape.window.strides, 1)),
+          dilation(triple_of(shape.window.dilations, 1)),
+          left(triple_of(shape.window.left_pads, 0)),
+          right(triple_of(shape.window.right_pads, 0)) {}
+
+    /// The number of the input that a tap of a window meets. -1 for padding, and -2 beyond it.
+    CK_HOST_DEVICE Number input_of(Number out, Number tap) const {
+        const Triple p = unflatten(out, output), t = unflatten(tap, window);
+        Triple place{};
+        bool is_padding = false;
+        for (int i = 0; i < 3; ++i) {
+            place.at[i] = p.at[i] * stride.at[i] + t.at[i] * dilation.at[i] - left.at[i];
+            if (place.at[i] >= input.at[i] + right.at[i]) return -2;
+            is_padding |= place.at[i] < 0 || place.at[i] >= input.at[i];
+        }
+        return is_padding ? -1 : flatten(place, input);
+    }
+
+    /// The number of the window whose tap meets an input, or -1.
+    CK_HOST_DEVICE Number window_of(Number in, Number tap) const {
+        const Triple q = unflatten(in, input), t = unflatten(tap, window);
+        Triple place{};
+        for (int i = 0; i < 3; ++i) {
+            const Number start = q.at[i] + left.at[i] - t.at[i] * dilation.at[i];
+            place.at[i] = start / stride.at[i];
+            if (start < 0 || start % stride.at[i] != 0 || place.at[i] >= output.at[i]) return -1;
+        }
+        return flatten(place, output);
+    }
+
+    CK_HOST_DEVICE double divisor(Number out, bool counts_padding) const {
+        const Triple p = unflatten(out, output);
+        double all = 1;
+        for (int i = 0; i < 3; ++i) {
+            const Number low = counts_padding ? -left.at[i] : 0,
+                         high = input.at[i] + (counts_padding ? right.at[i] : 0);
+            int count = 0;
+            for (Number tap = 0; tap < window.at[i]; ++tap) {
+                const Number place = p.at[i] * stride.at[i] + tap * dilation.at[i] - left.at[i];
+                count += place >= low && place < high ? 1 : 0;
+            }
+            all *= count;
+        }
+        return all;
+    }
+};
+
+/// The strides of x, to work out an index by.
+TensorView layout_of_x(const PoolShape& shape) {
+    TensorView x{.rank = static_cast<int>(shape.x.strides.size()), .lengths = {shape.n, shape.c}};
+    std::copy(shape.input.begin(), shape.input.end(), x.lengths + 2);
+    std::copy(shape.x.strides.begin(), shape.x.strides.end(), x.strides);
+    return x;
+}
+
+CK_HOST_DEVICE double value_of(const TensorView& tensor, Number index) {
+    return read_element(tensor.data, tensor.type, tensor.offset(index));
+}
+
+struct PoolForward {
+    Slide slide;
+    TensorView x;
+    bool is_max, propagates_nan, counts_padding;
+    double *values, *indices;
+
+    CK_HOST_DEVICE void operator()(Number index) const {
+        const Number out = index % product(slide.output), first = index / product(slide.output) * product(slide.input);
+        const bool has_infinity = size_of(x.type) > 1;
+        double sum = 0, best = is_integer(x.type) ? lowest_integer(x.type)
+                               : has_infinity     ? -HUGE_VAL
+                                                  : -float_format(x.type).largest;
+        Number winner = -1;
+        for (Number tap = 0; tap < product(slide.window); ++tap) {
+            const Number in = slide.input_of(out, tap);
+            if (in < 0) continue;
+            const double value = value_of(x, first + in);
+            const bool wins = value > best || (propagates_nan && std::isnan(value));
+            if (wins || winner < 0) winner = first + in;
+            if (wins) best = value;
+            sum += value;
+        }
+        values[index] = is_max ? best : sum / slide.divisor(out, counts_padding);
+        if (indices != nullptr) indices[index] = static_cast<double>(x.offset(winner));
+    }
+};
+
+struct PoolBackward {
+    Slide slide;
+    TensorView x, y, indices;
+    bool is_max, counts_padding;
+    double* values;
+
+    CK_HOST_DEVICE void operator()(Number index) const {
+        const Number in = index % product(slide.input), first = index / product(slide.input) * product(slide.output);
+        double sum = 0;
+        for (Number tap = 0; tap < product(slide.window); ++tap) {
+            const Number out = slide.window_of(in, tap);
+            if (out < 0) continue;
+            if (!is_max) sum += value_of(y, first + out) / slide.divisor(out, counts_padding);
+            if (is_max && value_of(indices, first + out) == static_cast<double>(x.offset(index)))
+                sum += value_of(y, first + out);
+        }
+        // Thirds that make a whole number must not fall just short of it.
+        values[index] = is_integer(y.type) ? ldexp(rint(ldexp(sum, 36)), -36) : sum;
+    }
+};
+
+struct ChooseIndex {
+    Slide slide;
+    TensorView x, indices;
+
+    CK_HOST_DEVICE void operator()(Number index) const {
+        const Number out = index % product(slide.output), first = index / product(slide.output) * product(slide.input);
+        Number in = -1;
+        for (auto tap = static_cast<Number>(mix(index) >> 2); in < 0; ++tap)
+            in = slide.input_of(out, tap % product(slide.window));
+        write_element(indices.data, indices.type, indices.offset(index), static_cast<double>(x.offset(first + in)));
+    }
+};
+
+struct Im2Col {
+    Slide slide;
+    TensorView image;
+    double* values;
+
+    CK_HOST_DEVICE void operator()(Number index) const {
+        const Number channels = image.lengths[2], columns = product(slide.window) * channels, row = index / columns;
+        const Number in = slide.input_of(row % product(slide.output), index % columns / channels);
+        const Number plane = row / product(slide.output) * channels + index % channels;
+        values[index] = in < 0 ? 0 : value_of(image, plane * product(slide.input) + in);
+    }
+};
+
+struct Col2Im {
+    Slide slide;
+    TensorView matrix, image;
+    double* values;
+
+    CK_HOST_DEVICE void operator()(Number index) const {
+        const Number channels = image.lengths[2], plane = index / product(slide.input);
+        double sum = value_of(image, index);
+        for (Number tap = 0; tap < product(slide.window); ++tap) {
+            const Number out = slide.window_of(index % product(slide.input), tap);
+            const Number row = plane / channels * product(slide.output) + out;
+            if (out >= 0) sum += value_of(matrix, (row * product(slide.window) + tap) * channels + plane % channels);
+        }
+        values[index] = sum;
+    }
+};
+
+}  // namespace
+
+void compute_pool_forward(const PoolShape& shape, PoolMode mode, const TensorView& x, double* expected) {
+    const Slide slide(shape);
+    const Number count = shape.n * shape.c * product(slide.output);
+    for_each(count, PoolForward{slide, x, mode != PoolMode::average, shape.propagate_nan, shape.count_include_pad,
+                                expected, mode == PoolMode::max_with_indices ? expected + count : nullptr});
+}
+
+void compute_pool_backward(const PoolShape& shape, PoolMode mode, const TensorView& y, const TensorView& indices,
+                           double* expected) {
+    const Slide slide(shape);
+    for_each(shape.n * shape.c * product(slide.input),
+             PoolBackward{slide, layout_of_x(shape), y, indices, mode != PoolMode::average, shape.count_include_pad,
+                          expected});
+}
+
+void compute_im2col(const UnfoldShape& shape, const TensorView& image, double* expected) {
+    const Slide slide(shape);
+    for_each(shape.groups * shape.n * product(slide.output) * product(slide.window) * shape.c,
+             Im2Col{slide, image, expected});
+}
+
+void compute_col2im(const UnfoldShape& shape, const TensorView& matrix, const TensorView& image, double* expected) {
+    for_each(image.count, Col2Im{Slide(shape), matrix, image, expected});
+}
+
+void choose_indices(const PoolShape& shape, const TensorView& indices) {
+    for_each(indices.count, ChooseIndex{Slide(shape), layout_of_x(shape), indices});
+}
+
+}  // namespace ck::profiler

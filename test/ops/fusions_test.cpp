@@ -1,0 +1,62 @@
+// Fusions on every instance that accepts them. The seeded problems mix their parts at random.
+#include "support/conv_case.hpp"
+
+namespace ck::test {
+namespace {
+
+using Fusions = DeviceTest;
+
+GemmSettings fused_gemm(DataType type, const GemmShape& shape, const std::string& fusion) {
+    GemmSettings settings = plain_gemm(type, shape);
+    settings.epilogue = &profiler::find_epilogue(fusion);
+    return settings;
+}
+
+TEST_F(Fusions, EveryActivationFollowsABias) {
+    for (const std::string_view activation : activation_names()) {
+        const std::string fusion = "bias+" + std::string(activation);
+        GemmCase(fused_gemm(DataType::f16, {.m = 24, .n = 40, .k = 64}, fusion)).expect_correct();
+        for (const int groups : {1, 8}) {
+            const ConvShape shape{
+                .groups = groups, .n = 1, .c = 8 / groups, .k = 8 / groups, .input = {5, 6}, .filter = {{3, 3}}};
+            expect_correct(ConvTask({.shape = shape, .epilogue = &profiler::find_epilogue(fusion)}));
+        }
+    }
+}
+
+TEST_F(Fusions, TakeTheirPartsInOrder) {
+    for (const DataType type : {DataType::f16, DataType::f32}) {
+        GemmSettings settings =
+            fused_gemm(type, {.m = 24, .n = 40, .k = 512}, "row_scale+column_scale+bias+residual+relu");
+        settings.alpha = 0.25;
+        settings.beta = -2;
+        GemmCase gemm(settings);
+        gemm.assign(0, all(1));
+        gemm.assign(1, all(1.0 / 128));
+        // A vector is one row, whichever way it spreads.
+        gemm.assign(2, [](std::int64_t, std::int64_t row) { return double(row - 4); });
+        gemm.assign(3, [](std::int64_t, std::int64_t column) { return double(column); });
+        gemm.assign(4, [](std::int64_t, std::int64_t column) { return double(7 - column); });
+        gemm.assign(5, [](std::int64_t row, std::int64_t column) { return double((row + column) % 5); });
+        for (const int slices : {1, 2}) {
+            gemm.expect_values(
+                [](std::int64_t row, std::int64_t column) {
+                    return std::max(double((row - 4) * column + 7 - column - 2 * ((row + column) % 5)), 0.0);
+                },
+                {.split_k = slices});
+        }
+    }
+}
+
+TEST_F(Fusions, PassOverAResidualWhoseFactorIsZero) {
+    GemmSettings settings = fused_gemm(DataType::f16, {.m = 24, .n = 40, .k = 16}, "residual+relu");
+    settings.beta = 0;
+    GemmCase gemm(settings);
+    gemm.assign(0, all(1));
+    gemm.assign(1, all(2));
+    gemm.bench().inputs()[2].poison();
+    gemm.expect_values(all(32));
+}
+
+}  // namespace
+}  // namespace ck::test
