@@ -425,7 +425,7 @@ TEST_F(Tuning, ASignatureThatDoesNotExistListsTheNearestThatDo) {
         ck_plan* plan = nullptr;
         const ck_status made = ck_gemm_problem((tensors + rest).c_str(), &shape, &problem);
         EXPECT_EQ(made == CK_SUCCESS ? ck_plan_create(problem, nullptr, 0, &plan) : made, CK_UNSUPPORTED);
-        EXPECT_NE(std::string(ck_last_error()).find("\n  " + tensors + ":d=f16.row:out=f16.row:epilogue=add_relu"),
+        EXPECT_NE(std::string(ck_last_error()).find("\n  " + tensors + ":d=f16.row:out=f16.row:epilogue=bias+relu"),
                   std::string::npos)
             << ck_last_error();
         ck_problem_destroy(problem);

@@ -36,7 +36,8 @@ struct LaunchSetup {
 CK_API void validate(const Knobs& knobs);
 
 /// The host side of a kernel family. It lives in library/ops, so an instance adds only its kernel to a build, and
-/// changing a rule or a cost model recompiles no kernel.
+/// changing a rule or a cost model recompiles no kernel. None is declared const, since clang would then copy it to
+/// the device.
 struct KernelFamily {
     const char* name;
     Support (*support)(const Request&);

@@ -43,6 +43,6 @@ constexpr ConvFamily depthwise_rules{takes_joined_groups, 1,          support_de
 
 }  // namespace
 
-constinit const KernelFamily depthwise_family = with_staging<depthwise_rules>("depthwise");
+constinit KernelFamily depthwise_family = with_staging<depthwise_rules>("depthwise");
 
 }  // namespace ck::detail::cpu

@@ -34,6 +34,6 @@ constexpr ConvFamily conv_rules{takes_any_tensor, 1, support_conv, set_up_conv, 
 
 }  // namespace
 
-constinit const KernelFamily conv_family = with_staging<conv_rules>("cpu");
+constinit KernelFamily conv_family = with_staging<conv_rules>("cpu");
 
 }  // namespace ck::detail::cpu

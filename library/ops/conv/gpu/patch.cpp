@@ -187,7 +187,7 @@ constexpr ConvFamily patch_steps{takes_tensor, 1, support_patch, set_up_patch, l
 
 }  // namespace
 
-constinit const KernelFamily depthwise_family = with_staging<patch_steps>("depthwise");
-constinit const KernelFamily narrow_family = with_staging<patch_steps>("narrow");
+constinit KernelFamily depthwise_family = with_staging<patch_steps>("depthwise");
+constinit KernelFamily narrow_family = with_staging<patch_steps>("narrow");
 
 }  // namespace ck::detail::patch

@@ -1,7 +1,5 @@
 // What each patch kernel accepts, and how it would work on a problem.
 #include "ops/conv/gpu/patch_rules.hpp"
-#include "ck/kernel/conv/patch/depthwise.hpp"
-#include "ck/kernel/conv/patch/narrow_weights.hpp"
 
 namespace ck::detail::patch {
 namespace {
@@ -126,8 +124,8 @@ Method method_of_narrow_weights(const void* own, const Conv& conv) {
 
 }  // namespace
 
-constinit const PatchRules depthwise_rules{support_depthwise, method_of_depthwise};
-constinit const PatchRules narrow_rules{support_narrow, method_of_narrow};
-constinit const PatchRules narrow_weights_rules{support_narrow_weights, method_of_narrow_weights};
+constinit PatchRules depthwise_rules{support_depthwise, method_of_depthwise};
+constinit PatchRules narrow_rules{support_narrow, method_of_narrow};
+constinit PatchRules narrow_weights_rules{support_narrow_weights, method_of_narrow_weights};
 
 }  // namespace ck::detail::patch

@@ -22,7 +22,7 @@ struct PatchRules {
     Method (*method)(const void* config, const Conv&);
 };
 
-extern const PatchRules depthwise_rules, narrow_rules, narrow_weights_rules;
+extern PatchRules depthwise_rules, narrow_rules, narrow_weights_rules;
 
 /// The most taps that a phase has along H and W.
 inline Extent window_of(const Conv& conv) {

@@ -54,6 +54,6 @@ constexpr ConvFamily conv_rules{takes_tensor, 1, support_conv, set_up_conv, laun
 
 }  // namespace
 
-constinit const KernelFamily conv_family = with_staging<conv_rules>("tiled");
+constinit KernelFamily conv_family = with_staging<conv_rules>("tiled");
 
 }  // namespace ck::detail::tiled

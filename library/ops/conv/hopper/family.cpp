@@ -243,6 +243,6 @@ constexpr ConvFamily conv_rules{takes_tensor, tma_alignment, support_conv, set_u
 
 }  // namespace
 
-constinit const KernelFamily conv_family = with_staging<conv_rules>("hopper");
+constinit KernelFamily conv_family = with_staging<conv_rules>("hopper");
 
 }  // namespace ck::detail::hopper

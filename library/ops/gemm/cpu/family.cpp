@@ -133,6 +133,6 @@ void compute_blocks(const Request& request, const LaunchSetup& setup, const Bloc
     }
 }
 
-constinit const KernelFamily gemm_family{"cpu", support_gemm, set_up_gemm, launch_gemm};
+constinit KernelFamily gemm_family{"cpu", support_gemm, set_up_gemm, launch_gemm};
 
 }  // namespace ck::detail::cpu

@@ -105,6 +105,6 @@ LaunchSetup set_up_gemm(const Request& request, const Knobs& knobs) {
     return setup;
 }
 
-constinit const KernelFamily gemm_family{"tiled", support_gemm, set_up_gemm, launch_gemm};
+constinit KernelFamily gemm_family{"tiled", support_gemm, set_up_gemm, launch_gemm};
 
 }  // namespace ck::detail::tiled

@@ -189,6 +189,6 @@ GemmGroup describe_product(const CompiledGemm& kernel, const GemmGeometry& gemm,
             .ds_are_paired = ds_are_paired};
 }
 
-constinit const KernelFamily gemm_family{"hopper", support_gemm, set_up_gemm, launch_gemm};
+constinit KernelFamily gemm_family{"hopper", support_gemm, set_up_gemm, launch_gemm};
 
 }  // namespace ck::detail::hopper

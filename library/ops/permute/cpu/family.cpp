@@ -47,6 +47,6 @@ void launch_permute(const Request& request, const LaunchSetup& setup, const Argu
 
 }  // namespace
 
-constinit const KernelFamily permute_family{"cpu", accept_all, set_up_permute, launch_permute};
+constinit KernelFamily permute_family{"cpu", accept_all, set_up_permute, launch_permute};
 
 }  // namespace ck::detail::cpu

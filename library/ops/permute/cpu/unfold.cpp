@@ -22,6 +22,6 @@ void launch_unfold(const Request& request, const LaunchSetup&, const Arguments& 
 
 }  // namespace
 
-constinit const KernelFamily unfold_family{"cpu", accept_all, set_up_unfold, launch_unfold};
+constinit KernelFamily unfold_family{"cpu", accept_all, set_up_unfold, launch_unfold};
 
 }  // namespace ck::detail::cpu

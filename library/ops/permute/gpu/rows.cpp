@@ -70,6 +70,6 @@ void launch_rows(const Request& request, const LaunchSetup&, const Arguments& ar
 
 }  // namespace
 
-constinit const KernelFamily rows_family{"rows", support_rows, set_up_rows, launch_rows};
+constinit KernelFamily rows_family{"rows", support_rows, set_up_rows, launch_rows};
 
 }  // namespace ck::detail::direct

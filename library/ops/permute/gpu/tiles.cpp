@@ -106,6 +106,6 @@ void launch_tiles(const Request& request, const LaunchSetup& setup, const Argume
 
 }  // namespace
 
-constinit const KernelFamily tiles_family{"tiles", support_tiles, set_up_tiles, launch_tiles};
+constinit KernelFamily tiles_family{"tiles", support_tiles, set_up_tiles, launch_tiles};
 
 }  // namespace ck::detail::direct

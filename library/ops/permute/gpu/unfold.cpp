@@ -54,6 +54,6 @@ void launch_unfold(const Request& request, const LaunchSetup&, const Arguments& 
 
 }  // namespace
 
-constinit const KernelFamily unfold_family{"direct", support_unfold, set_up_unfold, launch_unfold};
+constinit KernelFamily unfold_family{"direct", support_unfold, set_up_unfold, launch_unfold};
 
 }  // namespace ck::detail::direct

@@ -18,6 +18,6 @@ void launch_scatter(const Request& request, const LaunchSetup&, const Arguments&
 
 }  // namespace
 
-constinit const KernelFamily scatter_family{"cpu", accept_all, set_up_scatter, launch_scatter};
+constinit KernelFamily scatter_family{"cpu", accept_all, set_up_scatter, launch_scatter};
 
 }  // namespace ck::detail::cpu

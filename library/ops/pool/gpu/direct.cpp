@@ -85,6 +85,6 @@ void launch_pool(const Request& request, const LaunchSetup&, const Arguments& ar
 
 }  // namespace
 
-constinit const KernelFamily pool_family{"direct", support_pool, set_up_pool, launch_pool};
+constinit KernelFamily pool_family{"direct", support_pool, set_up_pool, launch_pool};
 
 }  // namespace ck::detail::direct

@@ -43,6 +43,6 @@ void launch_scatter(const Request& request, const LaunchSetup&, const Arguments&
 
 }  // namespace
 
-constinit const KernelFamily scatter_family{"direct", support_scatter, set_up_scatter, launch_scatter};
+constinit KernelFamily scatter_family{"direct", support_scatter, set_up_scatter, launch_scatter};
 
 }  // namespace ck::detail::direct

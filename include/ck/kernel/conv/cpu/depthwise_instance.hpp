@@ -69,7 +69,7 @@ struct CompiledDepthwise {
     void (*run)(const DepthwiseJob&, float* taps);
 };
 
-CK_API extern const KernelFamily depthwise_family;
+CK_API extern KernelFamily depthwise_family;
 
 template <class Spec>
 struct DepthwiseInstance {

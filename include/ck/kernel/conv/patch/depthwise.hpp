@@ -5,20 +5,6 @@
 
 namespace ck::detail::patch {
 
-struct DepthwiseConfig {
-    /// The most taps along H and W, and the distance between two windows in the source.
-    int window;
-    int step;
-    /// A thread's channels, and its cells along W.
-    int vector;
-    int strip;
-    int blocks;
-    int stages = 1;
-    int threads = 128;
-    /// The most bytes of a pixel that a block takes.
-    int chunk = 128;
-};
-
 template <class Spec>
 struct DepthwiseKernel {
     using Params = PatchParams;

@@ -1,6 +1,7 @@
 // What the patch kernels tell the library of themselves. Their host side is library/ops/conv/gpu/patch.cpp.
 #pragma once
 
+#include "ck/kernel/conv/patch/config.hpp"
 #include "ck/kernel/conv/patch/patch.hpp"
 
 namespace ck::detail::patch {
@@ -18,8 +19,8 @@ struct CompiledPatch {
     int stage_bytes() const { return compute.shared_bytes / stages; }
 };
 
-CK_API extern const KernelFamily depthwise_family;
-CK_API extern const KernelFamily narrow_family;
+CK_API extern KernelFamily depthwise_family;
+CK_API extern KernelFamily narrow_family;
 
 /// `Kernel` also has `kind` and `reads_pixels`.
 template <class Spec, class Kernel>

@@ -11,25 +11,6 @@
 
 namespace ck::detail::patch {
 
-enum class Reading : std::uint8_t {
-    vectors,  // of a channels-last source
-    pixels,   // of a source with one group of a few channels, in any layout
-    pairs,    // the same, and backward for weights two neighbouring pixels are read as one
-};
-
-/// The rows and columns of cells that a warp takes at once. Backward for weights they are one step along K.
-inline constexpr int narrow_band = 2, narrow_strip = 8;
-inline constexpr int narrow_warps = 4;
-
-struct NarrowConfig {
-    /// Target channels of a warp, and instructions along K, each of which takes four quads.
-    int columns;
-    int steps;
-    int blocks;
-    Reading source = Reading::vectors;
-    int stages = 1;
-};
-
 template <class Spec>
 struct NarrowKernel {
     using Params = PatchParams;

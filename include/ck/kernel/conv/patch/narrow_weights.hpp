@@ -4,22 +4,9 @@
 // different groups are dropped.
 #pragma once
 
-#include "ck/kernel/conv/patch/narrow.hpp"
+#include "ck/kernel/conv/patch/instance.hpp"
 
 namespace ck::detail::patch {
-
-struct NarrowWeightsConfig {
-    /// Target channels and taps of one warp. Its source channels are the same 16, or all of a first layer's.
-    int rows;
-    int taps;
-    int warps;
-    int blocks;
-    Reading source = Reading::vectors;
-    int stages = 1;
-
-    constexpr int pixel_channels() const { return source == Reading::pairs ? 4 : 8; }
-    constexpr int octets() const { return taps * (source == Reading::vectors ? 2 : 1); }
-};
 
 template <class Spec>
 struct NarrowWeightsKernel {

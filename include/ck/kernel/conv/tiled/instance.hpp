@@ -6,7 +6,7 @@
 
 namespace ck::detail::tiled {
 
-CK_API extern const KernelFamily conv_family;
+CK_API extern KernelFamily conv_family;
 
 template <class Spec>
 struct ConvInstance {

@@ -10,7 +10,7 @@
 
 namespace ck::detail::cpu {
 
-CK_API extern const KernelFamily gemm_family;
+CK_API extern KernelFamily gemm_family;
 
 template <class Spec>
 struct GemmInstance {

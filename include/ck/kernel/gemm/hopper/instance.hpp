@@ -23,7 +23,7 @@ struct CompiledGemm {
     Extent tile() const { return {shape.cluster_tile().m, shape.cluster_tile().n}; }
 };
 
-CK_API extern const KernelFamily gemm_family;
+CK_API extern KernelFamily gemm_family;
 
 template <class Spec>
 struct GemmInstance {

@@ -17,7 +17,7 @@ struct CompiledGemm {
     Extent tile() const { return {config.tile.m, config.tile.n}; }
 };
 
-CK_API extern const KernelFamily gemm_family;
+CK_API extern KernelFamily gemm_family;
 
 /// `load_cycles` is what one vector from global memory costs the compute unit.
 template <class Spec, class Kernel, class Reduce>

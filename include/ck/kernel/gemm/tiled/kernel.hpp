@@ -113,11 +113,12 @@ struct GemmKernel {
                 if (!segment.is_whole())
                     return sums.store(place_in_slot<GemmKernel>(params.slots, segment, row, column));
                 const gpu::MatrixIndex at{origin.entry, origin.row + row, origin.column + column};
+                const Pack<Sum, out_width> biased = bias.added_to(sums, epilogue);
                 if constexpr (Output::runs_fusions) {
-                    gpu::finish_fused<Out>(epilogue.as<FusedSteps>(), at, bias.added_to(sums, epilogue), d_in)
+                    gpu::finish_fused<Out>(epilogue.as<FusedSteps>(), at, biased, d_in)
                         .store(gpu::as_global(to.output.template at<Out>(at.entry, at.row, at.column)));
                 } else {
-                    gpu::write_output<Output>(to.output, at, sums, typename Output::DIndices{});
+                    gpu::write_output<Output>(to.output, at, biased, typename Output::DIndices{});
                 }
             };
         });

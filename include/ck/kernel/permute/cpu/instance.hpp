@@ -19,7 +19,7 @@ struct CompiledPermute {
     void (*run)(const PermuteGeometry&, int input_axis, const PermuteTile&, const FunctorBytes&);
 };
 
-CK_API extern const KernelFamily permute_family;
+CK_API extern KernelFamily permute_family;
 
 template <class Spec>
 struct PermuteInstance {

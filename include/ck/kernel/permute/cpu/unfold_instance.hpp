@@ -16,7 +16,7 @@ struct CompiledUnfold {
     void (*run)(const BoundUnfold&, const PixelRun&);
 };
 
-CK_API extern const KernelFamily unfold_family;
+CK_API extern KernelFamily unfold_family;
 
 template <class Spec>
 struct UnfoldInstance {

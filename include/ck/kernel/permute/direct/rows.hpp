@@ -69,7 +69,7 @@ struct CompiledRows {
     gpu::KernelHandle kernel;
 };
 
-CK_API extern const KernelFamily rows_family;
+CK_API extern KernelFamily rows_family;
 
 template <class Spec>
 struct RowsInstance {

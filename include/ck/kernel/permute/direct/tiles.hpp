@@ -161,7 +161,7 @@ struct CompiledTiles {
     gpu::KernelHandle kernel;
 };
 
-CK_API extern const KernelFamily tiles_family;
+CK_API extern KernelFamily tiles_family;
 
 template <class Spec>
 struct TilesInstance {

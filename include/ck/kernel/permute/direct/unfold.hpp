@@ -86,7 +86,7 @@ struct CompiledUnfold {
     gpu::KernelHandle kernel;
 };
 
-CK_API extern const KernelFamily unfold_family;
+CK_API extern KernelFamily unfold_family;
 
 template <class Spec>
 struct UnfoldInstance {

@@ -15,7 +15,7 @@ struct CompiledPool {
     void (*run)(const BoundPool&, const PixelRun&, int channels);
 };
 
-CK_API extern const KernelFamily pool_family;
+CK_API extern KernelFamily pool_family;
 
 template <class Spec>
 struct PoolInstance {

@@ -31,7 +31,7 @@ struct CompiledScatter {
     void (*run)(const ScatterShape&, const Arguments&, bool is_threaded);
 };
 
-CK_API extern const KernelFamily scatter_family;
+CK_API extern KernelFamily scatter_family;
 
 template <class Spec>
 struct ScatterInstance {

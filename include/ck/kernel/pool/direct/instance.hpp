@@ -10,7 +10,7 @@ struct CompiledPool {
     gpu::KernelHandle kernel;
 };
 
-CK_API extern const KernelFamily pool_family;
+CK_API extern KernelFamily pool_family;
 
 template <class Spec>
 struct PoolInstance {

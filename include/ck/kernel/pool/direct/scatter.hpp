@@ -74,7 +74,7 @@ struct CompiledScatter {
     gpu::KernelHandle kernel;
 };
 
-CK_API extern const KernelFamily scatter_family;
+CK_API extern KernelFamily scatter_family;
 
 template <class Spec>
 struct ScatterInstance {
