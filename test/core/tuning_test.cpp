@@ -418,14 +418,15 @@ TEST_F(Tuning, TheCApiTunesRunsAndNamesWhatIsWrong) {
 
 TEST_F(Tuning, ASignatureThatDoesNotExistListsTheNearestThatDo) {
     const std::string tensors = "gemm:a=f16.row:b=f16.col";
-    for (const char* rest : {":d=f16.row:out=f16.row:epilogue=bias_relu", ":out=f16.row:epilogue=add_relu"}) {
+    for (const auto& [rest, meant] : {std::pair{":d=f16.row:out=f16.row:epilogue=bias_relu", "bias+relu"},
+                                      {":out=f16.row:epilogue=add_relu", "add_relu"}}) {
         ck_gemm_shape shape{};
         shape.m = shape.n = shape.k = shape.batch = 8;
         ck_problem* problem = nullptr;
         ck_plan* plan = nullptr;
         const ck_status made = ck_gemm_problem((tensors + rest).c_str(), &shape, &problem);
         EXPECT_EQ(made == CK_SUCCESS ? ck_plan_create(problem, nullptr, 0, &plan) : made, CK_UNSUPPORTED);
-        EXPECT_NE(std::string(ck_last_error()).find("\n  " + tensors + ":d=f16.row:out=f16.row:epilogue=bias+relu"),
+        EXPECT_NE(std::string(ck_last_error()).find("\n  " + tensors + ":d=f16.row:out=f16.row:epilogue=" + meant),
                   std::string::npos)
             << ck_last_error();
         ck_problem_destroy(problem);

@@ -58,7 +58,7 @@ TEST_F(ReleasedWinners, ServeTheProblemsThatTheyWereStoredFor) {
         const auto job = std::get<profiler::Job>(profiler::parse_command_line(lines[i].words).action);
         const std::optional<TimedPlan> winner = file.find(job.task->problem());
         ASSERT_TRUE(winner) << lines[i].text;
-        EXPECT_EQ(winner.value().plan.instance().id(), entries[i]["instance"]);
+        EXPECT_EQ(winner.value().plan.instance().id(), entries[i]["instance"].get<std::string>());
     }
 }
 
@@ -70,14 +70,14 @@ TEST_F(ReleasedFiles, ResultsAreReadWholeAndTheirLinesStillNameTheirProblems) {
         ASSERT_EQ(read.results.size(), 6);
         for (std::size_t i = 0; i < saved.size(); ++i) {
             const profiler::Result& result = read.results[i];
-            EXPECT_EQ(result.best.value().name, saved[i]["best"]["id"]);
+            EXPECT_EQ(result.best.value().name, saved[i]["best"]["id"].get<std::string>());
             EXPECT_DOUBLE_EQ(seconds_of(result.best).value() * 1e6, saved[i]["best"]["time_us"]);
-            EXPECT_EQ(result.default_pick.value().name, saved[i]["default"]["id"]);
+            EXPECT_EQ(result.default_pick.value().name, saved[i]["default"]["id"].get<std::string>());
             EXPECT_EQ(result.instances.size(), saved[i]["instances"].size());
             EXPECT_EQ(result.timing, Timing::back_to_back);
             std::istringstream line(result.problem);
             const auto command = profiler::parse_command_line(profiler::read_workload(line, name).at(0).words);
-            EXPECT_EQ(std::get<profiler::Job>(command.action).task->line(), saved[i]["problem"]);
+            EXPECT_EQ(std::get<profiler::Job>(command.action).task->line(), saved[i]["problem"].get<std::string>());
         }
         EXPECT_EQ(run(fmt::format("compare '{0}' '{0}'", path)).status, 0);
         EXPECT_EQ(run(fmt::format("report '{}' -o page.html", path)).status, 0);
