@@ -18,6 +18,10 @@ function(ck_add_instances library stem ids)
   endforeach()
   list(REMOVE_DUPLICATES groups)
 
+  # Each of these takes 3 s, and a source must rebuild within a minute.
+  if(stem MATCHES "_hopper$")
+    set(CK_INSTANCES_PER_SOURCE 14)
+  endif()
   foreach(group IN LISTS groups)
     ck_write_shards(${group} "${${group}_ids}" "${${group}_targets}")
     set_source_files_properties(${sources} PROPERTIES LANGUAGE ${CK_KERNEL_LANGUAGE})

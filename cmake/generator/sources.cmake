@@ -151,7 +151,7 @@ function(ck_write_folder_list parent header namespace item function result)
   list(JOIN descriptions "(), " declarations)
   list(JOIN descriptions ", " names)
   string(CONCAT content "// Generated. Do not edit.\n#include \"${header}\"\n\nnamespace ${namespace} {\n"
-    "std::vector<${item}> ${declarations}();\n\nstd::vector<${item}> ${function}() {\n    std::vector<${item}> all;\n"
+    "std::vector<${item}> ${declarations}();  // NOLINT(readability-redundant-declaration)\n\nstd::vector<${item}> ${function}() {\n    std::vector<${item}> all;\n"
     "    for (const auto describe : {${names}}) {\n        for (const ${item}& one : describe()) all.push_back(one);\n    }\n"
     "    return all;\n}\n}\n")
   set(${result} ${CMAKE_CURRENT_BINARY_DIR}/generated/${function}.cpp)

@@ -32,6 +32,7 @@ MemoryPool make_pool(int ordinal) {
     if (status == CK_RUNTIME(Success))
         status = CK_RUNTIME(MemPoolSetAttribute)(pool, CK_RUNTIME(MemPoolAttrReleaseThreshold), &kept_bytes);
     static_cast<void>(CK_RUNTIME(ThreadExchangeStreamCaptureMode)(&mode));
+    // NOLINTNEXTLINE(readability-redundant-casting): on CUDA it is another type
     throw_on_failure(static_cast<hipError_t>(status), "making a pool for workspaces");
     return pool;
 }

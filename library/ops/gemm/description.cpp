@@ -24,7 +24,7 @@ Problem gemm_from_fields(const Signature& signature, ShapeFields& fields) {
     for (const auto& [name, member] :
          {std::pair{"m", &GemmShape::m}, {"n", &GemmShape::n}, {"k", &GemmShape::k}, {"batch", &GemmShape::batch}})
         read(name, member != &GemmShape::batch,
-             [member = member](GemmShape& shape, std::int64_t value) { shape.*member = value; });
+             [own = member](GemmShape& shape, std::int64_t value) { shape.*own = value; });
     const auto read_matrix = [&](const std::string& role, auto storage_in) {
         read(role + "_ld", false, [&](GemmShape& shape, std::int64_t value) { storage_in(shape).ld = value; });
         read(role + "_batch_stride", false,

@@ -105,6 +105,7 @@ private:
         if constexpr (Spec::is_max && PropagatesNan && !Spec::has_indices) {
             values[i] = larger_or_nan(values[i], value);
         } else if constexpr (Spec::is_max) {
+            // NOLINTNEXTLINE(misc-redundant-expression): it is a test for NaN
             const bool wins = value > values[i] || (PropagatesNan && value != value);
             values[i] = wins ? value : values[i];
             if constexpr (Spec::has_indices) pixels[i] = wins ? pixel : pixels[i];
