@@ -1,7 +1,6 @@
 #include "core/fused_ids.hpp"
 
 #include <algorithm>
-#include <span>
 
 #include "core/fusions.hpp"
 #include "core/words.hpp"
@@ -48,12 +47,6 @@ constexpr std::pair<std::string_view, std::string_view> successors[] = {
     {"tiled_wmma12_64x128x32_2x4_8x16x8_weight_only", "tiled_wmma12_128x128x32_2x4_8x16x8_weight_only"},
 };
 
-std::string id_of_words(std::span<const std::string_view> words) {
-    std::string id;
-    for (const std::string_view word : words) id += text(id.empty() ? "" : "_", word);
-    return id;
-}
-
 }  // namespace
 
 std::string id_without_fusion(std::string_view id) {
@@ -63,9 +56,9 @@ std::string id_without_fusion(std::string_view id) {
     const auto form = std::ranges::find_first_of(words, forms), family = std::ranges::find_first_of(words, families);
     if (family == words.end() || family <= form) return {};
     const auto ds = std::find_first_of(form, family, std::begin(of_a_d), std::end(of_a_d));
-    if (!is_fusion_functor(id_of_words({form + 1, ds}))) return {};
+    if (!is_fusion_functor(join({form + 1, ds}, '_'))) return {};
     words.erase(form + 1, family);
-    return id_of_words(words);
+    return join(words, '_');
 }
 
 std::string id_of_successor(std::string_view unfused_id) {

@@ -223,15 +223,12 @@ Signature with_fusion(Signature plain, std::string_view fusion) {
     const std::string name = detail::lower_case(std::string(fusion));
     std::vector<std::string_view> parts = detail::split(name, '+');
     if (parts.empty()) return plain;
-    std::string canonical;
-    for (const std::string_view part : parts) canonical += detail::text(canonical.empty() ? "" : "+", part);
+    const std::string canonical = detail::join(parts, '+');
     const detail::Fusion taken = detail::take_parts(parts);
     if (!parts.empty()) {
-        std::string names;
-        for (const std::string_view activation : detail::activations) names += detail::text(" ", activation);
-        detail::reject(
-            "'", parts[0], "' is unknown or out of place in the fusion '", fusion,
-            "'; join with + any of row_scale column_scale bias residual, in that order, and last one of:", names);
+        detail::reject("'", parts[0], "' is unknown or out of place in the fusion '", fusion,
+                       "'; join with + any of row_scale column_scale bias residual, in that order, and last one of: ",
+                       detail::join(detail::activations, ' '));
     }
     for (const detail::FusionTensor* tensor : taken.tensors) {
         plain.ds.push_back({tensor->multiplies ? DataType::f32 : plain.out.type,

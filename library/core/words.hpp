@@ -1,6 +1,8 @@
 #pragma once
 
 #include <algorithm>
+#include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -15,6 +17,12 @@ inline std::vector<std::string_view> split(std::string_view text, char separator
         text.remove_prefix(std::min(end + 1, text.size()));
     }
     return parts;
+}
+
+inline std::string join(std::span<const std::string_view> words, char separator) {
+    std::string joined;
+    for (const std::string_view word : words) joined.append(joined.empty() ? 0 : 1, separator).append(word);
+    return joined;
 }
 
 }  // namespace ck::detail
