@@ -1,5 +1,6 @@
 #include "ck/instances/instance.hpp"
 
+#include "core/operator_info.hpp"
 #include "core/built_for.hpp"
 #include "core/kernel_offer.hpp"
 #include "core/words.hpp"
@@ -13,8 +14,9 @@ const Signature& Instance::signature() const { return record_->signature; }
 bool Instance::runs_fusions() const { return record_->runs_fusions; }
 
 bool Instance::serves(const Problem& problem) const {
-    return problem.data().kernel_signature == signature() ||
-           (runs_fusions() && problem.data().unfused_signature == signature());
+    const auto computes = [&](const Signature& wanted) { return wanted == signature() || detail::exact_form(wanted) == signature(); };
+    const std::optional<Signature>& plain = problem.data().unfused_signature;
+    return computes(problem.data().kernel_signature) || (runs_fusions() && plain && computes(*plain));
 }
 
 std::vector<TuningParameter> Instance::parameters() const {

@@ -34,6 +34,14 @@ Signature detail::kernel_signature(const Signature& signature) {
     return info.to_kernels == nullptr ? signature : info.to_kernels(signature);
 }
 
+std::optional<Signature> detail::exact_form(const Signature& signature) {
+    if (signature.a_compute != DataType::tf32 || signature.b_compute != DataType::tf32 || !info_of(signature.op).f32_serves_tf32)
+        return std::nullopt;
+    Signature exact = signature;
+    exact.a_compute = exact.b_compute = DataType::f32;
+    return exact;
+}
+
 void detail::set_signature(ProblemData& problem, const Signature& signature) {
     problem.signature = signature;
     problem.kernel_signature = kernel_signature(signature);

@@ -35,6 +35,8 @@ struct OperatorInfo {
     Layout (*layout_of_d)(const Signature&, bool has_rows, bool has_columns) = nullptr;
     /// Another problem whose stored winner serves this one too.
     Problem (*twin)(const Problem&) = nullptr;
+    /// Whether the instances for f32 also serve tf32, which a request permits but does not need.
+    bool f32_serves_tf32 = false;
 };
 
 /// Those of every folder. The build writes the definition.
@@ -44,6 +46,9 @@ const std::vector<OperatorInfo>& operator_infos();
 const OperatorInfo& info_of(Operator op);
 
 Signature kernel_signature(const Signature& signature);
+
+/// The same in f32, if it asks for tf32 and the instances of that serve it.
+std::optional<Signature> exact_form(const Signature& signature);
 
 /// Fills in what a problem derives from its signature.
 void set_signature(ProblemData& problem, const Signature& signature);

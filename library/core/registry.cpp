@@ -74,11 +74,16 @@ std::vector<Instance> all_instances() {
 std::vector<Instance> find_instances(const Signature& signature) {
     const std::shared_lock lock(detail::process_locks().registry);
     const Signature own = detail::kernel_signature(signature);
-    std::vector<Instance> found = registry().instances_of(own);
-    if (const std::optional<Signature> plain = detail::unfused(own)) {
-        const auto made_for_it = std::ssize(found);
-        std::ranges::copy_if(registry().instances_of(*plain), std::back_inserter(found), &Instance::runs_fusions);
-        std::ranges::inplace_merge(found, found.begin() + made_for_it, {}, order_in_signature);
+    std::vector<Instance> found;
+    const auto add = [&](const Signature& kernels, bool must_fuse) {
+        const auto before = std::ssize(found);
+        std::ranges::copy_if(registry().instances_of(kernels), std::back_inserter(found),
+                             [&](Instance instance) { return !must_fuse || instance.runs_fusions(); });
+        std::ranges::inplace_merge(found, found.begin() + before, {}, order_in_signature);
+    };
+    for (const std::optional<Signature>& form : {std::optional(own), detail::exact_form(own)}) {
+        if (form) add(*form, false);
+        if (const std::optional<Signature> plain = form ? detail::unfused(*form) : std::nullopt) add(*plain, true);
     }
     return found;
 }

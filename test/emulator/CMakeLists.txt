@@ -77,7 +77,7 @@ foreach(operator gemm conv)
 endforeach()
 
 # These kernels are the same on every target. A few types of each will do, and with bf16 left out they are quick to compile.
-foreach(name conv/depthwise conv/narrow conv/narrow_weights pool/direct pool/scatter permute/rows permute/tiles permute/unfold)
+foreach(name conv/depthwise conv/narrow conv/narrow_weights conv/gather conv/sliding pool/direct pool/scatter permute/rows permute/tiles permute/unfold)
   ck_ids_of_table(${name} ids)
   if(NOT CK_EMULATE_ALL)
     set(all_ids ${ids})

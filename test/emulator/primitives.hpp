@@ -64,8 +64,9 @@ void copy_to_shared(void* to, const std::byte* base, std::uint32_t offset) {
     emulator::start_copy(to, base + offset, Bytes);
 }
 
-inline void copy_or_clear(void* to, const void* from, bool exists) {
-    alignas(16) static constexpr std::byte zeros[16]{};
+template <int Bytes = 16, bool StaysInL1 = false>
+void copy_or_clear(void* to, const void* from, bool exists) {
+    alignas(16) static constexpr std::byte zeros[Bytes]{};
     emulator::start_copy(to, exists ? static_cast<const std::byte*>(from) : zeros, sizeof zeros);
 }
 

@@ -52,7 +52,9 @@ Signature with_addends_merged(Signature signature) {
 
 std::vector<OperatorInfo> describe_conv() {
     const auto direction = [](Operator op, const char* name) {
-        return OperatorInfo{op, name, true, conv_from_fields, list_conv_key, with_addends_merged};
+        OperatorInfo info{op, name, true, conv_from_fields, list_conv_key, with_addends_merged};
+        info.f32_serves_tf32 = true;
+        return info;
     };
     OperatorInfo forward = direction(Operator::conv_fwd, "conv_fwd");
     forward.layout_of_d = [](const Signature&, bool, bool) { return Layout::strided; };

@@ -1,6 +1,7 @@
 // What the host sides of the convolution kernels ask about a problem.
 #pragma once
 
+#include <cmath>
 #include <optional>
 #include "ck/kernel/conv/spec.hpp"
 #include "ops/gemm/products.hpp"
@@ -42,6 +43,11 @@ inline bool has_output_vectors(const Conv& conv, int width) {
         if (!has_channel_vectors(d, width)) return false;
     }
     return has_channel_vectors(conv.out, width) && conv.out.channels % width == 0;
+}
+
+/// The time of two things that overlap, but not perfectly. A higher power is nearer to the longer alone.
+inline double blend(double first, double second, double power) {
+    return std::pow(std::pow(first, power) + std::pow(second, power), 1 / power);
 }
 
 /// LaunchSetup::caveat of an instance whose tiles hold this many channels of the target.

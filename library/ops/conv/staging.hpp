@@ -2,9 +2,12 @@
 // packed, channels-last copy in the workspace, and the kernel sees only that. An operand with an addend is staged too.
 #pragma once
 
+#include <algorithm>
+#include <span>
 #include <vector>
 
 #include "ops/conv/rules.hpp"
+#include "ops/conv/fit_TEMP.hpp"
 
 namespace ck::detail {
 
@@ -19,6 +22,8 @@ struct LayoutCopy {
     ConvTensor from, to;
     int groups;
     Addend addend;
+    /// Elements after the channels of each pixel that are the workspace's own, and may hold anything.
+    int from_padding = 0, to_padding = 0;
 };
 
 enum class Role : std::uint8_t { a, b, result };
@@ -31,8 +36,24 @@ struct ConvFamily {
     Support (*support)(const ConvRequest&);
     LaunchSetup (*set_up)(const ConvRequest&, const Knobs&);
     void (*launch)(const ConvRequest&, const LaunchSetup&, std::byte* workspace, hipStream_t);
-    void (*copy_layout)(const LayoutCopy&, const Device&, hipStream_t);
+    void (*copy_layouts)(std::span<const LayoutCopy>, const Device&, hipStream_t);
+    /// Optional. True if the kernel reads the filter along K backward for data. It then sees K and C exchanged.
+    bool (*transposes_filter)(const ConvRequest&) = nullptr;
 };
+
+/// The tensor as it would be staged, with a multiple of this many channels. Nothing if an image would be too large.
+inline std::optional<ConvTensor> packed_like(ConvTensor tensor, int groups, int multiple) {
+    std::int64_t span = round_up(std::int64_t{tensor.channels}, multiple);
+    const auto step = [&](int length) { return length > 1 ? std::exchange(span, span * length) : 0; };
+    ImageStrides& packed = tensor.strides = {};
+    if (!tensor.is_filter) packed.group = step(groups);
+    if (double(span) * tensor.pixels() > INT_MAX) return std::nullopt;
+    for (int axis = 2; axis >= 0; --axis) packed.spatial[axis] = static_cast<int>(step(tensor.lengths[axis]));
+    packed.n = step(tensor.images);
+    if (tensor.is_filter) packed.group = step(groups);
+    tensor.alignment = 16;
+    return tensor;
+}
 
 class Staging {
 public:
@@ -43,6 +64,11 @@ public:
         : conv(static_cast<const ConvGeometry&>(request.problem).conv), staged_bytes_(family.staged_bytes) {
         conv.steps = request.steps;
         if (arguments != nullptr) bind(*arguments);
+        if (family.transposes_filter != nullptr && family.transposes_filter({request.kernel, conv, request.device})) {
+            if (conv.b.strides.n > INT_MAX) support = refuse("the filters of w are 2^31 elements apart or more; use the general instance");
+            std::swap(conv.b.images, conv.b.channels);
+            conv.b.strides.c = static_cast<int>(std::exchange(conv.b.strides.n, conv.b.strides.c));
+        }
         const Conv given = conv;
         const auto takes = [&](const ConvTensor& tensor, Role role) {
             return family.takes({request.kernel, given, request.device}, tensor, role);
@@ -58,7 +84,10 @@ public:
             if (!takes(d, Role::result)) stage(d, before);
         }
         if (!takes(conv.out, Role::result)) stage(conv.out, after);
-        for (LayoutCopy& copy : after) std::swap(copy.from, copy.to);
+        for (LayoutCopy& copy : after) {
+            std::swap(copy.from, copy.to);
+            std::swap(copy.from_padding, copy.to_padding);
+        }
     }
 
     /// What is left of the workspace.
@@ -82,38 +111,41 @@ private:
 
     void stage(ConvTensor& tensor, std::vector<LayoutCopy>& copies, Addend addend = {}) {
         if (tensor.images == 0) return;
-        LayoutCopy copy{tensor, tensor, conv.groups, addend};
-        const ImageStrides& given = copy.from.strides;
+        ConvTensor wanted = tensor;
+        const ImageStrides& given = tensor.strides;
         // A bias stays one pixel.
         if (&tensor != &conv.a && &tensor != &conv.b &&
             (given.n | given.spatial[0] | given.spatial[1] | given.spatial[2]) == 0 && !tensor.is_filter) {
-            copy.to.images = copy.to.lengths[0] = copy.to.lengths[1] = copy.to.lengths[2] = 1;
+            wanted.images = wanted.lengths[0] = wanted.lengths[1] = wanted.lengths[2] = 1;
         }
-        const int element_bytes = size_of(tensor.type);
-        std::int64_t span = round_up(std::int64_t{tensor.channels}, larger(staged_bytes_ / element_bytes, 1));
-        const auto step = [&](int length) { return length > 1 ? std::exchange(span, span * length) : 0; };
-        ImageStrides packed;
-        if (!tensor.is_filter) packed.group = step(conv.groups);
-        if (double(span) * copy.to.pixels() > INT_MAX) {
+        const int multiple = larger(staged_bytes_ / size_of(tensor.type), 1);
+        std::optional<ConvTensor> packed = packed_like(wanted, conv.groups, multiple);
+        if (!packed) {
             support = refuse(tensor.name,
                              " must be copied for this instance, and one image would span 2^31 elements or more; use "
                              "the general instance");
             return;
         }
-        for (int axis = 2; axis >= 0; --axis) packed.spatial[axis] = static_cast<int>(step(copy.to.lengths[axis]));
-        packed.n = step(copy.to.images);
-        if (tensor.is_filter) packed.group = step(conv.groups);
-
-        tensor.strides = copy.to.strides = packed;
-        tensor.alignment = 16;
-        tensor.data = copy.to.data = workspace_ == nullptr ? nullptr : rest();
-        bytes += round_up(static_cast<std::size_t>(span) * element_bytes, alignment);
-        copies.push_back(copy);
+        const int padded = round_up(tensor.channels, multiple);
+        packed->data = workspace_ == nullptr ? nullptr : rest();
+        copies.push_back({tensor, *packed, conv.groups, addend, 0, conv.groups == 1 ? padded - tensor.channels : 0});
+        tensor.strides = packed->strides;
+        tensor.alignment = packed->alignment;
+        tensor.data = packed->data;
+        bytes += round_up(std::size_t(padded) * conv.groups * wanted.images * wanted.pixels() * size_of(tensor.type), alignment);
     }
 
     int staged_bytes_;
     std::byte* workspace_ = nullptr;
 };
+
+inline double bytes_of(const ConvTensor& tensor, int groups) {
+    return double(tensor.images) * tensor.pixels() * groups * tensor.channels * size_of(tensor.type);
+}
+
+inline double copy_seconds(double bytes, const Device& device) {
+    return FIT(0, 2) * 1e-6 + FIT(1, 2.4) * bytes / device.memory_bytes_per_second;
+}
 
 inline Support support_staged(const ConvFamily& family, const Request& request) {
     const Staging staging(family, request);
@@ -125,18 +157,20 @@ inline LaunchSetup set_up_staged(const ConvFamily& family, const Request& reques
     LaunchSetup setup = family.set_up({request.kernel, staging.conv, request.device}, knobs_for(staging.conv, knobs));
     setup.workspace_bytes += staging.bytes;
     if (setup.workspace_bytes > 0) setup.workspace_bytes += Staging::alignment;
-    constexpr double launch_seconds = 2e-6, passes = 4;
-    setup.estimated_seconds += launch_seconds * double(staging.before.size() + staging.after.size()) +
-                               passes * double(staging.bytes) / request.device.memory_bytes_per_second;
+    for (const std::vector<LayoutCopy>* copies : {&staging.before, &staging.after}) {
+        double bytes = 0;
+        for (const LayoutCopy& copy : *copies) bytes += bytes_of(copy.to, copy.groups);
+        if (!copies->empty()) setup.estimated_seconds += copy_seconds(bytes, request.device);
+    }
     return setup;
 }
 
 inline void launch_staged(const ConvFamily& family, const Request& request, const LaunchSetup& setup,
                           const Arguments& arguments, hipStream_t stream) {
     const Staging staging(family, request, &arguments);
-    for (const LayoutCopy& copy : staging.before) family.copy_layout(copy, request.device, stream);
+    family.copy_layouts(staging.before, request.device, stream);
     family.launch({request.kernel, staging.conv, request.device}, setup, staging.rest(), stream);
-    for (const LayoutCopy& copy : staging.after) family.copy_layout(copy, request.device, stream);
+    family.copy_layouts(staging.after, request.device, stream);
 }
 
 template <const ConvFamily& Family>

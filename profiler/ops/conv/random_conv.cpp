@@ -5,7 +5,7 @@ namespace ck::profiler {
 namespace {
 
 /// The kinds of channels that kernel families are made for.
-enum class Channels : std::uint8_t { any, vectors, whole_steps, small_groups, depthwise, first_layer, count };
+enum class Channels : std::uint8_t { any, vectors, whole_steps, small_groups, odd_groups, depthwise, multiplied, first_layer, count };
 
 ConvShape random_channels(Channels kind, Dice& dice, std::int64_t factor) {
     const auto shape = [](std::array<std::int64_t, 3> counts) {
@@ -19,7 +19,9 @@ ConvShape random_channels(Channels kind, Dice& dice, std::int64_t factor) {
         case Channels::whole_steps: return shape({dice.small(factor), 64 * dice.small(factor), vectors(96 * factor)});
         case Channels::small_groups:
             return shape({2 * dice.up_to(32 * factor / width + 2), width, dice.one_in(4) ? 1 << dice.up_to(3) : width});
-        case Channels::depthwise: return shape({vectors(32 * factor), 1, 1});
+        case Channels::odd_groups: return shape({1 + dice.small(2 * factor), 2 * dice.small(8 * factor), 2 * dice.small(8 * factor)});
+        case Channels::depthwise: return shape({dice.one_in(3) ? dice.small(40 * factor) : vectors(32 * factor), 1, 1});
+        case Channels::multiplied: return shape({dice.small(20 * factor), dice.small(2), dice.small(4)});
         default: return shape({1, dice.dial(dice.up_to(4), 9), vectors(32 * factor)});
     }
 }
@@ -30,11 +32,14 @@ ConvShape random_conv_shape(Dice& dice, Magnitude magnitude) {
     shape.n = magnitude == Magnitude::large ? 20 + dice.up_to(60) : dice.small(by_magnitude(magnitude, 2, 4, 0));
     const std::int64_t rank = dice.one_in(2) ? 2 : dice.up_to(3);
     const std::int64_t longest = std::array{150, 22, 7}[rank - 1] * by_magnitude(magnitude, 1, 2, 3) / 2;
-    const bool is_pointwise = dice.one_in(8), is_light = kind == Channels::depthwise || kind == Channels::first_layer;
+    const bool is_pointwise = dice.one_in(5), is_light = kind == Channels::depthwise || kind == Channels::first_layer;
     const std::int64_t most_taps = rank == 3 ? 3 : is_light ? 8 : magnitude == Magnitude::tiny ? 4 : 5;
+    const bool is_wide = kind == Channels::depthwise && rank < 3 && dice.one_in(4);
+    const bool cuts_patches = kind == Channels::first_layer && dice.one_in(4);
     Window& filter = shape.filter;
     for (std::int64_t axis = 0; axis < rank; ++axis) {
-        const std::int64_t taps = dice.dial(is_pointwise ? 1 : dice.one_in(3) ? 3 : dice.up_to(most_taps), most_taps);
+        const std::int64_t most = is_wide && (magnitude != Magnitude::tiny || axis == 0) ? 31 : most_taps;
+        const std::int64_t taps = dice.dial(is_pointwise ? 1 : dice.one_in(3) ? 3 : dice.up_to(most), most);
         const std::int64_t dilation = dice.dial(dice.one_in(4) ? dice.up_to(4) : 1, 4),
                            reach = (taps - 1) * dilation + 1;
         filter.lengths.push_back(taps);
@@ -43,6 +48,10 @@ ConvShape random_conv_shape(Dice& dice, Magnitude magnitude) {
             dice.dial(dice.one_in(2) ? 1 : dice.small(5), rank == 3 || magnitude == Magnitude::tiny ? 5 : 9));
         filter.left_pads.push_back(is_pointwise ? 0 : dice.up_to(reach + 1) - 1);
         filter.right_pads.push_back(is_pointwise ? 0 : dice.up_to(reach + 1) - 1);
+        if (cuts_patches) {
+            filter.strides.back() = reach;
+            filter.left_pads.back() = filter.right_pads.back() = 0;
+        }
         shape.input.push_back(std::max<std::int64_t>(reach - filter.left_pads[axis] - filter.right_pads[axis], 1) +
                               dice.up_to(longest) - 1);
     }
@@ -78,7 +87,7 @@ std::unique_ptr<Task> random_conv(const Signature& signature, Dice& dice, Magnit
                           .b = operand(signature.b[0], signature.b_compute),
                           .out = signature.out.type,
                           .shape = random_conv_shape(dice, magnitude),
-                          .layout = dice.one_in(3) ? static_cast<ConvLayout>(dice.up_to(3)) : ConvLayout::nhwc,
+                          .layout = dice.one_in(2) ? static_cast<ConvLayout>(dice.up_to(3)) : ConvLayout::nhwc,
                           .epilogue = &epilogue_of(signature.epilogue),
                           .d_type = signature.ds.empty() || epilogue_of(signature.epilogue).is_fusion()
                                         ? std::nullopt

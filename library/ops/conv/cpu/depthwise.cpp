@@ -39,7 +39,7 @@ void launch_depthwise(const ConvRequest& request, const LaunchSetup&, std::byte*
 }
 
 constexpr ConvFamily depthwise_rules{takes_joined_groups, 1,          support_depthwise, set_up_depthwise,
-                                     launch_depthwise,    copy_layout};
+                                     launch_depthwise,    copy_layouts};
 
 }  // namespace
 

@@ -30,7 +30,7 @@ void launch_conv(const ConvRequest& request, const LaunchSetup& setup, std::byte
     compute_blocks({request.kernel, sizes, request.device}, setup, blocks, workspace);
 }
 
-constexpr ConvFamily conv_rules{takes_any_tensor, 1, support_conv, set_up_conv, launch_conv, copy_layout};
+constexpr ConvFamily conv_rules{takes_any_tensor, 1, support_conv, set_up_conv, launch_conv, copy_layouts};
 
 }  // namespace
 

@@ -6,7 +6,7 @@
 
 namespace ck::detail::cpu {
 
-inline void copy_layout(const LayoutCopy& job, const Device&, hipStream_t) {
+inline void copy_layout(const LayoutCopy& job) {
     const TensorRef from(job.from), to(job.to);
     TensorRef addend = from;
     addend.data = job.addend.data;
@@ -29,6 +29,10 @@ inline void copy_layout(const LayoutCopy& job, const Device&, hipStream_t) {
             }
         });
     });
+}
+
+inline void copy_layouts(std::span<const LayoutCopy> copies, const Device&, hipStream_t) {
+    for (const LayoutCopy& copy : copies) copy_layout(copy);
 }
 
 }  // namespace ck::detail::cpu

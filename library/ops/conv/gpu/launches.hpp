@@ -8,7 +8,7 @@
 
 namespace ck::detail::gpu {
 
-void copy_layout(const LayoutCopy& job, const Device& device, hipStream_t stream);
+void copy_layouts(std::span<const LayoutCopy> copies, const Device& device, hipStream_t stream);
 
 /// A kernel that starts its sums from the bias can only do so if alpha is 1. Otherwise it takes the general form.
 enum class BiasUse : std::uint8_t { added, starts_sums };

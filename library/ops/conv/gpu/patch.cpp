@@ -183,7 +183,7 @@ void launch_patch(const ConvRequest& request, const LaunchSetup& setup, std::byt
                           stream);
 }
 
-constexpr ConvFamily patch_steps{takes_tensor, 1, support_patch, set_up_patch, launch_patch, gpu::copy_layout};
+constexpr ConvFamily patch_steps{takes_tensor, 1, support_patch, set_up_patch, launch_patch, gpu::copy_layouts};
 
 }  // namespace
 

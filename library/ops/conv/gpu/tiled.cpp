@@ -50,7 +50,7 @@ void launch_conv(const ConvRequest& request, const LaunchSetup& setup, std::byte
                           stream);
 }
 
-constexpr ConvFamily conv_rules{takes_tensor, 1, support_conv, set_up_conv, launch_conv, gpu::copy_layout};
+constexpr ConvFamily conv_rules{takes_tensor, 1, support_conv, set_up_conv, launch_conv, gpu::copy_layouts};
 
 }  // namespace
 

@@ -239,7 +239,11 @@ void launch_conv(const ConvRequest& request, const LaunchSetup& setup, std::byte
                           {workspace, kernel.tile(), group.order, params.split}, stream);
 }
 
-constexpr ConvFamily conv_rules{takes_tensor, tma_alignment, support_conv, set_up_conv, launch_conv, gpu::copy_layout};
+bool transposes_filter(const ConvRequest& request) {
+    return request.conv.op == Operator::conv_bwd_data && kernel_of(request).b.k_major;
+}
+
+constexpr ConvFamily conv_rules{takes_tensor, tma_alignment, support_conv, set_up_conv, launch_conv, gpu::copy_layouts, transposes_filter};
 
 }  // namespace
 

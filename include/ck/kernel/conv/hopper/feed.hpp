@@ -135,8 +135,8 @@ public:
         for (int i = 0; i < taps; ++i) {
             const int tap = first_in_filter_ + number_of(params_.walk.in_filter({}, tap_ + Spatial{0, 0, i}));
             Own::BTile::load(stage + Own::shape.a_bytes + i * Own::shape.b_bytes, params_.groups.only.b,
-                             Own::b_source(origin_.column + (has_phases ? 0 : first_row), tap),
-                             part_ + (has_phases ? first_row / depth : 0), loaded);
+                             Own::b_source(origin_.column + (Own::b_k_major ? first_row : 0), tap),
+                             part_ + (Own::b_k_major ? 0 : first_row / depth), loaded);
         }
         if (++part_ < params_.parts.divisor()) return;
         part_ = 0;

@@ -20,8 +20,7 @@ struct ConvInstance {
                   "taps: at most 9, with no multicast of pixels, and not deferred");
     static_assert(Spec::A::type == stored_as(Kernel::type) && Spec::B::type == Spec::A::type,
                   "types: A and B must be stored as they are multiplied");
-    static_assert(Spec::op == Operator::conv_fwd || size_of(Kernel::type) == 2,
-                  "directions: backward needs 16-bit types");
+    static_assert(!Spec::sums_pixels || size_of(Kernel::type) == 2, "directions: backward weight needs 16-bit types");
 
     static constexpr CompiledGemm kernel{.shape = Kernel::shape,
                                          .a = {Kernel::ATile::box, Kernel::a_k_major, false, false, {}},
