@@ -56,17 +56,19 @@ Traffic traffic_of(const ConvRequest& request, const Routes& routes, const Work&
     return {request, tensor, route, {tile.m, tile.n}, {m, n}};
 }
 
-/// An operand is staged only if its wider vectors then save more time than the copy takes.
+/// A tensor is staged only if its wider vectors then save more time than the copy takes.
 bool takes_tensor(const ConvRequest& request, const ConvTensor& tensor, Role role) {
-    if (role == Role::result) return true;
+    if (role == Role::result && !tensor.is_filter) return true;
     const Routes routes(request.conv);
     if (routes.of(tensor, role).width * size_of(tensor.type) == 16) return true;
     const std::optional<ConvTensor> copy = packed_like(tensor, request.conv.groups, 1);
     if (!copy) return true;
+    if (FIT(249, 0) > 0 && !tensor.is_filter) return FIT(249, 0) > 1 || routes.of(*copy, role).width <= routes.of(tensor, role).width;
     const Work work(request, routes.walk);
     const int blocks = kernel_of(request).config.blocks, units = request.device.compute_units;
     const auto seconds = [&](const ConvTensor& read) {
         const Traffic traffic = traffic_of(request, routes, work, read, role);
+        if (role == Role::result) return work.tiles * traffic.bytes / (FIT(9, 0.5) * request.device.memory_bytes_per_second);
         const double steps = work.mean_steps * work.tiles / units;
         return (steps * traffic.cycles() + larger(steps / blocks, smaller(work.mean_steps, 8.0)) * traffic.waits * FIT(12, 600)) /
                request.device.clock_hz;
@@ -165,7 +167,7 @@ void launch_conv(const ConvRequest& request, const LaunchSetup& setup, std::byte
     const auto access = [&](const ConvTensor& tensor, Role role) {
         const Route route = routes.of(tensor, role);
         return Access{route.is_along_row, route.width * size_of(tensor.type),
-                      (tensor.is_filter || (&tensor == &conv.source() && routes.walk.entry(0).taps() > 1))};
+                      tensor.is_filter && bytes_of(tensor, 1) <= FIT(250, 64) * 1024};
     };
     const int slices = setup.knobs.split_k.value_or(1), entries = int(work.product.batch), rows = int(work.rows), columns = int(work.columns);
     Params params{.m = int(work.product.m),
@@ -186,7 +188,6 @@ void launch_conv(const ConvRequest& request, const LaunchSetup& setup, std::byte
                   .b = conv.b,
                   .walk = routes.walk,
                   .output = gpu::output_of(conv)};
-    if (FIT(250, 0) > 0) params.a_access.repeats = params.b_access.repeats = FIT(250, 0) > 1;
     for (int i = 0, shift = 0; i < 3; ++i) {
         const int taps = routes.edges[i].are_passed ? routes.axis(i).sweep(0).taps : 0;
         params.edges[i] = {shift, ((1U << taps) - 1) << shift, FastDivisor(routes.axis(i).tap_step)};

@@ -34,4 +34,21 @@ inline void launch_reduction(const KernelHandle& kernel, const Conv& conv, const
                      has_output_vectors(conv, reduce_width), tiles, stream);
 }
 
+/// Backward for weights, a filter as that of one group. Nothing if its groups do not follow one another.
+inline std::optional<Conv> with_groups_joined(Conv conv) {
+    ImageStrides& strides = conv.out.strides;
+    if (conv.out.images == 1) strides.n = strides.group;
+    if (conv.groups > 1 && strides.group != conv.out.images * strides.n) return std::nullopt;
+    conv.a.channels = conv.out.images *= std::exchange(conv.groups, 1);
+    return conv;
+}
+
+/// For small groups. Each slot has a row of `pitch` sums for every filter of every group.
+inline void launch_filter_reduction(const KernelHandle& kernel, const Conv& conv, const Device& device, const void* slots,
+                                    int pitch, int slices, hipStream_t stream) {
+    const Conv joined = with_groups_joined(conv).value();
+    launch_reduction(kernel, joined, device, {slots, {joined.out.images, pitch}, TileOrder({1, 1}, 1, 1), WorkSplit(1, slices, 1, 1, slices)},
+                     stream);
+}
+
 }  // namespace ck::detail::gpu

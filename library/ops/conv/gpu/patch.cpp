@@ -20,7 +20,8 @@ const CompiledPatch& kernel_of(const ConvRequest& request) {
 bool takes_tensor(const ConvRequest& request, const ConvTensor& tensor, Role role) {
     const Conv& conv = request.conv;
     const bool is_source = role == (conv.sums_pixels() ? Role::b : Role::a);
-    if (tensor.is_filter || (is_source && kernel_of(request).reads_pixels)) return true;
+    if (tensor.is_filter) return role != Role::result || gpu::with_groups_joined(conv);
+    if (is_source && kernel_of(request).reads_pixels) return true;
     ConvTensor joined = tensor;
     joined.strides.group = 0;
     return has_channel_vectors(joined, 16 / size_of(tensor.type)) &&
@@ -177,10 +178,7 @@ void launch_patch(const ConvRequest& request, const LaunchSetup& setup, std::byt
         .slot_pitch = slot_of(conv).n};
     gpu::launch(kernel.compute, request.device, walk.phases() * layout.slices * layout.chunks, &params, stream);
     if (!conv.sums_pixels()) return;
-    gpu::launch_reduction(kernel.reduce, conv, request.device,
-                          {workspace, slot_of(conv), TileOrder({1, 1}, conv.groups, 1),
-                           WorkSplit(conv.groups, layout.slices, conv.groups, 1, layout.slices)},
-                          stream);
+    gpu::launch_filter_reduction(kernel.reduce, conv, request.device, workspace, slot_of(conv).n, layout.slices, stream);
 }
 
 constexpr ConvFamily patch_steps{takes_tensor, 1, support_patch, set_up_patch, launch_patch, gpu::copy_layouts};

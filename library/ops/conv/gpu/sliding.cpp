@@ -70,7 +70,7 @@ struct Layout {
         w_is_first = vectors_are_low || target.strides.spatial[1] == 0 || target.strides.spatial[2] < target.strides.spatial[1];
         const int all = conv.groups / config.vector;
         const int fewest = block_threads / int(std::bit_ceil(unsigned(smaller<double>(double(image_strips) * target.images, block_threads))));
-        const int wanted = larger(vectors_are_low ? smaller(32, int(FIT(251, 128)) / (config.vector * size_of(conv.a.type))) : 1, fewest);
+        const int wanted = larger(vectors_are_low ? smaller(32, 128 / (config.vector * size_of(conv.a.type))) : 1, fewest);
         const int most = smaller(wanted, max_weight_bytes / larger(weight_bytes_of_group(conv) * config.vector, 1));
         chunks = ceil_div(all, most);
         vectors = ceil_div(all, chunks);
@@ -81,7 +81,7 @@ struct Layout {
     }
 
     int spacing() const { return spread * walk.w.phases.divisor(); }
-    bool is_countable() const { return jobs <= max_blocks && double(image_strips) * conv.target().images <= max_conv_count / 2; }
+    bool is_countable() const { return jobs <= max_blocks && double(image_strips) * conv.target().images <= max_conv_count / 2 && double(slot_pitch()) * conv.groups * conv.target().channels <= max_conv_count / 2; }
     int image_step(const Choice& choice) const { return ceil_div(conv.target().images, choice.turns); }
     int strips(const Choice& choice) const { return int(image_strips) * image_step(choice); }
     int slices(const Choice& choice) const { return ceil_div(ceil_div(strips(choice), workers), choice.rounds); }
@@ -159,7 +159,9 @@ private:
     double block_, round_, block_latency_, round_latency_;
 };
 
-bool takes_any_tensor(const ConvRequest&, const ConvTensor&, Role) { return true; }
+bool takes_tensor(const ConvRequest& request, const ConvTensor& tensor, Role role) {
+    return role != Role::result || !tensor.is_filter || gpu::with_groups_joined(request.conv);
+}
 
 Support require_group_vectors(const Conv& conv, const ConvTensor& tensor, int width) {
     ConvTensor joined = tensor;
@@ -288,13 +290,10 @@ void launch_conv(const ConvRequest& request, const LaunchSetup& setup, std::byte
     if (!conv.sums_pixels()) compute.shared_bytes -= max_weight_bytes - round_up(weight_bytes_of_group(conv) * chunk_groups, 16);
     gpu::launch(compute, request.device, int(layout.jobs) * slices, &params, stream);
     if (layout.slot_bytes(slices) == 0) return;
-    gpu::launch_reduction(kernel.reduce, conv, request.device,
-                          {workspace, {target.channels, layout.slot_pitch()}, TileOrder({1, 1}, conv.groups, 1),
-                           WorkSplit(conv.groups, slices, conv.groups, 1, slices)},
-                          stream);
+    gpu::launch_filter_reduction(kernel.reduce, conv, request.device, workspace, layout.slot_pitch(), slices, stream);
 }
 
-constexpr ConvFamily conv_rules{takes_any_tensor, 1, support_conv, set_up_conv, launch_conv, gpu::copy_layouts};
+constexpr ConvFamily conv_rules{takes_tensor, 1, support_conv, set_up_conv, launch_conv, gpu::copy_layouts};
 
 }  // namespace
 

@@ -222,13 +222,14 @@ void launch_conv(const ConvRequest& request, const LaunchSetup& setup, std::byte
                             .source_map = windows.is_identity() ? SourceMap::matrix
                                           : windows.has_depth   ? SourceMap::volumes
                                                                 : SourceMap::planes,
+                            .is_pointwise = windows.is_identity() && filter.pixels() == 1 && !scatters(request),
+                            .source_group = static_cast<int>(source.strides.group),
+                            .target_group = static_cast<int>(target.strides.group),
+                            .filter_group = filter.images,
                             .taps_are_entries = conv.sums_pixels() && !joins_taps(conv),
                             .parts = FastDivisor(ceil_div(source.channels, kernel.shape.depth)),
                             .corner = {windows.axes[2].lower, windows.axes[1].lower, windows.axes[0].lower},
                             .filter_pitch = {filter.lengths[1] * filter.lengths[2], filter.lengths[2], 1},
-                            .source_group = static_cast<int>(source.strides.group),
-                            .target_group = static_cast<int>(target.strides.group),
-                            .filter_group = filter.images,
                             .walk = walk,
                             .target = scatters(request) ? TensorRef(target) : TensorRef()};
     const int cluster_size = kernel.shape.config.cluster.size();

@@ -67,11 +67,19 @@ CK_DEVICE void copy_to_shared(void* to, const std::byte* base, std::uint32_t off
     }
 }
 
-/// The same for 16 bytes. If they do not exist it writes zeros, and `from` may point anywhere.
+/// The same, but if they do not exist it writes zeros, and `from` may point anywhere. Fewer than 16 always stay in L1.
+template <int Bytes = 16, bool StaysInL1 = false>
 CK_DEVICE void copy_or_clear(void* to, const void* from, bool exists) {
-    asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(
-                     static_cast<std::uint32_t>(__cvta_generic_to_shared(to))),
-                 "l"(from), "r"(exists ? 16 : 0));
+    const auto address = static_cast<std::uint32_t>(__cvta_generic_to_shared(to));
+#define CK_COPY(level) \
+    asm volatile("{ .reg .pred skip; setp.eq.b32 skip, %2, 0; cp.async." level ".shared.global.L2::128B [%0], [%1], %3, skip; }" \
+                 ::"r"(address), "l"(from), "r"(int{exists}), "n"(Bytes))
+    if constexpr (Bytes < 16 || StaysInL1) {
+        CK_COPY("ca");
+    } else {
+        CK_COPY("cg");
+    }
+#undef CK_COPY
 }
 
 CK_DEVICE void close_copy_group() { asm volatile("cp.async.commit_group;" ::: "memory"); }

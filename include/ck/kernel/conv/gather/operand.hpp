@@ -4,24 +4,6 @@
 #include "ck/kernel/conv/gather/places.hpp"
 #include "ck/kernel/core/with_width.hpp"
 
-#ifdef __CUDACC__ // TEMP
-namespace ck::detail::gpu {
-template <int Bytes, bool StaysInL1>
-CK_DEVICE void copy_or_clear(void* to, const void* from, bool exists) {
-    const auto address = static_cast<std::uint32_t>(__cvta_generic_to_shared(to));
-#define CK_COPY(level) \
-    asm volatile("{ .reg .pred skip; setp.eq.b32 skip, %2, 0; cp.async." level ".shared.global.L2::128B [%0], [%1], %3, skip; }" \
-                 ::"r"(address), "l"(from), "r"(int{exists}), "n"(Bytes))
-    if constexpr (Bytes < 16 || StaysInL1) {
-        CK_COPY("ca");
-    } else {
-        CK_COPY("cg");
-    }
-#undef CK_COPY
-}
-}
-#endif
-
 namespace ck::detail::gather {
 
 /// `Lines` rows of A or columns of B, for one step along K.
@@ -36,13 +18,13 @@ struct OperandTile {
     static CK_DEVICE void fetch(std::byte* tile, const Element* tensor, Access access, const Place* lines,
                                 const Place* ks) {
         with_width<element_bytes>(access.bytes, [&](auto bytes) CK_INLINE_LAMBDA {
-            const auto fetch_all = [&](auto repeats) CK_INLINE_LAMBDA {
+            const auto fetch_all = [&](auto stays_in_l1) CK_INLINE_LAMBDA {
                 for_own_vectors<Tile, Threads, bytes.value>(
                     KMajor ? lines : ks, KMajor ? ks : lines,
-                    [&](const auto& moves) CK_INLINE_LAMBDA { copy<bytes.value, repeats.value>(tile, tensor, moves); });
+                    [&](const auto& moves) CK_INLINE_LAMBDA { copy<bytes.value, stays_in_l1.value>(tile, tensor, moves); });
             };
             if constexpr (bytes.value == 16) {
-                with_flag(access.repeats, fetch_all);
+                with_flag(access.stays_in_l1, fetch_all);
             } else {
                 fetch_all(std::true_type{});
             }
@@ -77,12 +59,12 @@ struct OperandTile {
     }
 
 private:
-    template <int Bytes, bool Repeats, int Count>
+    template <int Bytes, bool StaysInL1, int Count>
     static CK_DEVICE void copy(std::byte* tile, const Element* tensor, const Move (&moves)[Count]) {
         if constexpr (Bytes >= 4) {
             CK_UNROLL
             for (const Move& move : moves)
-                gpu::copy_or_clear<Bytes, Repeats>(tile + move.in_tile, tensor + move.in_tensor, move.exists);
+                gpu::copy_or_clear<Bytes, StaysInL1>(tile + move.in_tile, tensor + move.in_tensor, move.exists);
         } else {
             // Nothing copies two bytes straight to shared memory.
             Element values[Count];

@@ -21,8 +21,8 @@ struct Access {
     /// Vectors run along K for an operand, and along N for the result. Otherwise along the other side.
     bool is_along_row;
     int bytes;
-    /// Several taps meet each element, so it should stay in L1.
-    bool repeats;
+    /// For a small filter, which every block reads. Images do better without, even where their windows overlap.
+    bool stays_in_l1;
 };
 
 /// The bits that stand for the taps of one axis. It has none if no window ever passes an edge.

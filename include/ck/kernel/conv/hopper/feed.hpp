@@ -63,13 +63,15 @@ struct ConvParams {
     WorkSplit split;
     void* slots;
     SourceMap source_map;
+    /// The filter is a matrix too. Small layers wait for every instruction of the feed, so it then has a short way.
+    bool is_pointwise;
+    /// From one group to the next: channels in the maps of the images, and rows in that of the filter.
+    int source_group, target_group, filter_group;
     /// Backward for weights: a tile holds one tap, since the last channels of several would not be neighbours.
     bool taps_are_entries;
     FastDivisor parts;     // steps or slabs in the channels of one tap
     Spatial corner;        // of the first window, which is the same for all phases
     Spatial filter_pitch;  // in taps
-    /// From one group to the next: channels in the maps of the images, and rows in that of the filter.
-    int source_group, target_group, filter_group;
     ConvWalk walk;
     TensorRef target;  // only if the rows of the result are scattered
 };
@@ -100,7 +102,7 @@ public:
     static CK_DEVICE bool is_scattered(const Params& params) { return params.target.data != nullptr; }
 
     static CK_DEVICE int steps_of(const Params& params, int entry) {
-        if (!is_scattered(params)) return params.groups.only.steps;
+        if (params.is_pointwise || !is_scattered(params)) return params.groups.only.steps;
         return params.walk.entry(entry).taps() / taps * params.parts.divisor();
     }
 
@@ -114,7 +116,8 @@ public:
     }
 
     CK_DEVICE WindowFeed(const Params& params, const Work& work, int first_step)
-        : params_(params), origin_(work.origin) {
+        : params_(params), origin_(work.origin), group_(work.origin.entry), part_(first_step) {
+        if (is_pointwise()) return;
         const ConvEntry entry = params.walk.entry<has_phases>(work.origin.entry);
         const auto [tap, part] = params.parts.divide(first_step);
         group_ = entry.group;
@@ -129,14 +132,18 @@ public:
     }
 
     CK_DEVICE void load(SharedAddress stage, int, Barrier loaded) {
+        const SharedAddress filter = stage + Own::shape.a_bytes;
+        if (is_pointwise()) {
+            load_matrix(stage, loaded);
+            load_filter(filter, 0, loaded);
+            ++part_;
+            return;
+        }
         load_source(stage, loaded);
-        const int first_row = group_ * params_.filter_group;
         CK_UNROLL
         for (int i = 0; i < taps; ++i) {
             const int tap = first_in_filter_ + number_of(params_.walk.in_filter({}, tap_ + Spatial{0, 0, i}));
-            Own::BTile::load(stage + Own::shape.a_bytes + i * Own::shape.b_bytes, params_.groups.only.b,
-                             Own::b_source(origin_.column + (Own::b_k_major ? first_row : 0), tap),
-                             part_ + (Own::b_k_major ? 0 : first_row / depth), loaded);
+            load_filter(filter + i * Own::shape.b_bytes, tap, loaded);
         }
         if (++part_ < params_.parts.divisor()) return;
         part_ = 0;
@@ -149,12 +156,23 @@ private:
         return tap.d * params_.filter_pitch.d + tap.h * params_.filter_pitch.h + tap.w;
     }
 
+    CK_DEVICE bool is_pointwise() const { return taps == 1 && params_.is_pointwise; }
+    CK_DEVICE int channel() const { return group_ * params_.source_group + part_ * depth; }
+
+    CK_DEVICE void load_filter(SharedAddress tile, int tap, Barrier loaded) const {
+        const int first_row = group_ * params_.filter_group;
+        Own::BTile::load(tile, params_.groups.only.b, Own::b_source(origin_.column + (Own::b_k_major ? first_row : 0), tap),
+                         part_ + (Own::b_k_major ? 0 : unsigned(first_row) / depth), loaded);
+    }
+
+    CK_DEVICE void load_matrix(SharedAddress tile, Barrier loaded) const {
+        ATile::load(tile, params_.groups.only.a, Own::a_source(origin_.row, 0), unsigned(channel()) / depth, loaded);
+    }
+
     CK_DEVICE void load_source(SharedAddress tile, Barrier loaded) {
+        if (params_.source_map == SourceMap::matrix) return load_matrix(tile, loaded);
         const auto source = Own::a_source(origin_.row, 0);
-        start_.channel = group_ * params_.source_group + part_ * depth;
-        if (params_.source_map == SourceMap::matrix) {
-            return ATile::load(tile, params_.groups.only.a, source, unsigned(start_.channel) / depth, loaded);
-        }
+        start_.channel = channel();
         const Spatial reach = first_reach_ + params_.walk.reach(tap_);
         tma_gather<(Own::cluster_n > 1)>(
             ATile::slice_of(tile, source, 0), params_.groups.only.a, params_.source_map == SourceMap::volumes, start_,
@@ -163,9 +181,10 @@ private:
 
     const Params& params_;
     TileOrigin origin_;
-    WindowStart start_;
-    Spatial tap_, first_reach_;
-    int group_, part_, rows_, columns_, first_in_filter_;
+    int group_, part_;
+    WindowStart start_{};
+    Spatial tap_{}, first_reach_{};
+    int rows_ = 0, columns_ = 0, first_in_filter_ = 0;
 };
 
 /// Backward for weights. K runs over the windows, and each slab of B is 64 channels of one tap.
@@ -182,6 +201,7 @@ public:
         const ConvEntry entry = params.walk.entry<false>(params.taps_are_entries ? 0 : work.origin.entry);
         first_row_ = entry.group * params.target_group + work.origin.row;
         first_column_ = entry.group * params.source_group + work.origin.column;
+        if (params.source_map == SourceMap::matrix) return;
         CK_UNROLL
         for (int slab = 0; slab < BTile::boxes; ++slab) {
             const int number = work.origin.column / BTile::slab_lines + slab;
@@ -220,7 +240,7 @@ private:
 
     const Params& params_;
     int first_row_, first_column_;
-    Slab slabs_[BTile::boxes];
+    Slab slabs_[BTile::boxes]{};
 };
 
 /// Backward for weights, where a tile is one row of taps of 64 channels. A step is two pieces of one row, so

@@ -91,15 +91,19 @@ struct DepthwiseKernel {
         const TensorIndex own_group{smaller(place.channel, params.all_target_channels - width), 0, {}, 0};
         const gpu::Bias<Output, width> bias(gpu::bias_at<Output>(params.output, own_group));
         Floats weights[window][window] = {};
-        const Element* const filter = gpu::as_global(params.filter.at<Element>(own_group));
+        const Element* filters[width];
+        CK_UNROLL
+        for (int i = 0; i < width; ++i) filters[i] = gpu::as_global(params.filter.at<Element>({own_group.group + i, 0, {}, 0}));
         CK_UNROLL
         for (int tap = 0; tap < window * window; ++tap) {
+            // A branch makes the loads after it wait, so taps past the filter read its first instead. The largest window
+            // lacks the registers for so many loads, and has a branch for each row.
             const Spatial at{0, tap / window, tap % window};
-            if (at.h >= own.phase.h.taps || at.w >= own.phase.w.taps) continue;
-            const int offset = offset_of(params.filter.strides, params.walk.in_filter(own.phase, at));
+            if (window > 5 && at.w == 0 && at.h >= own.phase.h.taps) break;
+            const bool exists = at.h < own.phase.h.taps && at.w < own.phase.w.taps;
+            const unsigned offset = offset_of(params.filter.strides, params.walk.in_filter(own.phase, exists ? at : Spatial{}));
             CK_UNROLL
-            for (int i = 0; i < width; ++i)
-                weights[at.h][at.w][i] = widen(filter[i * params.filter.strides.group + offset]);
+            for (int i = 0; i < width; ++i) weights[at.h][at.w][i] = widen(filters[i][offset]);
         }
         for_own_strips(params, own, place, shared,
                        [&](auto form, const Patch& patch, Spatial first, const std::byte*, const std::byte* source)

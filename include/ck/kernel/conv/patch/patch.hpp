@@ -38,7 +38,7 @@ struct PatchParams {
     int patches;
     Area source_area, target_area;
     int zeros;  // the offset of 16 bytes of them, after all else
-    /// Backward for weights: for each group and slice, a row of `slot_pitch` sums for each target channel.
+    /// Backward for weights: for each slice, a row of `slot_pitch` sums for each target channel.
     float* slots;
     int slot_pitch;
 };
@@ -60,9 +60,8 @@ struct Assignment {
 
     /// The slot's row of one target channel.
     CK_DEVICE float* sums_of(const PatchParams& params, int target_channel) const {
-        const auto [group, channel] = params.group_targets.divide(target_channel);
-        const std::int64_t slot = std::int64_t{group} * params.slices.divisor() + slice;
-        return gpu::as_global(params.slots) + (slot * params.group_targets.divisor() + channel) * params.slot_pitch;
+        const std::int64_t row = std::int64_t{slice} * params.all_target_channels + target_channel;
+        return gpu::as_global(params.slots) + row * params.slot_pitch;
     }
 };
 

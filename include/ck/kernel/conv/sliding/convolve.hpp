@@ -107,7 +107,8 @@ struct ConvolveKernel {
 
     static CK_DEVICE void add_row(const Params& params, Slide& slide, const std::byte* source, const std::byte* weights, Sums& sums) {
         float values[strip + window - 1][width];
-        slide.line.read(values, source, params.source_steps.w);
+        slide.line.read(source, params.source_steps.w);
+        slide.line.widen_to(values);
         CK_UNROLL
         for (int x = 0; x < window; ++x) {
             if (x > 0 && x >= slide.taps) break;

@@ -14,8 +14,10 @@ struct CorrelateKernel {
     using Sums = float[window][window][width];
 
     static constexpr int threads = block_threads, blocks_per_unit = Spec::config.blocks;
-    /// A row of taps of each thread, and a subtotal.
-    static constexpr int shared_bytes = (window * width + 1) * threads * sizeof(float);
+    /// As far as registers allow, so that their loads overlap.
+    static constexpr int rows_at_once = window <= 3 ? window : 1;
+    /// Those rows of taps of each thread, and a subtotal.
+    static constexpr int shared_bytes = (rows_at_once * window * width + 1) * threads * sizeof(float);
     static constexpr bool is_available = true;
     static_assert(Spec::Output::is_plain, "epilogues: backward weight has none");
 
@@ -49,19 +51,27 @@ struct CorrelateKernel {
         const int row_mask = gpu::computed_once((1 << rows.end) - (1 << rows.first));
         Line<Element, width, strip> pixels;
         pixels.aim({0, at.pixels});
-        Line<Element, width, strip + window - 1> line;
-        line.aim(held_by(walk.w.source_length, corner.w, params.source_spacing, at.pixels + taps.pass.taps - 1));
+        const Range columns = held_by(walk.w.source_length, corner.w, params.source_spacing, at.pixels + taps.pass.taps - 1);
+        Line<Element, width, strip + window - 1> lines[rows_at_once];
+        CK_UNROLL
+        for (int y = 0; y < rows_at_once; ++y) lines[y].aim({columns.first, rows_at_once == 1 || (row_mask >> y & 1) != 0 ? columns.end : columns.first});
         const std::byte* target = address_of<Element>(params.target, {own.group(), at.image, at.first, own.channel});
         const std::byte* source = address_of<Element>(params.source, {own.group(), at.image, corner, taps.source});
         CK_NO_UNROLL
         for (int left = params.images - at.image; left > 0; left -= params.image_step) {
+            pixels.read(target, params.target_steps.w);
+            CK_UNROLL
+            for (int y = 0; rows_at_once > 1 && y < window; ++y) {
+                if (y == 0 || y < taps.rows) lines[y].read(source + y * params.source_steps.h, params.source_steps.w);
+            }
             float gradients[strip][width];
-            pixels.read(gradients, target, params.target_steps.w);
+            pixels.widen_to(gradients);
             CK_UNROLL
             for (int y = 0; y < window; ++y) {
                 if ((row_mask >> y & 1) == 0) continue;
+                if (rows_at_once == 1) lines[0].read(source + y * params.source_steps.h, params.source_steps.w);
                 float values[strip + window - 1][width];
-                line.read(values, source + y * params.source_steps.h, params.source_steps.w);
+                lines[y % rows_at_once].widen_to(values);
                 CK_UNROLL
                 for (int x = 0; x < window; ++x) {
                     if (x > 0 && x >= taps.pass.taps) break;
@@ -80,21 +90,22 @@ struct CorrelateKernel {
 
     static CK_DEVICE void write(const Params& params, const ThreadShare<width>& own, const BlockTaps& taps, int group,
                                 int y, int x, float total) {
-        if (group >= params.groups) return;
+        if (group >= params.groups || y >= taps.rows || x >= taps.pass.taps) return;
         const Spatial tap{taps.deep, taps.first_row + y, taps.pass.first + x * params.tap_period.divisor()};
         if (params.slices == 1) {
             *gpu::as_global(params.filter.at<typename Out::Element>({group, own.channel, tap, taps.source})) = narrow<Out::type>(total);
             return;
         }
         const int number = (tap.d * params.filter_rows.divisor() + tap.h) * params.filter_columns.divisor() + tap.w;
-        const std::int64_t row = (std::int64_t{group} * params.slices + taps.slice) * params.targets.divisor() + own.channel;
+        const std::int64_t row = (std::int64_t{taps.slice} * params.groups + group) * params.targets.divisor() + own.channel;
         gpu::as_global(params.slots)[row * params.slot_pitch + number * params.sources + taps.source] = total;
     }
 
-    /// Adds up a row of taps of all workers, in a fixed order. If there are few such totals, a team shares each.
-    static CK_DEVICE void finish_row(const Params& params, const ThreadShare<width>& own, const BlockTaps& taps, int y,
-                                     const float* parts, float* subtotals) {
-        const int totals = taps.pass.taps * params.chunk_groups, thread = gpu::thread_index();
+    /// Adds up those rows of all workers, in a fixed order. If there are few such totals, a team shares each.
+    static CK_DEVICE void finish_rows(const Params& params, const ThreadShare<width>& own, const BlockTaps& taps,
+                                      int first_row, const float* parts, float* subtotals) {
+        constexpr int per_group = rows_at_once * window;
+        const int totals = per_group * params.chunk_groups, thread = gpu::thread_index();
         const int team = larger(smaller(threads / totals, 16), 1), member = thread / totals;
         CK_NO_UNROLL
         for (int first = 0; first < totals; first += threads) {
@@ -111,7 +122,7 @@ struct CorrelateKernel {
                 for (int other = 1; member == 0 && other < team; ++other) total += subtotals[other * totals + number];
             }
             if (number < totals && member == 0)
-                write(params, own, taps, own.first_group + number % params.chunk_groups, y, number / params.chunk_groups, total);
+                write(params, own, taps, own.first_group + number / per_group, first_row + number % per_group / window, number % window, total);
         }
     }
 
@@ -137,23 +148,21 @@ struct CorrelateKernel {
         auto* const parts = reinterpret_cast<float*>(shared);
         const bool takes_part = own.worker < params.workers && own.vector * width < params.chunk_groups;
         CK_NO_UNROLL
-        for (int y = 0; y < taps.rows; ++y) {
+        for (int y = 0; y < taps.rows; y += rows_at_once) {
+            constexpr int per_group = rows_at_once * window;
+            float* const own_parts = parts + (own.worker * params.chunk_groups + own.vector * width) * per_group;
             CK_UNROLL
-            for (int x = 0; x < window; ++x) {
-                if (takes_part && x < taps.pass.taps) {
-                    Pack<float, width>::of([&](int i) {
-                        return sums[0][x][i];
-                    }).store(parts + (own.worker * taps.pass.taps + x) * params.chunk_groups + own.vector * width);
-                }
+            for (int i = 0; i < width * per_group; ++i) {
+                if (takes_part) own_parts[i] = sums[i % per_group / window][i % window][i / per_group];
             }
-            // Registers cannot be indexed at run time, so the next row moves to the front.
+            // Registers cannot be indexed at run time, so the next rows move to the front.
             CK_UNROLL
-            for (int i = 0; i < (window - 1) * window * width; ++i) {
+            for (int i = 0; i < (window - rows_at_once) * window * width; ++i) {
                 const int row = i / width / window, x = i / width % window;
-                sums[row][x][i % width] = sums[row + 1][x][i % width];
+                sums[row][x][i % width] = sums[row + rows_at_once][x][i % width];
             }
             gpu::block_barrier();
-            finish_row(params, own, taps, y, parts, parts + window * width * threads);
+            finish_rows(params, own, taps, y, parts, parts + per_group * width * threads);
             gpu::block_barrier();
         }
     }

@@ -64,7 +64,7 @@ struct Params {
     /// and its channel of the source. The highest is its slice of the strips.
     FastDivisor passes, bands, deep_taps, source_channels;
     int slices;
-    /// If there are several: for each group and slice, a row of `slot_pitch` sums for each channel of the target.
+    /// If there are several: for each slice, a row of `slot_pitch` sums for each channel of the target in all groups.
     float* slots;
     int slot_pitch;
     gpu::ConvOutput output;

@@ -79,11 +79,14 @@ public:
         for (Pack<Element, Width>& value : values_) value = {};
     }
 
-    CK_DEVICE void read(float (&floats)[Count][Width], const std::byte* from, std::int64_t step) {
+    CK_DEVICE void read(const std::byte* from, std::int64_t step) {
         CK_UNROLL
         for (int i = 0; i < Count; ++i, from = moved(from, step)) {
             if ((mask_ >> i & 1) != 0) values_[i] = Pack<Element, Width>::load(from);
         }
+    }
+
+    CK_DEVICE void widen_to(float (&floats)[Count][Width]) const {
         CK_UNROLL
         for (int i = 0; i < Count * Width; ++i) floats[i / Width][i % Width] = widen(values_[i / Width][i % Width]);
     }

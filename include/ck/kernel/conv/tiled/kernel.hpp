@@ -26,14 +26,9 @@ struct ConvKernel {
     using Sum = typename Spec::Sum;
     static constexpr int tile_m = Spec::config.tile.m, tile_n = Spec::config.tile.n, tile_k = Spec::config.tile.k;
     static constexpr int out_width = Spec::config.vectors.out;
-    static constexpr bool sums_pixels = Spec::sums_pixels;
-
-    using ASource = ConvSource<typename Spec::A, Spec::a_k_major, tile_k, Spec::op,
-                               sums_pixels ? Counting::target_channels : Counting::source_cells,
-                               sums_pixels ? Counting::target_cells : Counting::source_taps>;
-    using BSource = ConvSource<typename Spec::B, Spec::b_k_major, tile_k, Spec::op,
-                               sums_pixels ? Counting::source_taps : Counting::filter_targets,
-                               sums_pixels ? Counting::source_cells : Counting::filter_taps>;
+    static constexpr Sides a_sides = sides_of_a(Spec::op), b_sides = sides_of_b(Spec::op);
+    using ASource = ConvSource<typename Spec::A, Spec::a_k_major, tile_k, Spec::op, a_sides.lines, a_sides.ks>;
+    using BSource = ConvSource<typename Spec::B, Spec::b_k_major, tile_k, Spec::op, b_sides.lines, b_sides.ks>;
     using Loop = MainLoop<Spec, ASource, BSource>;
     using Epilogue = Shuffle<Loop, Sum, out_width>;
 

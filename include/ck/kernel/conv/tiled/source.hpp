@@ -2,20 +2,10 @@
 #pragma once
 
 #include "ck/kernel/arch/gpu.hpp"
-#include "ck/kernel/conv/walk.hpp"
+#include "ck/kernel/conv/counting.hpp"
 #include "ck/kernel/gemm/tiled/lds_tile.hpp"
 
 namespace ck::detail::tiled {
-
-/// What the rows or the columns of an operand count.
-enum class Counting : std::uint8_t {
-    source_cells,
-    source_taps,
-    filter_taps,
-    filter_targets,
-    target_cells,
-    target_channels
-};
 
 /// An element's offset is the sum of one part from its line and one from its value of K. So is its place in the source.
 template <class MatrixFormat, bool KMajor, int Depth, Operator Op, Counting Lines, Counting Ks>
@@ -38,20 +28,7 @@ struct ConvSource {
 
     template <Counting What>
     CK_DEVICE Part part(int number) const {
-        TensorIndex element{};
-        if constexpr (What == Counting::source_cells || What == Counting::target_cells) {
-            const ConvWalk::Cell cell = walk.cell(number);
-            element = {0, cell.image, What == Counting::source_cells ? walk.corner(entry, cell.at) : cell.at, 0};
-        } else if constexpr (What == Counting::source_taps) {
-            const ConvWalk::Tap tap = walk.tap(entry, number);
-            element = {0, 0, walk.reach(tap.at), tap.channel};
-        } else if constexpr (What == Counting::filter_taps) {
-            element = walk.weight(Op, entry, walk.tap(entry, number), 0);
-        } else if constexpr (What == Counting::filter_targets && Op == Operator::conv_fwd) {
-            element.image = number;
-        } else {
-            element.channel = number;
-        }
+        TensorIndex element = counted<Op, What>(walk, entry, number);
         element.group = What == Lines ? entry.group : 0;
         return {offset_of(tensor.strides, element), element.at};
     }

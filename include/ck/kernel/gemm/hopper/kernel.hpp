@@ -53,8 +53,16 @@ struct GemmKernel : Tiles<Spec> {
         }
     }
 
+    /// Each thread calls it once, unless it has exited. Then the barriers of the cluster are ready.
+    static CK_DEVICE void meet() {
+        sync_living_threads();
+        if constexpr (cluster_size > 1) cluster_sync();
+        if constexpr (blocks_per_unit == 1) gpu::release_next_kernel();
+    }
+
     static CK_DEVICE void produce(const Params& params, Stages ring) {
         int acquired = -1;  // the first tile of the group whose maps were
+        bool has_met = false;
         SegmentQueue queue = Order::own_segments();
         for (Segment segment; queue.pop(params.split, segment);) {
             const Work work = Order::work_of(params, segment);
@@ -64,13 +72,16 @@ struct GemmKernel : Tiles<Spec> {
                 acquire(work.group->b);
             }
             Feed feed(params, work, segment.first_step);
-            // As late as can be. For consumers, the arrival of a stage shows that the wait is over.
+            // Both as late as can be, since one thread takes half a microsecond to get here. For consumers, the arrival of a stage shows that the wait is over.
+            if (!has_met) meet();
+            has_met = true;
             gpu::wait_for_previous_kernel();
             CK_NO_UNROLL
             for (int step = segment.first_step; step < segment.first_step + work.steps; ++step, ring.advance()) {
                 feed.load(ring.data(), step, ring.acquire(work.loaded_bytes));
             }
         }
+        if (!has_met) meet();
         // A neighbour that started earlier would warm the cache too soon.
         if constexpr (blocks_per_unit > 1) gpu::release_next_kernel();
         ring.drain();
@@ -140,30 +151,32 @@ struct GemmKernel : Tiles<Spec> {
         const Stages ring(shared, shared + shape.barrier_offset);
         const int warp = warp_index();
 
-        if (warp == 0 && elect_one()) {
+        if (warp == 1 && elect_one()) {
             ring.initialize(shape.groups_per_tile * warps_per_group);
             turns_of(shared, 0).initialize();
             publish_barriers();
-        } else if (warp == 1 && elect_one()) {
+        } else if (warp == 2 && elect_one()) {
             prefetch(params.groups.only.a);
             prefetch(params.groups.only.b);
         }
-        if (warp >= 2) touch_params(params, warp - 2, shared + shape.shared_bytes - 4);
         if constexpr (shape.config.taps > shape.passes) clear_stages(shared_memory);
-        __syncthreads();
-        if constexpr (cluster_size > 1) cluster_sync();
-        if constexpr (blocks_per_unit == 1) gpu::release_next_kernel();
+        if (warp >= 3) touch_params(params, warp - 3, shared + shape.shared_bytes - 4);
         // A grouped problem's table is written by the kernel just before this one.
         if (params.groups.count > 0) gpu::wait_for_previous_kernel();
 
         if (warp < warps_per_group) {
             if constexpr (shape.consumer_groups > 1) shrink_registers<shape.producer_registers>();
+            if (warp == 0) {
+                if (elect_one()) produce(params, ring);
+                return;
+            }
+            meet();
             if constexpr (Feed::may_be_grouped) {
                 if (warp == 1) warm_cache(params);
             }
             if (warp == 2 && params.groups.only.out_has_map && elect_one()) prefetch(params.groups.only.out);
-            if (warp == 0 && elect_one()) produce(params, ring);
         } else {
+            meet();
             if constexpr (shape.consumer_groups > 1) grow_registers<shape.consumer_registers>();
             consume(params, ring, shared, warp - warps_per_group);
         }
