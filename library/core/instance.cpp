@@ -1,8 +1,8 @@
 #include "ck/instances/instance.hpp"
 
-#include "core/operator_info.hpp"
 #include "core/built_for.hpp"
 #include "core/kernel_offer.hpp"
+#include "core/operator_info.hpp"
 #include "core/words.hpp"
 
 namespace ck {
@@ -14,7 +14,9 @@ const Signature& Instance::signature() const { return record_->signature; }
 bool Instance::runs_fusions() const { return record_->runs_fusions; }
 
 bool Instance::serves(const Problem& problem) const {
-    const auto computes = [&](const Signature& wanted) { return wanted == signature() || detail::exact_form(wanted) == signature(); };
+    const auto computes = [&](const Signature& wanted) {
+        return wanted == signature() || detail::exact_form(wanted) == signature();
+    };
     const std::optional<Signature>& plain = problem.data().unfused_signature;
     return computes(problem.data().kernel_signature) || (runs_fusions() && plain && computes(*plain));
 }

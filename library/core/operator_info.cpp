@@ -35,7 +35,8 @@ Signature detail::kernel_signature(const Signature& signature) {
 }
 
 std::optional<Signature> detail::exact_form(const Signature& signature) {
-    if (signature.a_compute != DataType::tf32 || signature.b_compute != DataType::tf32 || !info_of(signature.op).f32_serves_tf32)
+    if (signature.a_compute != DataType::tf32 || signature.b_compute != DataType::tf32 ||
+        !info_of(signature.op).f32_serves_tf32)
         return std::nullopt;
     Signature exact = signature;
     exact.a_compute = exact.b_compute = DataType::f32;

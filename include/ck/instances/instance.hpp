@@ -65,7 +65,8 @@ public:
     const Signature& signature() const;
     /// True if it also runs every fusion of its signature.
     bool runs_fusions() const;
-    /// True if it computes the problem's signature, as its own or as a fusion. It may still refuse its shape.
+    /// True if it computes the problem's signature, as its own, as a fusion, or in f32 where tf32 is allowed. It may
+    /// still refuse its shape.
     bool serves(const Problem& problem) const;
     std::vector<TuningParameter> parameters() const;
     /// The targets that it was compiled for in this build.

@@ -1,6 +1,7 @@
 // What the host sides of the convolution kernels ask about a problem.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <optional>
 #include "ck/kernel/conv/spec.hpp"
@@ -9,9 +10,19 @@
 
 namespace ck::detail {
 
+/// The most channels of the source times those of the target for the kernels whose vectors run along the groups.
+inline constexpr int max_channel_pairs = 16;
+
 /// Phases differ in depth, so like the groups of a GEMM they are never split.
 inline const Knobs& knobs_for(const Conv& conv, const Knobs& requested) {
     return count_phases(conv) > 1 ? no_split : requested;
+}
+
+/// True if each pixel of the target meets just the same pixel of the source.
+inline bool is_pointwise(const Conv& conv) {
+    return std::ranges::all_of(conv.axes, [](const AxisGeometry& axis) {
+        return axis.window == 1 && axis.stride == 1 && axis.left_pad == 0 && axis.input == axis.output;
+    });
 }
 
 /// The distance between two pixels, if it is the same for all. For images that includes the step to the next image.

@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
-#include "ops/conv/rules.hpp"
 #include "ops/conv/fit_TEMP.hpp"
+#include "ops/conv/rules.hpp"
 
 namespace ck::detail {
 
@@ -28,6 +28,9 @@ struct LayoutCopy {
 
 enum class Role : std::uint8_t { a, b, result };
 
+/// What lies together in a staged pixel.
+enum class Innermost : std::uint8_t { channels, groups };
+
 struct ConvFamily {
     /// True if the kernel can use the tensor where it lies.
     bool (*takes)(const ConvRequest&, const ConvTensor&, Role);
@@ -39,14 +42,18 @@ struct ConvFamily {
     void (*copy_layouts)(std::span<const LayoutCopy>, const Device&, hipStream_t);
     /// Optional. True if the kernel reads the filter along K backward for data. It then sees K and C exchanged.
     bool (*transposes_filter)(const ConvRequest&) = nullptr;
+    Innermost innermost = Innermost::channels;
 };
 
 /// The tensor as it would be staged, with a multiple of this many channels. Nothing if an image would be too large.
-inline std::optional<ConvTensor> packed_like(ConvTensor tensor, int groups, int multiple) {
+inline std::optional<ConvTensor> packed_like(ConvTensor tensor, int groups, int multiple,
+                                             Innermost innermost = Innermost::channels) {
     std::int64_t span = round_up(std::int64_t{tensor.channels}, multiple);
     const auto step = [&](int length) { return length > 1 ? std::exchange(span, span * length) : 0; };
     ImageStrides& packed = tensor.strides = {};
     if (!tensor.is_filter) packed.group = step(groups);
+    if (!tensor.is_filter && innermost == Innermost::groups && groups > 1)
+        packed = {.group = 1, .c = tensor.channels > 1 ? groups : 1};
     if (double(span) * tensor.pixels() > INT_MAX) return std::nullopt;
     for (int axis = 2; axis >= 0; --axis) packed.spatial[axis] = static_cast<int>(step(tensor.lengths[axis]));
     packed.n = step(tensor.images);
@@ -61,11 +68,12 @@ public:
 
     /// Without arguments, it has everything but the pointers.
     Staging(const ConvFamily& family, const Request& request, const Arguments* arguments = nullptr)
-        : conv(static_cast<const ConvGeometry&>(request.problem).conv), staged_bytes_(family.staged_bytes) {
+        : conv(static_cast<const ConvGeometry&>(request.problem).conv), family_(family) {
         conv.steps = request.steps;
         if (arguments != nullptr) bind(*arguments);
         if (family.transposes_filter != nullptr && family.transposes_filter({request.kernel, conv, request.device})) {
-            if (conv.b.strides.n > INT_MAX) support = refuse("the filters of w are 2^31 elements apart or more; use the general instance");
+            if (conv.b.strides.n > INT_MAX)
+                support = refuse("the filters of w are 2^31 elements apart or more; use the general instance");
             std::swap(conv.b.images, conv.b.channels);
             conv.b.strides.c = static_cast<int>(std::exchange(conv.b.strides.n, conv.b.strides.c));
         }
@@ -118,8 +126,8 @@ private:
             (given.n | given.spatial[0] | given.spatial[1] | given.spatial[2]) == 0 && !tensor.is_filter) {
             wanted.images = wanted.lengths[0] = wanted.lengths[1] = wanted.lengths[2] = 1;
         }
-        const int multiple = larger(staged_bytes_ / size_of(tensor.type), 1);
-        std::optional<ConvTensor> packed = packed_like(wanted, conv.groups, multiple);
+        const int multiple = larger(family_.staged_bytes / size_of(tensor.type), 1);
+        std::optional<ConvTensor> packed = packed_like(wanted, conv.groups, multiple, family_.innermost);
         if (!packed) {
             support = refuse(tensor.name,
                              " must be copied for this instance, and one image would span 2^31 elements or more; use "
@@ -132,10 +140,11 @@ private:
         tensor.strides = packed->strides;
         tensor.alignment = packed->alignment;
         tensor.data = packed->data;
-        bytes += round_up(std::size_t(padded) * conv.groups * wanted.images * wanted.pixels() * size_of(tensor.type), alignment);
+        bytes += round_up(std::size_t(padded) * conv.groups * wanted.images * wanted.pixels() * size_of(tensor.type),
+                          alignment);
     }
 
-    int staged_bytes_;
+    const ConvFamily& family_;
     std::byte* workspace_ = nullptr;
 };
 
@@ -143,8 +152,10 @@ inline double bytes_of(const ConvTensor& tensor, int groups) {
     return double(tensor.images) * tensor.pixels() * groups * tensor.channels * size_of(tensor.type);
 }
 
+/// A copy that fits in the cache is cheaper, since one end of it never meets memory.
 inline double copy_seconds(double bytes, const Device& device) {
-    return FIT(0, 2) * 1e-6 + FIT(1, 2.4) * bytes / device.memory_bytes_per_second;
+    const double uncached = bytes / (bytes + FIT(3, 0.3) * double(device.cache_bytes) + 1);
+    return FIT(0, 2) * 1e-6 + (FIT(1, 1.5) + FIT(2, 1) * uncached) * bytes / device.memory_bytes_per_second;
 }
 
 inline Support support_staged(const ConvFamily& family, const Request& request) {

@@ -30,7 +30,8 @@ struct Contiguity {
 };
 
 /// Of vectors along one number, whatever the other is. `more` is any further stride.
-inline Contiguity contiguity_of(const ConvTensor& tensor, const Digits& along, const Digits& other, std::int64_t more = 0) {
+inline Contiguity contiguity_of(const ConvTensor& tensor, const Digits& along, const Digits& other,
+                                std::int64_t more = 0) {
     const int element_bytes = size_of(tensor.type);
     std::int64_t multiples = more | larger(smaller(tensor.alignment, 16) / element_bytes, 1);
     for (const Digit& digit : other) multiples |= digit.ragged | (digit.length > 1 ? digit.stride : 0);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
 #include <numeric>
 #include <optional>
 #include <utility>
@@ -101,8 +102,8 @@ public:
     BoxSearch(const PermuteGeometry& permute, const BoxRules& rules)
         : permute_(permute), rules_(rules), in_(input_side(permute)), out_(output_side(permute)) {}
 
-    /// Nothing if no box has the vectors. The search ends early at a cost under `good_enough`.
-    std::optional<BoxChoice> best(double good_enough = 0) const {
+    /// Nothing if no box has the vectors and fits. The search ends early at a cost under `good_enough`.
+    std::optional<BoxChoice> best(double good_enough = 0, const std::function<bool(const Box&)>& fits = {}) const {
         std::optional<BoxChoice> found;
         Box tried{};
         for (const int quantum : {sector_bytes / element_bytes_, 1}) {
@@ -115,8 +116,9 @@ public:
                 grow(box, in_, rules_.capacity, quantum);
                 if (std::exchange(tried, box) == box) continue;
                 if (!in_.has_vectors(box, rules_.in_width) || !out_.has_vectors(box, rules_.out_width)) continue;
-                if (const double cost = cost_of(box); !found || cost < found->cost) found = {box, cost};
-                if (found->cost < good_enough) return found;
+                const double cost = cost_of(box);
+                if ((!found || cost < found->cost) && (!fits || fits(box))) found = {box, cost};
+                if (found && found->cost < good_enough) return found;
             }
         }
         return found;

@@ -5,7 +5,17 @@ namespace ck::profiler {
 namespace {
 
 /// The kinds of channels that kernel families are made for.
-enum class Channels : std::uint8_t { any, vectors, whole_steps, small_groups, odd_groups, depthwise, multiplied, first_layer, count };
+enum class Channels : std::uint8_t {
+    any,
+    vectors,
+    whole_steps,
+    small_groups,
+    odd_groups,
+    depthwise,
+    multiplied,
+    first_layer,
+    count
+};
 
 ConvShape random_channels(Channels kind, Dice& dice, std::int64_t factor) {
     const auto shape = [](std::array<std::int64_t, 3> counts) {
@@ -19,7 +29,8 @@ ConvShape random_channels(Channels kind, Dice& dice, std::int64_t factor) {
         case Channels::whole_steps: return shape({dice.small(factor), 64 * dice.small(factor), vectors(96 * factor)});
         case Channels::small_groups:
             return shape({2 * dice.up_to(32 * factor / width + 2), width, dice.one_in(4) ? 1 << dice.up_to(3) : width});
-        case Channels::odd_groups: return shape({1 + dice.small(2 * factor), 2 * dice.small(8 * factor), 2 * dice.small(8 * factor)});
+        case Channels::odd_groups:
+            return shape({1 + dice.small(2 * factor), 2 * dice.small(8 * factor), 2 * dice.small(8 * factor)});
         case Channels::depthwise: return shape({dice.one_in(3) ? dice.small(40 * factor) : vectors(32 * factor), 1, 1});
         case Channels::multiplied: return shape({dice.small(20 * factor), dice.small(2), dice.small(4)});
         default: return shape({1, dice.dial(dice.up_to(4), 9), vectors(32 * factor)});

@@ -17,7 +17,7 @@ Shape random_windows(Dice& dice, Magnitude magnitude, bool is_aligned) {
     const std::int64_t known = dice.one_in(2) ? dice.up_to(3) : 0;
     for (std::int64_t axis = 0; axis < rank; ++axis) {
         const bool is_known = known > 0 && axis + 2 >= rank;
-        const std::int64_t most = rank == 1 ? 9 : 4;
+        const std::int64_t most = rank < 3 ? 9 : 4;
         const std::int64_t window = dice.dial(is_known ? std::min<std::int64_t>(known + 1, 3) : dice.up_to(most), most),
                            dilation = dice.dial(is_known ? 1 : dice.small(3), 3);
         shape.input.push_back((window - 1) * dilation + dice.up_to(by_magnitude(magnitude, 12, 40, 40) / rank));
@@ -30,12 +30,14 @@ Shape random_windows(Dice& dice, Magnitude magnitude, bool is_aligned) {
     return shape;
 }
 
-/// Channels-last, or if it is not aligned any order of the axes.
-TensorStorage random_images(Dice& dice, Sizes lengths, const Sizes& spatial, bool is_aligned, DataType type) {
+/// Channels-last unless they are to come first, or if it is not aligned any order of the axes.
+TensorStorage random_images(Dice& dice, Sizes lengths, const Sizes& spatial, bool is_aligned, DataType type,
+                            bool channels_come_first = false) {
     Sizes packing(lengths.size() + spatial.size());
     std::iota(packing.begin(), packing.end(), 0);
-    std::ranges::rotate(packing.begin() + (std::ssize(lengths) - 1), packing.begin() + std::ssize(lengths),
-                        packing.end());
+    if (!channels_come_first)
+        std::ranges::rotate(packing.begin() + (std::ssize(lengths) - 1), packing.begin() + std::ssize(lengths),
+                            packing.end());
     if (!is_aligned && dice.one_in(3)) packing = dice.order(packing.size());
     lengths.insert(lengths.end(), spatial.begin(), spatial.end());
     return {dice.strides(lengths, packing, dice.unit(is_aligned)), dice.alignment(size_of(type), is_aligned)};
@@ -58,8 +60,10 @@ std::unique_ptr<Task> random_pool(const Signature& signature, Dice& dice, Magnit
     shape.propagate_nan = dice.one_in(2);
     if (signature.op != Operator::pool_scatter && dice.one_in(2)) {
         const Sizes output = PoolTask(settings_for(signature, shape)).shape().output;
-        shape.x = random_images(dice, {shape.n, shape.c}, shape.input, is_aligned, signature.out.type);
-        shape.y = random_images(dice, {shape.n, shape.c}, output, is_aligned, signature.out.type);
+        const bool channels_come_first = dice.one_in(2);
+        shape.x =
+            random_images(dice, {shape.n, shape.c}, shape.input, is_aligned, signature.out.type, channels_come_first);
+        shape.y = random_images(dice, {shape.n, shape.c}, output, is_aligned, signature.out.type, channels_come_first);
     }
     return std::make_unique<PoolTask>(settings_for(signature, shape));
 }

@@ -16,6 +16,18 @@ Shape read_shape(const FlagValues& values) {
     return shape;
 }
 
+/// The strides of N, C and the spatial axes in a packed NCHW tensor.
+Sizes channels_first(std::int64_t channels, Sizes lengths) {
+    lengths.insert(lengths.begin(), channels);
+    Sizes strides{1};
+    for (auto length = lengths.rbegin(); length != lengths.rend(); ++length) {
+        std::int64_t stride = 0;
+        if (__builtin_mul_overflow(strides[0], *length, &stride)) invalid("an image has 2^63 elements or more");
+        strides.insert(strides.begin(), stride);
+    }
+    return strides;
+}
+
 std::unique_ptr<Task> make_pool_task(const FlagValues& values) {
     const bool is_average = read_choice(values, "mode", "max", "avg");
     for (const char* flag : {"indices", "propagate-nan", "skip-nan"}) {
@@ -29,14 +41,20 @@ std::unique_ptr<Task> make_pool_task(const FlagValues& values) {
     shape.propagate_nan = !values.contains("skip-nan");
     if (!shape.propagate_nan && values.contains("propagate-nan")) invalid("--skip-nan contradicts --propagate-nan");
     shape.count_include_pad = !values.contains("exclude-pad");
-    return std::make_unique<PoolTask>(
-        PoolSettings{.type = read_type(values),
-                     .mode = is_average                   ? PoolMode::average
-                             : values.contains("indices") ? PoolMode::max_with_indices
-                                                          : PoolMode::max,
-                     .direction = read_choice(values, "dir", "fwd", "bwd") ? Direction::backward : Direction::forward,
-                     .shape = shape,
-                     .is_flat = values.contains("flat")});
+    PoolSettings settings{
+        .type = read_type(values),
+        .mode = is_average                   ? PoolMode::average
+                : values.contains("indices") ? PoolMode::max_with_indices
+                                             : PoolMode::max,
+        .direction = read_choice(values, "dir", "fwd", "bwd") ? Direction::backward : Direction::forward,
+        .shape = shape,
+        .is_flat = values.contains("flat")};
+    if (read_choice(values, "layout", "nhwc", "nchw")) {
+        if (shape.x.strides.empty()) settings.shape.x.strides = channels_first(shape.c, shape.input);
+        if (shape.y.strides.empty())
+            settings.shape.y.strides = channels_first(shape.c, PoolTask(settings).shape().output);
+    }
+    return std::make_unique<PoolTask>(settings);
 }
 
 template <Operator Op>
@@ -79,7 +97,8 @@ std::vector<NamedCommand> window_commands() {
                                 {"skip-nan", nullptr, "A NaN never wins"},
                                 {"exclude-pad", nullptr, "An average's divisor leaves out the padding"},
                                 {"flat", nullptr, "Max backward as a scatter that lacks the geometry"},
-                                {"x-strides", "N,...", "Of the input: N, C, spatial [channels-last]"},
+                                {"layout", "LAYOUT", "nhwc or nchw [nhwc]"},
+                                {"x-strides", "N,...", "Of the input: N, C, spatial [packed in that layout]"},
                                 {"y-strides", "N,...", "The same for the output"}}),
              make_pool_task},
             {"im2col", "Profile unfolding images into a matrix", unfold, make_unfold_task<Operator::im2col>},

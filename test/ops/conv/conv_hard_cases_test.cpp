@@ -98,7 +98,8 @@ TEST_F(ConvHardCases, Depthwise) {
                                   .filter = {{7, 7}, {stride, stride}, {}, {3, 3}}};
             expect_correct_each_way(type, shape);
             for (const Plan& plan : required_plans(plain_conv(conv_fwd, type, shape))) {
-                EXPECT_EQ(plan.caveat().empty(), plan.instance().family() == "depthwise") << plan.instance().id();
+                const std::string_view family = plan.instance().family();
+                EXPECT_EQ(plan.caveat().empty(), family == "depthwise" || family == "sliding") << plan.instance().id();
             }
         }
     }

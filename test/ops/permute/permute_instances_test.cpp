@@ -41,6 +41,31 @@ TEST_F(PermuteHardCases, AwkwardShapes) {
     expect_values(PermuteTask({f16, {{2, 3}, {1, 0}}}), {{1, 2, 3, 4, 5, 6}}, {{1, 4, 2, 5, 3, 6}});
 }
 
+TEST_F(PermuteHardCases, RunsThatStartAndEndInsideAVector) {
+    const std::int64_t rows = is_emulated() ? 131 : 1531;
+    for (const DataType type : {i8, f16, f32}) {
+        const TensorStorage unaligned{.alignment = size_of(type)};
+        check(PermuteTask({type, {{rows, 197}, {1, 0}, unaligned, unaligned}}));
+        check(PermuteTask({type, {{7, rows, 3, 11}, {3, 1, 0, 2}}}));
+    }
+}
+
+// Nothing follows these buffers, so the emulator's AddressSanitizer sees a vector that passes their ends.
+TEST_F(PermuteHardCases, ATensorThatEndsInsideAVector) {
+    constexpr std::size_t rows = 45, columns = 37;
+    std::vector<std::uint8_t> values(rows * columns), expected(values.size());
+    std::ranges::generate(values, std::mt19937(2));
+    for (std::size_t i = 0; i < values.size(); ++i) expected[i % columns * rows + i / columns] = values[i];
+    const DeviceBuffer in(values.size()), out(values.size());
+    throw_on_failure(hipMemcpy(in.data(), values.data(), in.size(), hipMemcpyHostToDevice), "filling");
+    for (const Plan& plan : accepting_plans(make_permute_problem(permute_signature(i8), {{rows, columns}, {1, 0}}))) {
+        throw_on_failure(hipMemset(out.data(), 0xa5, out.size()), "poisoning");
+        plan.launch({.a = in.data(), .out = out.data()});
+        throw_on_failure(hipMemcpy(values.data(), out.data(), out.size(), hipMemcpyDeviceToHost), "reading");
+        EXPECT_EQ(values, expected) << plan.instance().id();
+    }
+}
+
 TEST_F(PermuteHardCases, MoreThan2To31Elements) {
     if (is_emulated()) GTEST_SKIP() << "it would take hours";
     constexpr std::size_t lines = 3 * 27000, columns = 27001;

@@ -43,6 +43,30 @@ TEST_F(WindowHardCases, MoreChannelsThanAGridAxis) {
         check(PoolTask({f16, PoolMode::max_with_indices, direction, shape}));
 }
 
+TEST_F(WindowHardCases, LargeWindowsAndOddChannelCountsInEitherLayout) {
+    // On hardware an image takes several tiles.
+    const std::int64_t side = is_emulated() ? 11 : 83, c = is_emulated() ? 3 : 21;
+    for (const auto& [window, stride] : {std::pair{5, 1}, {13, 1}, {7, 2}, {4, 4}, {2, 3}}) {
+        const std::int64_t pad = (window - 1) / 2, out = (side + 2 * pad - window) / stride + 1;
+        for (const bool is_nchw : {false, true}) {
+            PoolShape shape{.n = 2,
+                            .c = c,
+                            .input = {side, side},
+                            .window = {{window, window}, {stride, stride}, {}, {pad, pad}},
+                            .count_include_pad = is_nchw};
+            if (is_nchw) {
+                shape.x.strides = {c * side * side, side * side, side, 1};
+                shape.y.strides = {c * out * out, out * out, out, 1};
+            }
+            for (const Direction direction : {forward, backward}) {
+                check(PoolTask({f16, PoolMode::average, direction, shape}));
+                // Whole numbers tie, so that the first must win.
+                check(PoolTask({f16, PoolMode::max_with_indices, direction, shape}), Fill::small_integers);
+            }
+        }
+    }
+}
+
 TEST_F(WindowHardCases, NanAndMinusInfinityInMaxPooling) {
     const double nan = NAN, low = -HUGE_VAL;
     const Values x{1, nan, nan, 1, low, low, -7, -7};

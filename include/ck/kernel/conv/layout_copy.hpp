@@ -91,14 +91,16 @@ struct LayoutCopyKernel : PlainKernel {
             Vector vectors[at_once] = {};
             CK_UNROLL
             for (int i = 0; i < at_once; ++i) {
-                if (const int line = first + i * own.step; line < tile.count) vectors[i] = Vector::load(from + tile.lines[line]);
+                if (const int line = first + i * own.step; line < tile.count)
+                    vectors[i] = Vector::load(from + tile.lines[line]);
             }
             CK_UNROLL
             for (int i = 0; i < at_once; ++i) {
                 const int line = first + i * own.step;
                 CK_UNROLL
                 for (int j = 0; line < tile.count && j < Width / part; ++j)
-                    Pack<Element, part>{{vectors[i].words[j]}}.store(values + line * tile.pitch() + own.place + j * part);
+                    Pack<Element, part>{{vectors[i].words[j]}}.store(values + line * tile.pitch() + own.place +
+                                                                     j * part);
             }
         }
         if constexpr (Width == 1) {
@@ -106,7 +108,8 @@ struct LayoutCopyKernel : PlainKernel {
             for (int line = own.first; job.addend.data != nullptr && line < tile.count; line += own.step) {
                 Element& value = values[line * tile.pitch() + own.place];
                 value = scaled_and_added<Type>(
-                    value, as_global(static_cast<const Element*>(job.addend.data))[start + tile.lines[line]], job.addend.scale);
+                    value, as_global(static_cast<const Element*>(job.addend.data))[start + tile.lines[line]],
+                    job.addend.scale);
             }
         }
     }
@@ -123,7 +126,8 @@ struct LayoutCopyKernel : PlainKernel {
         }
     }
 
-    static CK_DEVICE void place(const LayoutCopyJob& job, const TensorIndex& element, std::int64_t (&table)[2][threads]) {
+    static CK_DEVICE void place(const LayoutCopyJob& job, const TensorIndex& element,
+                                std::int64_t (&table)[2][threads]) {
         table[0][thread_index()] = offset_of(job.from.tensor.strides, element);
         table[1][thread_index()] = offset_of(job.to.tensor.strides, element);
     }

@@ -3,6 +3,9 @@
 // The first tiles are computed whole. The steps of the others are laid end to end and cut into even shares. Each piece
 // of a tile, a segment, leaves its sums in a slot of the workspace, and a second pass adds the slots of a tile in
 // order. Nothing waits, nothing needs clearing, and the result repeats exactly.
+//
+// Neighbouring workers take the same steps of neighbouring tiles, and so read one operand together. An H100 serves such
+// reads of two neighbouring multiprocessors as one.
 #pragma once
 
 #include <numeric>
@@ -33,7 +36,8 @@ public:
     /// Shares are cut from `period_tiles` tiles at a time, `period_shares` from each such period.
     WorkSplit(int tiles, int steps, int shared_tiles, int period_tiles, int period_shares)
         : whole_tiles_(tiles - shared_tiles),
-          periods_(shared_tiles / period_tiles),
+          shares_(shared_tiles / period_tiles * period_shares),
+          periods_(larger(shared_tiles / period_tiles, 1)),
           period_tiles_(period_tiles),
           steps_(steps),
           period_shares_(period_shares),
@@ -53,16 +57,16 @@ public:
     }
 
     CK_HOST_DEVICE int whole_tiles() const { return whole_tiles_; }
-    CK_HOST_DEVICE int shared_tiles() const { return periods_ * period_tiles_; }
+    CK_HOST_DEVICE int shared_tiles() const { return shares_ == 0 ? 0 : periods_.divisor() * period_tiles_; }
     /// A unit is a whole tile or a share. One worker does all of it.
-    CK_HOST_DEVICE int units() const { return whole_tiles_ + periods_ * period_shares_.divisor(); }
-    CK_HOST_DEVICE int slots() const { return periods_ * period_slots(); }
+    CK_HOST_DEVICE int units() const { return whole_tiles_ + shares_; }
+    CK_HOST_DEVICE int slots() const { return shares_ == 0 ? 0 : periods_.divisor() * period_slots(); }
     int longest_share() const { return share_steps_ + (longer_shares_ > 0 ? 1 : 0); }
 
     /// A share is no longer than a tile, so it has one segment or two. If `second` is absent, it has no steps.
     CK_HOST_DEVICE Segment segment(int unit, bool second) const {
         if (unit < whole_tiles_) return {unit, 0, second ? 0 : 1, Segment::no_slot};
-        const auto [period, share] = period_shares_.divide(unit - whole_tiles_);
+        const auto [share, period] = periods_.divide(unit - whole_tiles_);
         const int length = share_steps_ + (share < longer_shares_ ? 1 : 0);
         const auto [first_tile, first_step] = steps_.divide(share * share_steps_ + smaller(share, longer_shares_));
         const int first_length = smaller(length, steps_.divisor() - first_step);
@@ -82,7 +86,7 @@ public:
     }
 
 private:
-    CK_HOST_DEVICE int period_slots() const { return period_shares_.divisor() + period_tiles_ - 1; }
+    CK_HOST_DEVICE int period_slots() const { return period_shares_ + period_tiles_ - 1; }
 
     CK_HOST_DEVICE int share_of(int step) const {
         return step < longer_shares_ * (share_steps_ + 1) ? step / (share_steps_ + 1)
@@ -90,9 +94,11 @@ private:
     }
 
     int whole_tiles_ = 0;
-    int periods_ = 0;
+    int shares_ = 0;
+    FastDivisor periods_;
     int period_tiles_ = 1;
-    FastDivisor steps_, period_shares_;
+    FastDivisor steps_;
+    int period_shares_ = 1;
     int share_steps_ = 1;
     int longer_shares_ = 0;
 };

@@ -15,31 +15,38 @@ bool takes_joined_groups(const ConvRequest& request, const ConvTensor& tensor, R
 
 Support support_depthwise(const ConvRequest& request) {
     const Conv& conv = request.conv;
-    if (conv.a.channels != 1 || conv.b.channels != 1 || conv.out.channels != 1)
-        return refuse("a group has ", conv.source().channels, " and ", conv.target().channels,
-                      " channels but must have one; use another family");
-    if (conv.filter().pixels() <= DepthwiseJob::max_taps && conv.groups <= 1 << 20 && count_phases(conv) <= 1 << 10)
+    const int sources = conv.source().channels, targets = conv.target().channels;
+    if (std::int64_t{sources} * targets > max_channel_pairs)
+        return refuse("a group has ", sources, " x ", targets, " channels but it takes ", max_channel_pairs,
+                      " in all; use another family");
+    if (conv.filter().pixels() * sources <= DepthwiseJob::max_taps && conv.groups <= 1 << 20 &&
+        count_phases(conv) <= 1 << 10)
         return {};
-    return refuse("it takes at most 1024 taps, 1024 phases and 2^20 groups; use another family");
+    return refuse("it takes at most 1024 taps times channels, 1024 phases and 2^20 groups; use another family");
 }
 
 LaunchSetup set_up_depthwise(const ConvRequest& request, const Knobs&) {
-    const DepthwiseJob job{request.conv};
-    const double taps = double(job.conv.target().images) * job.walk.cells_per_image() * job.conv.filter().pixels();
-    return {.workspace_bytes = sizeof(float) * job.floats * (job.conv.sums_pixels() ? depthwise_parts : 1),
-            .estimated_seconds = taps * (4 + ceil_div(job.conv.groups, depthwise_kernel_of(request).width)) /
-                                 (request.device.clock_hz * request.device.compute_units)};
+    const Conv& conv = request.conv;
+    const DepthwiseJob job{conv};
+    const int width = depthwise_kernel_of(request).width;
+    const double products = double(conv.target().images) * job.walk.cells_per_image() * job.taps *
+                            conv.source().channels * conv.target().channels;
+    // Fewer groups than a vector holds are read one by one.
+    const double cycles = conv.groups < width ? 10 + conv.groups : 0.3 + ceil_div(conv.groups, width);
+    return {.workspace_bytes = sizeof(float) * job.floats * job.parts,
+            .estimated_seconds = products * cycles / (request.device.clock_hz * request.device.compute_units)};
 }
 
 void launch_depthwise(const ConvRequest& request, const LaunchSetup&, std::byte* workspace, hipStream_t) {
     const DepthwiseJob job{request.conv};
-    auto* const taps = reinterpret_cast<float*>(workspace);
-    std::fill_n(taps, std::int64_t{job.floats} * (job.conv.sums_pixels() ? depthwise_parts : 1), 0.0F);
-    depthwise_kernel_of(request).run(job, taps);
+    auto* const weights = reinterpret_cast<float*>(workspace);
+    std::fill_n(weights, job.floats * job.parts, 0.0F);
+    depthwise_kernel_of(request).run(job, weights);
 }
 
-constexpr ConvFamily depthwise_rules{takes_joined_groups, 1,          support_depthwise, set_up_depthwise,
-                                     launch_depthwise,    copy_layouts};
+constexpr ConvFamily depthwise_rules{
+    takes_joined_groups, 1,       support_depthwise, set_up_depthwise, launch_depthwise,
+    copy_layouts,        nullptr, Innermost::groups};
 
 }  // namespace
 

@@ -7,7 +7,7 @@
 namespace ck::detail::cpu {
 namespace {
 
-bool takes_any_tensor(const ConvRequest&, const ConvTensor&, Role) { return true; }
+bool takes_channel_runs(const ConvRequest&, const ConvTensor& tensor, Role) { return tensor.strides.c == 1; }
 
 Support support_conv(const ConvRequest& request) {
     return support_gemm({request.kernel, product_of(request.conv), request.device});
@@ -30,7 +30,7 @@ void launch_conv(const ConvRequest& request, const LaunchSetup& setup, std::byte
     compute_blocks({request.kernel, sizes, request.device}, setup, blocks, workspace);
 }
 
-constexpr ConvFamily conv_rules{takes_any_tensor, 1, support_conv, set_up_conv, launch_conv, copy_layouts};
+constexpr ConvFamily conv_rules{takes_channel_runs, 1, support_conv, set_up_conv, launch_conv, copy_layouts};
 
 }  // namespace
 

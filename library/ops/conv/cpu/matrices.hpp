@@ -1,16 +1,22 @@
-// The matrices of a convolution's products, gathered from its tensors a piece at a time.
+// The matrices of a convolution's products, gathered a piece at a time from tensors whose channels lie together.
 #pragma once
 
+#include <algorithm>
 #include <cstring>
+#include <span>
+#include <vector>
 
 #include "ck/kernel/gemm/cpu/config.hpp"
 #include "ops/conv/rules.hpp"
 
 namespace ck::detail::cpu {
 
-class ConvMatrices final : public Indirection {
+class ConvMatrices final : public Gathering, public Scattering {
 public:
-    explicit ConvMatrices(const Conv& conv) : conv_(conv), walk_(conv) {}
+    explicit ConvMatrices(const Conv& conv) : conv_(conv), walk_(conv) {
+        for (int phase = 0; phase < smaller(walk_.phases(), kept_phases); ++phase)
+            phases_.push_back(walk_.entry(phase * conv.groups));
+    }
 
     /// A tensor that already is the matrix is used where it lies.
     Product product(const GemmGeometry& sizes) const {
@@ -64,18 +70,22 @@ public:
         }
     }
 
-    Run run_at(std::int64_t entry, std::int64_t row, std::int64_t column) const override {
+    Part part_at(std::int64_t entry, std::int64_t row, std::int64_t column) const override {
         const TensorIndex element =
             walk_.result(conv_.op, entry_at(entry), static_cast<int>(row), static_cast<int>(column));
-        Run run{{.out = {}, .ds = {}, .epilogue = conv_.epilogue}, conv_.out.channels - element.channel};
-        if (conv_.op == Operator::conv_bwd_data && !walk_.target_holds(element.at)) return run;
-        const auto refer = [&](const ConvTensor& tensor) {
-            if (tensor.strides.c != 1) run.length = 1;
-            return MatrixRef{address_of(tensor, element)};
+        Part part{{.out = {}, .ds = {}, .epilogue = conv_.epilogue}, {1, conv_.out.channels - element.channel}};
+        if (conv_.op == Operator::conv_bwd_data && !walk_.target_holds(element.at)) return part;
+        // The next rows are the next filters, or the next cells along W.
+        const int step = walk_.w.phases.divisor();
+        part.size.m = conv_.sums_pixels() ? conv_.out.images - element.image
+                                          : walk_.w.phases.divide(conv_.out.lengths[2] - 1 - element.at.w).quotient + 1;
+        const auto matrix_in = [&](const ConvTensor& tensor) {
+            return MatrixRef{address_of(tensor, element),
+                             conv_.sums_pixels() ? tensor.strides.n : std::int64_t{step} * tensor.strides.spatial[2]};
         };
-        run.output.out = refer(conv_.out);
-        for (std::size_t i = 0; i < conv_.ds.size(); ++i) run.output.ds[i] = refer(conv_.ds[i]);
-        return run;
+        part.output.out = matrix_in(conv_.out);
+        for (std::size_t i = 0; i < conv_.ds.size(); ++i) part.output.ds[i] = matrix_in(conv_.ds[i]);
+        return part;
     }
 
 private:
@@ -90,27 +100,20 @@ private:
 
         void operator()(int row, int column, const TensorIndex& first, int count) const {
             std::byte* const to = matrix + row * pitch + column * bytes;
-            const std::byte* const from = address_of(tensor, first);
-            if (tensor.strides.c == 1) {
-                std::memcpy(to, from, count * bytes);
-            } else {
-                (bytes == 4   ? copy_apart<4>
-                 : bytes == 2 ? copy_apart<2>
-                              : copy_apart<1>)(to, from, tensor.strides.c, count);
-            }
+            std::memcpy(to, address_of(tensor, first), count * bytes);
         }
         void zero(int row, int column, int count) const {
             std::memset(matrix + row * pitch + column * bytes, 0, count * bytes);
         }
 
-        template <std::int64_t Bytes>
-        static void copy_apart(std::byte* to, const std::byte* from, std::int64_t stride, int count) {
-            for (int i = 0; i < count; ++i) std::memcpy(to + i * Bytes, from + i * stride * Bytes, Bytes);
-        }
-
         const ConvTensor& tensor;
         std::byte* matrix;
         std::size_t bytes, pitch;
+    };
+
+    struct Window {
+        int image;
+        Spatial corner;
     };
 
     static Range lines_of(const Cut& cut) {
@@ -119,50 +122,71 @@ private:
     static Range ks_of(const Cut& cut) {
         return {static_cast<int>(cut.first_k), static_cast<int>(cut.first_k) + cut.depth};
     }
-    ConvEntry entry_at(std::int64_t number) const { return walk_.entry(static_cast<int>(number)); }
+    ConvEntry entry_at(std::int64_t number) const {
+        const auto [phase, group] = walk_.groups.divide(static_cast<int>(number));
+        if (phase >= kept_phases) return walk_.entry(static_cast<int>(number));
+        return {group, phases_[phase].d, phases_[phase].h, phases_[phase].w};
+    }
 
     std::optional<std::int64_t> leading_dimension(const ConvTensor& tensor) const {
         const std::optional<std::int64_t> pitch = pixel_pitch(tensor);
-        if (!pitch || tensor.strides.c != 1 || walk_.phases() > 1) return std::nullopt;
+        if (!pitch || walk_.phases() > 1) return std::nullopt;
         if (tensor.is_filter) {
             const bool is_one_run =
                 tensor.pixels() == 1 || (conv_.op != Operator::conv_bwd_data && pitch == tensor.channels);
             return is_one_run ? std::optional(tensor.strides.n) : std::nullopt;
         }
-        for (const AxisGeometry& axis : conv_.axes) {
-            const bool is_pointwise =
-                axis.window == 1 && axis.stride == 1 && axis.left_pad == 0 && axis.input == axis.output;
-            if (&tensor == &conv_.source() && !is_pointwise) return std::nullopt;
-        }
-        return pitch;
+        return &tensor != &conv_.source() || is_pointwise(conv_) ? pitch : std::nullopt;
     }
 
     /// A row for each cell, and a column for each channel of each tap.
     void unfold(const ConvEntry& entry, Range cells, Range columns, const Copier& copy) const {
+        constexpr int rows_at_once = 16;
+        for (int first = 0; first < cells.size(); first += rows_at_once) {
+            const int rows = smaller(rows_at_once, cells.size() - first);
+            Window windows[rows_at_once];
+            for (int row = 0; row < rows; ++row) {
+                const ConvWalk::Cell cell = walk_.cell(cells.first + first + row);
+                windows[row] = {cell.image, walk_.corner(entry, cell.at)};
+            }
+            unfold_windows(entry, {windows, std::size_t(rows)}, first, columns, copy);
+        }
+    }
+
+    /// Takes a row of the filter at a time if its taps adjoin in the source, and else a tap.
+    void unfold_windows(const ConvEntry& entry, std::span<const Window> windows, int first_row, Range columns,
+                        const Copier& copy) const {
         const int channels = walk_.channels.divisor();
-        const ImageStrides& strides = copy.tensor.strides;
-        const bool taps_adjoin = walk_.w.tap_step == 1 && strides.spatial[2] == std::int64_t{channels} * strides.c;
-        for (int row = 0; row < cells.size(); ++row) {
-            const ConvWalk::Cell cell = walk_.cell(cells.first + row);
-            const Spatial corner = walk_.corner(entry, cell.at);
-            for (int column = 0, length = 0; column < columns.size(); column += length) {
-                const ConvWalk::Tap tap = walk_.tap(entry, columns.first + column);
-                const Spatial at = corner + walk_.reach(tap.at);
-                const bool is_inside = walk_.source_holds(at);
-                const int taps =
-                    is_inside && taps_adjoin ? smaller(entry.w.taps - tap.at.w, walk_.w.source_length - at.w) : 1;
-                length = smaller(taps * channels - tap.channel, columns.size() - column);
-                if (is_inside) {
-                    copy(row, column, {entry.group, cell.image, at, tap.channel}, length);
-                } else {
-                    copy.zero(row, column, length);
-                }
+        const bool taps_adjoin = walk_.w.tap_step == 1 && copy.tensor.strides.spatial[2] == channels;
+        for (int column = 0, length = 0; column < columns.size(); column += length) {
+            const ConvWalk::Tap tap = walk_.tap(entry, columns.first + column);
+            const Spatial reach = walk_.reach(tap.at);
+            const int taps = taps_adjoin ? entry.w.taps - tap.at.w : 1;
+            length = smaller(taps * channels - tap.channel, columns.size() - column);
+            int row = first_row;
+            for (const Window& window : windows) {
+                Spatial at = window.corner + reach;
+                const int before = std::clamp(-at.w, 0, taps),
+                          held = std::clamp(walk_.w.source_length - at.w, before, taps);
+                at.w += before;
+                const int begin = std::clamp(before * channels - tap.channel, 0, length);
+                const int end =
+                    walk_.source_holds(at) ? std::clamp(held * channels - tap.channel, begin, length) : begin;
+                if (begin > 0) copy.zero(row, column, begin);
+                if (end > begin)
+                    copy(row, column + begin, {entry.group, window.image, at, before == 0 ? tap.channel : 0},
+                         end - begin);
+                if (end < length) copy.zero(row, column + end, length - end);
+                ++row;
             }
         }
     }
 
     const Conv& conv_;
     ConvWalk walk_;
+    /// Each row of a tile asks for its phase, which is slow to work out.
+    static constexpr int kept_phases = 64;
+    std::vector<ConvEntry> phases_;
 };
 
 }  // namespace ck::detail::cpu

@@ -6,7 +6,9 @@
 namespace ck::detail::gather {
 namespace {
 
-const CompiledGather& kernel_of(const ConvRequest& request) { return *static_cast<const CompiledGather*>(request.kernel); }
+const CompiledGather& kernel_of(const ConvRequest& request) {
+    return *static_cast<const CompiledGather*>(request.kernel);
+}
 
 struct Work {
     GemmGeometry product;
@@ -18,7 +20,8 @@ struct Work {
         const Tile tile = kernel_of(request).config.tile;
         rows = ceil_div(product.m, tile.m);
         columns = ceil_div(product.n, tile.n);
-        const std::int64_t deepest = request.conv.sums_pixels() ? product.k : walk.entry(0).taps() * walk.channels.divisor();
+        const std::int64_t deepest =
+            request.conv.sums_pixels() ? product.k : walk.entry(0).taps() * walk.channels.divisor();
         steps = static_cast<int>(ceil_div(deepest, tile.k));
         tiles = double(rows) * double(columns) * double(product.batch);
         mean_steps = double(ceil_div(product.k, tile.k));
@@ -46,9 +49,12 @@ struct Traffic {
     double cycles() const { return FIT(10, 1.5) * accesses + FIT(11, 1.5) * lines; }
 };
 
-Traffic traffic_of(const ConvRequest& request, const Routes& routes, const Work& work, const ConvTensor& tensor, Role role) {
+Traffic traffic_of(const ConvRequest& request, const Routes& routes, const Work& work, const ConvTensor& tensor,
+                   Role role) {
     const Tile tile = kernel_of(request).config.tile;
-    const auto mean = [](std::int64_t length, int side) { return int(ceil_div(length, ceil_div(larger<std::int64_t>(length, 1), side))); };
+    const auto mean = [](std::int64_t length, int side) {
+        return int(ceil_div(length, ceil_div(larger<std::int64_t>(length, 1), side)));
+    };
     const int m = mean(work.product.m, tile.m), n = mean(work.product.n, tile.n), k = mean(work.product.k, tile.k);
     const Route route = routes.of(tensor, role);
     if (role == Role::a) return {request, tensor, route, {tile.m, tile.k}, {m, k}};
@@ -63,14 +69,17 @@ bool takes_tensor(const ConvRequest& request, const ConvTensor& tensor, Role rol
     if (routes.of(tensor, role).width * size_of(tensor.type) == 16) return true;
     const std::optional<ConvTensor> copy = packed_like(tensor, request.conv.groups, 1);
     if (!copy) return true;
-    if (FIT(249, 0) > 0 && !tensor.is_filter) return FIT(249, 0) > 1 || routes.of(*copy, role).width <= routes.of(tensor, role).width;
+    if (FIT(249, 0) > 0 && !tensor.is_filter)
+        return FIT(249, 0) > 1 || routes.of(*copy, role).width <= routes.of(tensor, role).width;
     const Work work(request, routes.walk);
     const int blocks = kernel_of(request).config.blocks, units = request.device.compute_units;
     const auto seconds = [&](const ConvTensor& read) {
         const Traffic traffic = traffic_of(request, routes, work, read, role);
-        if (role == Role::result) return work.tiles * traffic.bytes / (FIT(9, 0.5) * request.device.memory_bytes_per_second);
+        if (role == Role::result)
+            return work.tiles * traffic.bytes / (FIT(9, 0.5) * request.device.memory_bytes_per_second);
         const double steps = work.mean_steps * work.tiles / units;
-        return (steps * traffic.cycles() + larger(steps / blocks, smaller(work.mean_steps, 8.0)) * traffic.waits * FIT(12, 600)) /
+        return (steps * traffic.cycles() +
+                larger(steps / blocks, smaller(work.mean_steps, 8.0)) * traffic.waits * FIT(12, 600)) /
                request.device.clock_hz;
     };
     return seconds(tensor) - seconds(*copy) < copy_seconds(bytes_of(tensor, request.conv.groups), request.device);
@@ -88,8 +97,10 @@ Support support_conv(const ConvRequest& request) {
     int taps = 0;
     for (int i = 0; i < 3; ++i) taps += routes.edges[i].are_passed ? smaller(routes.axis(i).sweep(0).taps, 1 << 20) : 0;
     if (taps > max_edge_bits)
-        return refuse("the padded axes have ", taps, " taps in all but it takes ", max_edge_bits, "; use another family");
-    if (Work(request, routes.walk).tiles > max_units) return refuse("there are more than 2^28 tiles; use another family");
+        return refuse("the padded axes have ", taps, " taps in all but it takes ", max_edge_bits,
+                      "; use another family");
+    if (Work(request, routes.walk).tiles > max_units)
+        return refuse("there are more than 2^28 tiles; use another family");
     return {};
 }
 
@@ -100,31 +111,45 @@ public:
         const Conv& conv = request.conv;
         const Config& config = kernel_of(request).config;
         const Tile tile = config.tile;
-        const Traffic a = traffic_of(request, routes, work, conv.a, Role::a), b = traffic_of(request, routes, work, conv.b, Role::b),
+        const Traffic a = traffic_of(request, routes, work, conv.a, Role::a),
+                      b = traffic_of(request, routes, work, conv.b, Role::b),
                       out = traffic_of(request, routes, work, conv.out, Role::result);
         const double depth_bytes = tile.k * size_of(conv.a.type), warps = config.waves.size();
         const double reading = (tile.m * config.waves.n + tile.n * config.waves.m) * depth_bytes / 128;
         const double multiplying = tile.m * tile.n * depth_bytes / 4096;
         const bool rounds = conv.a.type == DataType::f32;
-        const double busy = FIT(13, 0.6) * reading + FIT(14, 0.4) * multiplying + (rounds ? FIT(15, 1) * reading : 0) + a.cycles() + b.cycles() +
-                            warps * (conv.sums_pixels() ? FIT(16, 0.4) : FIT(17, 0.2)) * tile.k / config.waves.size() * 4 + FIT(18, 8) * warps;
-        const double repeats = conv.filter().pixels() > 1 ? FIT(19, 0.6) : 1;
-        step_ = blend(busy, (a.bytes + b.bytes) * repeats / FIT(20, 40), 4);
-        step_latency_ = FIT(21, 100) + FIT(22, 1.3) * busy * 4 / warps + FIT(23, 300) / (config.stages - 1) + FIT(24, 600) * (a.waits + b.waits);
+        const double busy = FIT(13, 0.6) * reading + FIT(14, 0.4) * multiplying + (rounds ? FIT(15, 1) * reading : 0) +
+                            a.cycles() + b.cycles() + (conv.sums_pixels() ? FIT(16, 0.4) : FIT(17, 0.2)) * tile.k * 4 +
+                            FIT(18, 8) * warps;
+        step_ = blend(busy, (a.bytes + b.bytes) / (conv.sums_pixels() ? FIT(190, 45) : FIT(20, 40)), 4);
+        step_latency_ = FIT(21, 100) + FIT(22, 1.3) * busy * 4 / warps + FIT(23, 300) / (config.stages - 1) +
+                        FIT(24, 600) * (a.waits + b.waits);
+        out_bytes_ = out.bytes;
         const bool is_fused = conv.steps && conv.steps->form != FusedSteps::Form::plain;
-        const double fusing = !is_fused ? 0 : tile.m * tile.n * (3 + activation_cost(conv.steps->activation) + 8.0 * larger(conv.steps->terms - 1, 0)) / 128;
-        tile_ = warps * (conv.op == Operator::conv_bwd_data ? FIT(25, 150) : FIT(26, 100)) + FIT(27, 0.03) * tile.m * tile.n + FIT(28, 1.5) * out.accesses + FIT(29, 2) * out.lines + fusing;
+        const double fusing =
+            !is_fused
+                ? 0
+                : tile.m * tile.n *
+                      (3 + activation_cost(conv.steps->activation) + 8.0 * larger(conv.steps->terms - 1, 0)) / 128;
+        tile_ = warps * (conv.op == Operator::conv_bwd_data ? FIT(25, 150) : FIT(26, 100)) +
+                FIT(27, 0.03) * tile.m * tile.n + (count_phases(conv) > 1 ? FIT(196, 3) : FIT(28, 1.5)) * out.accesses +
+                FIT(29, 2) * out.lines + fusing;
     }
 
     double seconds(int slices) const {
         const Device& device = request_.device;
         const Config& config = kernel_of(request_).config;
-        const double blocks = std::ceil(work_.tiles * slices / device.compute_units), steps = std::ceil(work_.mean_steps / slices);
+        const double blocks = std::ceil(work_.tiles * slices / device.compute_units),
+                     steps = std::ceil(work_.mean_steps / slices);
         const double waves = larger(blocks / config.blocks, 1.0), whole_waves = std::ceil(waves);
         const double working = blocks * (steps * step_ + tile_);
-        const double waiting = (waves + FIT(30, 0.5) * (whole_waves - waves)) * (FIT(31, 1500) + steps * step_latency_ + FIT(32, 1) * tile_);
-        const double slot_bytes = slices == 1 ? 0 : 4.0 * slices * double(work_.product.m) * double(work_.product.n) * double(work_.product.batch);
-        const double moving = FIT(33, 1.1) * bytes_moved(work_.product) / device.memory_bytes_per_second;
+        const double waiting = (waves + FIT(30, 0.5) * (whole_waves - waves)) *
+                               (FIT(31, 1500) + steps * step_latency_ + FIT(32, 1) * tile_);
+        const double slot_bytes = slices == 1 ? 0
+                                              : 4.0 * slices * double(work_.product.m) * double(work_.product.n) *
+                                                    double(work_.product.batch);
+        const double moving = (FIT(33, 1.1) * bytes_moved(work_.product) + FIT(197, 0.3) * work_.tiles * out_bytes_) /
+                              device.memory_bytes_per_second;
         return FIT(34, 1.5) * 1e-6 + blend(blend(working, waiting, FIT(35, 3)) / device.clock_hz, moving, FIT(36, 3)) +
                (slices == 1 ? 0 : FIT(37, 1.5) * 1e-6 + FIT(38, 1.5) * slot_bytes / device.memory_bytes_per_second);
     }
@@ -134,6 +159,7 @@ private:
     const Work& work_;
     /// In cycles: what a step and the rest of a tile take of a multiprocessor, and how long a block waits for a step.
     double step_, tile_, step_latency_;
+    double out_bytes_;  // of a tile, in whole sectors
 };
 
 LaunchSetup set_up_conv(const ConvRequest& request, const Knobs& knobs) {
@@ -141,7 +167,9 @@ LaunchSetup set_up_conv(const ConvRequest& request, const Knobs& knobs) {
     const Routes routes(request.conv);
     const Work work(request, routes.walk);
     const Costs costs(request, routes, work);
-    const auto allowed = [&](double slices) { return int(std::clamp(slices, 1.0, larger(smaller(double(work.steps), max_units / work.tiles), 1.0))); };
+    const auto allowed = [&](double slices) {
+        return int(std::clamp(slices, 1.0, larger(smaller(double(work.steps), max_units / work.tiles), 1.0)));
+    };
     int slices = allowed(knobs.split_k.value_or(1));
     double seconds = costs.seconds(slices);
     for (int blocks = 1; !knobs.split_k && blocks <= 2 * kernel.config.blocks; ++blocks) {
@@ -169,7 +197,8 @@ void launch_conv(const ConvRequest& request, const LaunchSetup& setup, std::byte
         return Access{route.is_along_row, route.width * size_of(tensor.type),
                       tensor.is_filter && bytes_of(tensor, 1) <= FIT(250, 64) * 1024};
     };
-    const int slices = setup.knobs.split_k.value_or(1), entries = int(work.product.batch), rows = int(work.rows), columns = int(work.columns);
+    const int slices = setup.knobs.split_k.value_or(1), entries = int(work.product.batch), rows = int(work.rows),
+              columns = int(work.columns);
     Params params{.m = int(work.product.m),
                   .n = int(work.product.n),
                   .k = int(work.product.k),
@@ -196,7 +225,9 @@ void launch_conv(const ConvRequest& request, const LaunchSetup& setup, std::byte
     gpu::launch(kernel.multiply, request.device, setup.workers, &params, stream);
     const int tiles = rows * columns * entries;
     gpu::launch_reduction(kernel.reduce, conv, request.device,
-                          {workspace, {kernel.config.tile.m, kernel.config.tile.n}, TileOrder({rows, columns}, entries, rows),
+                          {workspace,
+                           {kernel.config.tile.m, kernel.config.tile.n},
+                           TileOrder({rows, columns}, entries, rows),
                            WorkSplit::from(setup.knobs, tiles, work.steps)},
                           stream);
 }

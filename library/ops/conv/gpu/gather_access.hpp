@@ -30,8 +30,7 @@ struct Route : Contiguity {
 
 class Routes {
 public:
-    explicit Routes(const Conv& conv)
-        : walk(conv), edges{Edges(walk.d), Edges(walk.h), Edges(walk.w)}, op_(conv.op) {}
+    explicit Routes(const Conv& conv) : walk(conv), edges{Edges(walk.d), Edges(walk.h), Edges(walk.w)}, op_(conv.op) {}
 
     const ConvAxis& axis(int i) const { return i == 0 ? walk.d : i == 1 ? walk.h : walk.w; }
 
@@ -45,7 +44,8 @@ public:
         const Digits rows = digits_of(tensor, sides.lines), columns = digits_of(tensor, sides.ks);
         const Contiguity along_row = contiguity_of(tensor, columns, rows, tensor.strides.group),
                          along_column = contiguity_of(tensor, rows, columns, tensor.strides.group);
-        const bool is_along_row = role == Role::b && !is_weight ? op_ == Operator::conv_fwd : !along_column.beats(along_row);
+        const bool is_along_row =
+            role == Role::b && !is_weight ? op_ == Operator::conv_fwd : !along_column.beats(along_row);
         return {is_along_row ? along_row : along_column, is_along_row};
     }
 
@@ -58,7 +58,8 @@ private:
         const Digit channels{tensor.channels, tensor.strides.c}, images{tensor.images, tensor.strides.n};
         const auto along = [&](int i) {
             const ConvAxis& own = axis(i);
-            const std::int64_t stride = tensor.strides.spatial[i], taps = own.sweep(0).taps, cells = own.cells.divisor();
+            const std::int64_t stride = tensor.strides.spatial[i], taps = own.sweep(0).taps,
+                               cells = own.cells.divisor();
             const std::int64_t ragged = edges[i].is_plain ? 0 : stride;
             switch (what) {
                 case Counting::source_cells: return Digit{cells, stride * own.source_step, ragged};

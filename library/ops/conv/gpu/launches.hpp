@@ -44,10 +44,11 @@ inline std::optional<Conv> with_groups_joined(Conv conv) {
 }
 
 /// For small groups. Each slot has a row of `pitch` sums for every filter of every group.
-inline void launch_filter_reduction(const KernelHandle& kernel, const Conv& conv, const Device& device, const void* slots,
-                                    int pitch, int slices, hipStream_t stream) {
+inline void launch_filter_reduction(const KernelHandle& kernel, const Conv& conv, const Device& device,
+                                    const void* slots, int pitch, int slices, hipStream_t stream) {
     const Conv joined = with_groups_joined(conv).value();
-    launch_reduction(kernel, joined, device, {slots, {joined.out.images, pitch}, TileOrder({1, 1}, 1, 1), WorkSplit(1, slices, 1, 1, slices)},
+    launch_reduction(kernel, joined, device,
+                     {slots, {joined.out.images, pitch}, TileOrder({1, 1}, 1, 1), WorkSplit(1, slices, 1, 1, slices)},
                      stream);
 }
 

@@ -11,7 +11,8 @@ namespace {
 CopiedTensor vectors_of(const ConvTensor& tensor, int groups, int padding) {
     const Digits pixels = pixel_digits(tensor),
                  channels{Digit{tensor.channels + padding, tensor.strides.c}, Digit{groups, tensor.strides.group}};
-    const Contiguity of_channels = contiguity_of(tensor, channels, pixels), of_pixels = contiguity_of(tensor, pixels, channels);
+    const Contiguity of_channels = contiguity_of(tensor, channels, pixels),
+                     of_pixels = contiguity_of(tensor, pixels, channels);
     const bool is_along_channels = of_channels.beats(of_pixels);
     return {tensor, is_along_channels, (is_along_channels ? of_channels : of_pixels).width * size_of(tensor.type)};
 }
@@ -37,11 +38,14 @@ LayoutCopyJob plan_copy(const LayoutCopy& copy, const Device& device) {
 
     // Small tensors get small tiles, so that every compute unit has some.
     const double bytes = double(all_channels) * all_pixels * element_bytes;
-    const int tile_bytes = int(std::bit_floor(unsigned(std::clamp(bytes / (3.0 * device.compute_units), 2048.0, double{layout_copy_bytes}))));
+    const int tile_bytes = int(
+        std::bit_floor(unsigned(std::clamp(bytes / (3.0 * device.compute_units), 2048.0, double{layout_copy_bytes}))));
     const int elements = tile_bytes / element_bytes, widest = 16 / element_bytes;
     const bool has_rows = job.from.is_along_channels && job.to.is_along_channels;
-    const int wanted = larger(has_rows ? layout_copy_longest_side : 64, elements / int(std::bit_ceil(unsigned(smaller(all_pixels, elements)))));
-    const int across = std::clamp(int(std::bit_ceil(unsigned(smaller(all_channels, wanted)))), widest, layout_copy_longest_side);
+    const int wanted = larger(has_rows ? layout_copy_longest_side : 64,
+                              elements / int(std::bit_ceil(unsigned(smaller(all_pixels, elements)))));
+    const int across =
+        std::clamp(int(std::bit_ceil(unsigned(smaller(all_channels, wanted)))), widest, layout_copy_longest_side);
     const int down = std::clamp(elements / across, widest, layout_copy_longest_side);
     job.channel_bits = std::countr_zero(unsigned(across));
     job.pixel_bits = std::countr_zero(unsigned(down));
@@ -55,7 +59,8 @@ LayoutCopyJob plan_copy(const LayoutCopy& copy, const Device& device) {
 void copy_layouts(std::span<const LayoutCopy> copies, const Device& device, hipStream_t stream) {
     while (!copies.empty()) {
         const bool is_pair = copies.size() > 1 && copies[0].to.type == copies[1].to.type;
-        const LayoutCopyParams params{{plan_copy(copies[0], device), is_pair ? plan_copy(copies[1], device) : LayoutCopyJob{}}};
+        const LayoutCopyParams params{
+            {plan_copy(copies[0], device), is_pair ? plan_copy(copies[1], device) : LayoutCopyJob{}}};
         with_copied_type(copies[0].to.type, [&](auto type) {
             launch(handle_of<LayoutCopyKernel<type.value>>, device,
                    smaller(params.jobs[0].tiles + params.jobs[1].tiles, 1 << 22), &params, stream);

@@ -129,12 +129,17 @@ LaunchSetup set_up_patch(const ConvRequest& request, const Knobs&) {
     const Layout layout = best_layout(request);
     const std::size_t slot_bytes =
         conv.sums_pixels() ? sizeof(float) * slot_of(conv).size() * conv.groups * layout.slices : 0;
-    const double moving =
-        (bytes_moved(product_of(conv)) + 2.0 * double(slot_bytes)) / (0.85 * request.device.memory_bytes_per_second);
-    const double computing = layout.seconds + activation_seconds(conv, request.device);
+    const CompiledPatch& kernel = kernel_of(request);
+    const int o = kernel.kind == Kind::depthwise ? (conv.sums_pixels() ? 150 : 140) : conv.sums_pixels() ? 170 : 160;
+    const double moving = (FIT(o, 1.18) * bytes_moved(product_of(conv)) + FIT(o + 1, 2.4) * double(slot_bytes)) /
+                          request.device.memory_bytes_per_second;
+    const double computing = (kernel.stages == 1 ? FIT(o + 2, 1.2) : FIT(o + 3, 1)) *
+                                 (kernel.reads_pixels ? FIT(o + 8, 1) : 1) * layout.seconds +
+                             activation_seconds(conv, request.device);
+    const double starting =
+        1e-6 * ((kernel.stages == 1 ? FIT(o + 4, 3) : FIT(o + 5, 3)) + FIT(o + 6, 0.03) * conv.filter().pixels());
     return {.workspace_bytes = slot_bytes,
-            .estimated_seconds = (conv.sums_pixels() ? 7e-6 : 4e-6) + larger(computing, moving) +
-                                 (kernel_of(request).stages == 1 ? 0.4 : 0.15) * smaller(computing, moving),
+            .estimated_seconds = starting + blend(computing, moving, FIT(o + 7, 3)),
             .block = {layout.cells.m, layout.cells.n}};
 }
 
@@ -178,7 +183,8 @@ void launch_patch(const ConvRequest& request, const LaunchSetup& setup, std::byt
         .slot_pitch = slot_of(conv).n};
     gpu::launch(kernel.compute, request.device, walk.phases() * layout.slices * layout.chunks, &params, stream);
     if (!conv.sums_pixels()) return;
-    gpu::launch_filter_reduction(kernel.reduce, conv, request.device, workspace, slot_of(conv).n, layout.slices, stream);
+    gpu::launch_filter_reduction(kernel.reduce, conv, request.device, workspace, slot_of(conv).n, layout.slices,
+                                 stream);
 }
 
 constexpr ConvFamily patch_steps{takes_tensor, 1, support_patch, set_up_patch, launch_patch, gpu::copy_layouts};

@@ -7,9 +7,11 @@
 namespace ck::detail::sliding {
 namespace {
 
-constexpr int max_channel_pairs = 16, max_blocks = 1 << 24;
+constexpr int max_blocks = 1 << 24;
 
-const CompiledSliding& kernel_of(const ConvRequest& request) { return *static_cast<const CompiledSliding*>(request.kernel); }
+const CompiledSliding& kernel_of(const ConvRequest& request) {
+    return *static_cast<const CompiledSliding*>(request.kernel);
+}
 
 /// What is chosen for a problem.
 struct Choice {
@@ -42,7 +44,8 @@ bool has_groups_together(const ConvTensor& images, int groups) {
 
 int weight_bytes_of_group(const Conv& conv) {
     if (conv.sums_pixels()) return 0;
-    return int(smaller<std::int64_t>(std::int64_t{conv.filter().pixels()} * conv.source().channels * size_of(conv.a.type), 1 << 24));
+    return int(smaller<std::int64_t>(
+        std::int64_t{conv.filter().pixels()} * conv.source().channels * size_of(conv.a.type), 1 << 24));
 }
 
 /// All of a launch but its slices.
@@ -56,7 +59,8 @@ struct Layout {
     int chunks, bands;
     double jobs;  // blocks of one slice
 
-    Layout(const ConvRequest& request, const Choice& choice) : conv(with_last_axis(request.conv, choice.axis)), walk(conv) {
+    Layout(const ConvRequest& request, const Choice& choice)
+        : conv(with_last_axis(request.conv, choice.axis)), walk(conv) {
         const Config& config = kernel_of(request).config;
         const ConvTensor& target = conv.target();
         const int taps = walk.w.sweep(0).taps, common = std::gcd(walk.w.source_step, walk.w.tap_step);
@@ -67,10 +71,14 @@ struct Layout {
         image_strips = row_strips * target.lengths[0] * target.lengths[1];
 
         vectors_are_low = has_groups_together(request.conv.source(), conv.groups);
-        w_is_first = vectors_are_low || target.strides.spatial[1] == 0 || target.strides.spatial[2] < target.strides.spatial[1];
+        w_is_first =
+            vectors_are_low || target.strides.spatial[1] == 0 || target.strides.spatial[2] < target.strides.spatial[1];
         const int all = conv.groups / config.vector;
-        const int fewest = block_threads / int(std::bit_ceil(unsigned(smaller<double>(double(image_strips) * target.images, block_threads))));
-        const int wanted = larger(vectors_are_low ? smaller(32, 128 / (config.vector * size_of(conv.a.type))) : 1, fewest);
+        const int fewest =
+            block_threads /
+            int(std::bit_ceil(unsigned(smaller<double>(double(image_strips) * target.images, block_threads))));
+        const int wanted =
+            larger(vectors_are_low ? smaller(32, 128 / (config.vector * size_of(conv.a.type))) : 1, fewest);
         const int most = smaller(wanted, max_weight_bytes / larger(weight_bytes_of_group(conv) * config.vector, 1));
         chunks = ceil_div(all, most);
         vectors = ceil_div(all, chunks);
@@ -81,7 +89,10 @@ struct Layout {
     }
 
     int spacing() const { return spread * walk.w.phases.divisor(); }
-    bool is_countable() const { return jobs <= max_blocks && double(image_strips) * conv.target().images <= max_conv_count / 2 && double(slot_pitch()) * conv.groups * conv.target().channels <= max_conv_count / 2; }
+    bool is_countable() const {
+        return jobs <= max_blocks && double(image_strips) * conv.target().images <= max_conv_count / 2 &&
+               double(slot_pitch()) * conv.groups * conv.target().channels <= max_conv_count / 2;
+    }
     int image_step(const Choice& choice) const { return ceil_div(conv.target().images, choice.turns); }
     int strips(const Choice& choice) const { return int(image_strips) * image_step(choice); }
     int slices(const Choice& choice) const { return ceil_div(ceil_div(strips(choice), workers), choice.rounds); }
@@ -97,7 +108,9 @@ struct Layout {
 
     int slot_pitch() const { return round_up(conv.filter().pixels() * conv.source().channels, gpu::reduce_width); }
     std::size_t slot_bytes(int slices) const {
-        return conv.sums_pixels() && slices > 1 ? sizeof(float) * slot_pitch() * conv.target().channels * conv.groups * slices : 0;
+        return conv.sums_pixels() && slices > 1
+                   ? sizeof(float) * slot_pitch() * conv.target().channels * conv.groups * slices
+                   : 0;
     }
 };
 
@@ -125,15 +138,23 @@ public:
         const double rows = is_weight ? 1.0 * conv.filter().lengths[1] / layout.bands
                                       : 1.0 * conv.source().channels * walk.d.sweep(0).taps * walk.h.sweep(0).taps;
         const int held = strip + window - 1, o = is_weight ? 20 : 0;
-        const double instructions = (conv.op == Operator::conv_bwd_data ? FIT(40, 30) : FIT(41 + o, 30)) + strip * (FIT(42 + o, 4) + FIT(43 + o, 1) * width) +
-                                    passes * (FIT(44 + o, 30) + (passes > 1 ? FIT(45 + o, 60) : 0) + rows * (FIT(46 + o, 15) + held * (FIT(47 + o, 3) + FIT(48 + o, 1) * width) + FIT(49 + o, 1.1) * taps * width * (strip + 1)));
+        const double instructions =
+            (conv.op == Operator::conv_bwd_data ? FIT(40, 30) : FIT(41 + o, 30)) +
+            strip * (FIT(42 + o, 4) + FIT(43 + o, 1) * width) +
+            passes * (FIT(44 + o, 30) + (passes > 1 ? FIT(45 + o, 60) : 0) +
+                      rows * (FIT(46 + o, 15) + held * (FIT(47 + o, 3) + FIT(48 + o, 1) * width) +
+                              FIT(49 + o, 1.1) * taps * width * (strip + 1)));
         const Config& config = kernel_of(request).config;
-        const double lines = FIT(50 + o, 1) * passes * rows * (strip + taps - 1) * lines_touched(layout, config, conv.source(), {walk.h.source_step, walk.w.source_step}) +
-                             FIT(51 + o, 2) * strip * lines_touched(layout, config, conv.target(), {1, 1});
+        const double lines =
+            FIT(50 + o, 1) * passes * rows * (strip + taps - 1) *
+                lines_touched(layout, config, conv.source(), {walk.h.source_step, walk.w.source_step}) +
+            FIT(51 + o, 2) * strip * lines_touched(layout, config, conv.target(), {1, 1});
         const double activating = conv.steps ? strip * width * activation_cost(conv.steps->activation) : 0;
         round_ = blend(instructions + activating, block_threads / 32 * lines, 3);
         round_latency_ = FIT(52 + o, 600) + FIT(53 + o, 150) * passes * rows + FIT(54 + o, 2) * instructions;
-        const double weights = is_weight ? rows * (1 + 0.1 * width * taps) : std::ceil(weight_bytes_of_group(conv) * layout.vectors * width / (5.0 * block_threads * size_of(conv.a.type)));
+        const double weights = is_weight ? rows * (1 + 0.1 * width * taps)
+                                         : std::ceil(weight_bytes_of_group(conv) * layout.vectors * width /
+                                                     (5.0 * block_threads * size_of(conv.a.type)));
         block_ = FIT(55 + o, 100) + FIT(56 + o, 150) * weights;
         block_latency_ = FIT(57 + o, 800) + FIT(58 + o, 600) * weights;
     }
@@ -142,20 +163,24 @@ public:
         const int slices = layout_.slices(choice);
         const Device& device = request_.device;
         const int o = layout_.conv.sums_pixels() ? 8 : 0;
-        const double turns = double(choice.turns) * choice.rounds, placing = choice.rounds * FIT(85 + o, 250), blocks = std::ceil(layout_.jobs * slices / device.compute_units);
+        const double turns = double(choice.turns) * choice.rounds, placing = choice.rounds * FIT(85 + o, 250),
+                     blocks = std::ceil(layout_.jobs * slices / device.compute_units);
         const double waves = larger(blocks / kernel_of(request_).config.blocks, 1.0);
         const double working = blocks * (block_ + placing + turns * round_);
-        const double waiting = (waves + FIT(80 + o, 0.5) * (std::ceil(waves) - waves)) * (block_latency_ + FIT(86 + o, 3) * placing + turns * round_latency_);
+        const double waiting = (waves + FIT(80 + o, 0.5) * (std::ceil(waves) - waves)) *
+                               (block_latency_ + FIT(86 + o, 3) * placing + turns * round_latency_);
         const double moving = FIT(81 + o, 1.1) * bytes_moved(product_of(layout_.conv)) / device.memory_bytes_per_second;
         const double slot_bytes = double(layout_.slot_bytes(slices));
-        return FIT(82 + o, 1.2) * 1e-6 + blend(blend(working, waiting, FIT(83 + o, 3)) / device.clock_hz, moving, FIT(84 + o, 3)) +
+        return FIT(82 + o, 1.2) * 1e-6 +
+               blend(blend(working, waiting, FIT(83 + o, 3)) / device.clock_hz, moving, FIT(84 + o, 3)) +
                (slot_bytes == 0 ? 0 : FIT(96, 1.5) * 1e-6 + FIT(97, 4) * slot_bytes / device.memory_bytes_per_second);
     }
 
 private:
     const ConvRequest& request_;
     const Layout& layout_;
-    /// In cycles: what a block's start and end and a strip for each worker take of a compute unit, and how long they last.
+    /// In cycles: what a block's start and end and a strip for each worker take of a compute unit, and how long they
+    /// last.
     double block_, round_, block_latency_, round_latency_;
 };
 
@@ -167,7 +192,8 @@ Support require_group_vectors(const Conv& conv, const ConvTensor& tensor, int wi
     ConvTensor joined = tensor;
     joined.strides.c = int(std::exchange(joined.strides.group, tensor.channels > 1 ? tensor.strides.c : 0) == 1);
     if (width == 1 || (conv.groups % width == 0 && has_channel_vectors(joined, width))) return {};
-    return refuse("the groups of ", tensor.name, " do not lie in aligned vectors of ", width, "; use an instance with vector=1");
+    return refuse("the groups of ", tensor.name, " do not lie in aligned vectors of ", width,
+                  "; use an instance with vector=1");
 }
 
 Support support_conv(const ConvRequest& request) {
@@ -205,7 +231,8 @@ LaunchSetup set_up_conv(const ConvRequest& request, const Knobs& knobs) {
         for (const double waves : {0.0, 0.25, 0.5, 1.0, 2.0, 4.0, 16.0}) {
             double wanted = conv.sums_pixels() && knobs.split_k ? *knobs.split_k : waves * one_wave;
             if (FIT(252, 0) > 0) wanted = FIT(252, 0) * one_wave;
-            const Choice choice = layout.cut_into(int(std::clamp(wanted, 1.0, max_blocks / layout.jobs)), {axis, spreads});
+            const Choice choice =
+                layout.cut_into(int(std::clamp(wanted, 1.0, max_blocks / layout.jobs)), {axis, spreads});
             const int slices = layout.slices(choice);
             if (const double seconds = costs.seconds(choice); seconds < best.estimated_seconds) {
                 best = {.workspace_bytes = layout.slot_bytes(slices),
@@ -240,7 +267,8 @@ void launch_conv(const ConvRequest& request, const LaunchSetup& setup, std::byte
                                    bytes * steps.d * strides.spatial[0], bytes * strides.c,
                                    bytes * layout.image_step(choice) * strides.n};
     };
-    const int tap_bytes = conv.sums_pixels() ? 0 : chunk_groups * size_of(filter.type), row_bytes = tap_bytes * filter.lengths[2];
+    const int tap_bytes = conv.sums_pixels() ? 0 : chunk_groups * size_of(filter.type),
+              row_bytes = tap_bytes * filter.lengths[2];
     const Params params{.groups = conv.groups,
                         .sources = conv.source().channels,
                         .chunks = FastDivisor(layout.chunks),
@@ -287,7 +315,8 @@ void launch_conv(const ConvRequest& request, const LaunchSetup& setup, std::byte
                         .output = gpu::output_of(conv, gpu::BiasUse::starts_sums)};
     gpu::KernelHandle compute = kernel.compute;
     // What is not shared memory is L1.
-    if (!conv.sums_pixels()) compute.shared_bytes -= max_weight_bytes - round_up(weight_bytes_of_group(conv) * chunk_groups, 16);
+    if (!conv.sums_pixels())
+        compute.shared_bytes -= max_weight_bytes - round_up(weight_bytes_of_group(conv) * chunk_groups, 16);
     gpu::launch(compute, request.device, int(layout.jobs) * slices, &params, stream);
     if (layout.slot_bytes(slices) == 0) return;
     gpu::launch_filter_reduction(kernel.reduce, conv, request.device, workspace, layout.slot_pitch(), slices, stream);

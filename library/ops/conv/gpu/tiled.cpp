@@ -24,7 +24,7 @@ Support support_conv(const ConvRequest& request) {
 LaunchSetup set_up_conv(const ConvRequest& request, const Knobs& knobs) {
     LaunchSetup setup = set_up_gemm({request.kernel, product_of(request.conv), request.device}, knobs);
     // Working out where each row lies costs more than the count of vectors says.
-    setup.estimated_seconds *= 1.5;
+    setup.estimated_seconds *= FIT(180, 1.5);
     const Extent tile = kernel_of(request).tile();
     setup.caveat = caveat_for_tile(request.conv, request.conv.sums_pixels() ? tile.m : tile.n);
     return setup;

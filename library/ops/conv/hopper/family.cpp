@@ -165,8 +165,28 @@ LaunchSetup set_up_conv(const ConvRequest& request, const Knobs& knobs) {
     const Loads loads = reads_rows(request) || WindowBoxes(ConvWalk(request.conv)).is_identity() ? Loads::whole_boxes
                         : request.conv.sums_pixels()                                             ? Loads::windows_of_b
                                                                                                  : Loads::windows_of_a;
-    return set_up_tiles({request.kernel, hopper_product(request), request.device, request.conv.steps},
-                        scatters(request) ? no_split : knobs, 0, loads);
+    const Conv& conv = request.conv;
+    const GemmGeometry product = hopper_product(request);
+    LaunchSetup setup = set_up_tiles({request.kernel, product, request.device, conv.steps},
+                                     scatters(request) ? no_split : knobs, 0, loads);
+    // What the model of a GEMM leaves out: finding the windows, rows that are stored one by one or element by element,
+    // and the zeros that fill the last step of each tap.
+    const int depth = kernel_of(request).shape.depth, channels = conv.source().channels;
+    const double storing = scatters(request)                                           ? FIT(134, 0.2)
+                           : !conv.sums_pixels() && !tma_can_store(product.out_matrix) ? FIT(135, 1)
+                                                                                       : 0;
+    setup.estimated_seconds *= 1 + FIT(136, 0.1) * (1 - double(channels) / round_up(channels, depth));
+    // The phases of a stride differ in depth, and the deepest tiles may end last.
+    if (const int phases = count_phases(conv); phases > 1) {
+        const double waves =
+            double(
+                workload_of({request.kernel, product, request.device}, kernel_of(request).shape.cluster_tile()).tiles) /
+            setup.workers;
+        setup.estimated_seconds *= 1 + FIT(195, 0.3) / waves;
+    }
+    setup.estimated_seconds += (is_pointwise(conv) ? 0 : FIT(137, 0.3) * 1e-6) +
+                               storing * bytes_of(conv.out, conv.groups) / request.device.memory_bytes_per_second;
+    return setup;
 }
 
 OutputRef output_of(const ConvRequest& request, const GemmGeometry& product) {
@@ -244,7 +264,8 @@ bool transposes_filter(const ConvRequest& request) {
     return request.conv.op == Operator::conv_bwd_data && kernel_of(request).b.k_major;
 }
 
-constexpr ConvFamily conv_rules{takes_tensor, tma_alignment, support_conv, set_up_conv, launch_conv, gpu::copy_layouts, transposes_filter};
+constexpr ConvFamily conv_rules{takes_tensor, tma_alignment,     support_conv,     set_up_conv,
+                                launch_conv,  gpu::copy_layouts, transposes_filter};
 
 }  // namespace
 

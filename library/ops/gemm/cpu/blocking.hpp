@@ -21,20 +21,23 @@ inline double block_cycles(const CompiledGemm& kernel, Extent block, std::int64_
     return multiplying + words * packed_lines * kernel.word_bytes / packed_bytes_per_cycle;
 }
 
-inline Extent largest_block(const CompiledGemm& kernel) {
+inline Extent largest_block(const CompiledGemm& kernel, std::int64_t k) {
     // A slice of B takes about half of L2: 1 MiB on processors with AVX-512, and often 512 KiB on the others.
     const int b_bytes = kernel.vector_bytes == 64 ? 512 << 10 : 256 << 10;
     constexpr int max_rows = 1152;  // bounds the sums that wait between slices
     const Tile tile = kernel.config.tile;
-    return {max_rows / tile.m * tile.m, larger(1, b_bytes / (tile.n * tile.k * kernel.word_bytes)) * tile.n};
+    // A short K leaves room for more columns, and so the output is written in longer runs.
+    const auto widening =
+        static_cast<int>(std::clamp<std::int64_t>(kernel.slice_depth / larger<std::int64_t>(k, 1), 1, 8));
+    return {max_rows / tile.m * tile.m, larger(1, widening * b_bytes / (tile.n * tile.k * kernel.word_bytes)) * tile.n};
 }
 
 /// Large blocks pack least, but every thread needs an equal share.
 inline Extent choose_block(const CompiledGemm& kernel, const GemmGeometry& gemm, int threads) {
     const Tile tile = kernel.config.tile;
     const std::int64_t tiles_down = ceil_div(gemm.m, tile.m), tiles_across = ceil_div(gemm.n, tile.n);
-    const std::int64_t least_down = ceil_div(gemm.m, largest_block(kernel).m);
-    const std::int64_t least_across = ceil_div(gemm.n, largest_block(kernel).n);
+    const std::int64_t least_down = ceil_div(gemm.m, largest_block(kernel, gemm.k).m);
+    const std::int64_t least_across = ceil_div(gemm.n, largest_block(kernel, gemm.k).n);
 
     Extent best{};
     double least_cycles = INFINITY;

@@ -67,7 +67,7 @@ void launch_gemm(const Request& request, const LaunchSetup& setup, const Argumen
 Support support_gemm(const Request& request) {
     // Blocks are never smaller than this unless there are few of them.
     const CompiledGemm& kernel = kernel_of(request);
-    const Extent largest = largest_block(kernel);
+    const Extent largest = largest_block(kernel, kernel.slice_depth);
     return require_countable_work(request, {largest.m / 2, larger(largest.n / 2, 1), kernel.slice_depth});
 }
 

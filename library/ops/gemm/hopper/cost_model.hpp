@@ -22,6 +22,10 @@ struct EpilogueCost {
 
 EpilogueCost epilogue_cost(bool has_own_functor, const std::optional<FusionOrder>& fusion);
 
+/// A launch without clusters fills the GPU in order, and neighbouring multiprocessors that read the same lines are
+/// served together. This is the height of a band in which they share the larger operand.
+int band_for_neighbours(Extent tile, std::int64_t columns_of_tiles);
+
 /// `workers` counts clusters.
 SplitCosts costs_of(const Shape& shape, EpilogueCost epilogue, Loads loads, const Workload& work, int workers,
                     const Device& device);

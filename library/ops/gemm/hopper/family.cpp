@@ -2,6 +2,7 @@
 #include "ops/gemm/hopper/family.hpp"
 #include <map>
 #include <mutex>
+#include "ops/conv/fit_TEMP.hpp"
 #include "ops/gemm/gpu/group_upload.hpp"
 #include "ops/gemm/gpu/reduction.hpp"
 #include "ops/gemm/hopper/repack.hpp"
@@ -152,7 +153,9 @@ LaunchSetup set_up_tiles(const Request& request, const Knobs& knobs, std::size_t
 
     const std::size_t bytes = request.problem.groups.size() * sizeof(GemmGroup) + repacked_bytes +
                               std::size_t(split.slots()) * kernel.tile().size() * 4;
-    const double launch_seconds = kernel.shape.config.cluster.size() > 1 ? 1.8e-6 : 1.45e-6;
+    const double launch_seconds =
+        1e-6 * ((kernel.shape.config.cluster.size() > 1 ? FIT(131, 1.8) : FIT(132, 1.45)) +
+                FIT(133, 0.05) * kernel.shape.consumer_groups + FIT(194, 0.3) * kernel.shape.stage_bytes / 32768);
     const double repacking = repacked_bytes == 0 ? 0
                                                  : 2 * launch_seconds + 2.5 * double(repacked_bytes) /
                                                                             request.device.memory_bytes_per_second;
@@ -161,6 +164,13 @@ LaunchSetup set_up_tiles(const Request& request, const Knobs& knobs, std::size_t
                       .workers = smaller(split.units(), costs.workers),
                       .knobs = choice.knobs};
     setup.knobs.tile_band = settle_band(request, knobs, kernel.tile(), setup.workers);
+    if (knobs.tile_band == 0 && kernel.shape.config.cluster.size() == 1 && !is_grouped(request)) {
+        const Extent tiles = tiles_of(*work.largest, kernel.tile());
+        const int low = band_for_neighbours(kernel.tile(), tiles.n);
+        // If a wave did not reach across the output, a low band would read B from memory more often.
+        const int band = std::int64_t{low} * tiles.n <= 2 * costs.workers ? low : round_up(setup.knobs.tile_band, 2);
+        setup.knobs.tile_band = smaller(band, tiles.m);
+    }
     return setup;
 }
 

@@ -2,7 +2,8 @@
 #include "ck/kernel/permute/direct/tiles.hpp"
 #include <cmath>
 #include "ck/kernel/arch/launch.hpp"
-#include "ops/permute/box.hpp"
+#include "ops/conv/fit_TEMP.hpp"
+#include "ops/permute/gpu/tile_grid.hpp"
 
 namespace ck::detail::direct {
 namespace {
@@ -37,12 +38,7 @@ Support support_tiles(const Request& request) {
                       " in the input and of ", config.vectors.out,
                       " in the output; use an instance with narrower vectors");
     }
-    const std::int64_t reach = larger(input_side(permute).reach(choice->box) * size_of(permute.signature.a[0].type),
-                                      output_side(permute).reach(choice->box) * size_of(permute.signature.out.type));
-    if (reach >= std::int64_t{1} << 32)
-        return refuse("one tile would span ", reach, " bytes but its offsets have 32 bits; use a rows instance");
-    if (tiles_of(permute, choice->box) > 0x1p30)
-        return refuse("the problem has more than 2^30 tiles; use a rows instance");
+    if (Support countable = require_countable(permute, choice->box); !countable) return countable;
     return require_pointers(permute, config.vectors.in, config.vectors.out);
 }
 
@@ -56,10 +52,11 @@ LaunchSetup set_up_tiles(const Request& request, const Knobs&) {
     const int tiles_per_block = config.grain > 1 ? 2 : 4, least_blocks = 2 * device.compute_units,
               most_blocks = 1 << 22;
     const double moving = bytes_moved(permute) * cost / (0.9 * device.memory_bytes_per_second);
-    const double per_element = 6.0 / config.vectors.in + 5.0 / config.vectors.out + 7.0 / config.grain;
+    const double per_element =
+        FIT(200, 6.0) / config.vectors.in + FIT(201, 5.0) / config.vectors.out + FIT(202, 7.0) / config.grain;
     const double issuing =
         larger(tiles, device.compute_units) * per_element * config.tile / (80 * device.compute_units * device.clock_hz);
-    return {.estimated_seconds = 2.5e-6 + larger(moving, issuing) + 0.1 * issuing,
+    return {.estimated_seconds = 2.5e-6 + larger(moving, issuing) + FIT(203, 0.1) * issuing,
             .workers = smaller(smaller(larger(tiles / tiles_per_block, least_blocks), tiles), most_blocks),
             .box = box};
 }
@@ -73,7 +70,7 @@ void launch_tiles(const Request& request, const LaunchSetup& setup, const Argume
     params.out = static_cast<std::byte*>(arguments.out);
     params.functor = arguments.epilogue.bytes();
     params.volume = volume_of(box);
-    params.tiles = static_cast<int>(tiles_of(permute, box));
+    params.grid = grid_of(permute, box);
 
     // Shared memory holds the box packed, in the order of the input.
     std::uint32_t shared_strides[max_permute_rank]{}, packed = in_bytes;
@@ -87,20 +84,7 @@ void launch_tiles(const Request& request, const LaunchSetup& setup, const Argume
         const PermuteAxis& axis = permute.axes[i];
         const auto stride = static_cast<std::uint32_t>(axis.out_stride * out_bytes);
         if (box[i] > 1) params.writing.axes[level++] = {FastDivisor(box[i]), stride, shared_strides[i]};
-        if (box[i] == axis.length) continue;
-        params.grid[params.grid_rank++] = {.tiles = FastDivisor(static_cast<int>(ceil_div(axis.length, box[i]))),
-                                           .side = box[i],
-                                           .last_start = axis.length - box[i],
-                                           .in_stride = axis.in_stride * in_bytes,
-                                           .out_stride = axis.out_stride * out_bytes};
     }
-    // Tiles in flight together then lie near each other in the output first, and in either tensor after that.
-    const auto nearest_step = [](const TilesParams::GridAxis& axis) {
-        return smaller(axis.in_stride, axis.out_stride) * axis.side;
-    };
-    for (int level = 1; level < params.grid_rank; ++level)
-        std::swap(params.grid[level],
-                  *std::ranges::min_element(params.grid + level, params.grid + params.grid_rank, {}, nearest_step));
     gpu::launch(tiles_kernel_of(request).kernel, request.device, setup.workers, &params, stream);
 }
 

@@ -74,6 +74,7 @@ CK_DEVICE void copy_to_shared(void* to, const std::byte* base, std::uint32_t off
 // NOLINTEND(performance-no-int-to-ptr)
 
 /// Only NVIDIA has it.
+template <int Bytes = 16, bool StaysInL1 = false>
 CK_DEVICE void copy_or_clear(void* to, const void* from, bool exists);
 
 CK_DEVICE void close_copy_group() {}

@@ -57,9 +57,7 @@ CK_DEVICE int rank_in_cluster() {
 /// Like __syncthreads, but threads may call it in different places, or exit instead. The same holds for cluster_sync.
 CK_DEVICE void sync_living_threads() { asm volatile("barrier.sync 0;" ::: "memory"); }
 
-CK_DEVICE void cluster_sync() {
-    asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::: "memory");
-}
+CK_DEVICE void cluster_sync() { asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::: "memory"); }
 
 template <int Registers>
 CK_DEVICE void shrink_registers() {

@@ -71,9 +71,10 @@ CK_DEVICE void copy_to_shared(void* to, const std::byte* base, std::uint32_t off
 template <int Bytes = 16, bool StaysInL1 = false>
 CK_DEVICE void copy_or_clear(void* to, const void* from, bool exists) {
     const auto address = static_cast<std::uint32_t>(__cvta_generic_to_shared(to));
-#define CK_COPY(level) \
-    asm volatile("{ .reg .pred skip; setp.eq.b32 skip, %2, 0; cp.async." level ".shared.global.L2::128B [%0], [%1], %3, skip; }" \
-                 ::"r"(address), "l"(from), "r"(int{exists}), "n"(Bytes))
+#define CK_COPY(level)                                                             \
+    asm volatile("{ .reg .pred skip; setp.eq.b32 skip, %2, 0; cp.async." level     \
+                 ".shared.global.L2::128B [%0], [%1], %3, skip; }" ::"r"(address), \
+                 "l"(from), "r"(int{exists}), "n"(Bytes))
     if constexpr (Bytes < 16 || StaysInL1) {
         CK_COPY("ca");
     } else {

@@ -31,7 +31,7 @@ struct GatherKernel {
         typename Writer<Spec>::Tables out;
     };
     static constexpr int a_bytes = round_up(ATile<false>::Tile::bytes, 128);
-    static constexpr int stage_bytes = a_bytes + round_up(BTile<Spec::op == Operator::conv_fwd>::Tile::bytes, 128);
+    static constexpr int stage_bytes = a_bytes + round_up(BTile < Spec::op == Operator::conv_fwd > ::Tile::bytes, 128);
     static constexpr int tables_offset = larger(stages * stage_bytes, Writer<Spec>::tile_bytes);
     static constexpr int shared_bytes = tables_offset + sizeof(Tables);
 
@@ -42,9 +42,8 @@ struct GatherKernel {
     /// Calls act(whether A is K-major, whether B is). A filter is always read along its input channels.
     template <class Act>
     static CK_DEVICE void with_majors(const Params& params, Act act) {
-        with_flag(params.a_access.is_along_row, [&](auto a) CK_INLINE_LAMBDA {
-            with_b_major(params, [&](auto b) CK_INLINE_LAMBDA { act(a, b); });
-        });
+        with_flag(params.a_access.is_along_row,
+                  [&](auto a) CK_INLINE_LAMBDA { with_b_major(params, [&](auto b) CK_INLINE_LAMBDA { act(a, b); }); });
     }
 
     template <class Act>
@@ -59,11 +58,11 @@ struct GatherKernel {
     static CK_DEVICE void place_lines(const Params& params, const ConvEntry& entry, Extent origin, Tables& tables) {
         if (const int row = gpu::thread_index(); row < tile_m) {
             tables.a_lines[row] = place_of<op, sides_of_a(op).lines>(params, entry, params.a.strides, Side::first,
-                                                                   origin.m + row, params.m);
+                                                                     origin.m + row, params.m);
         }
         if (const int column = threads - 1 - gpu::thread_index(); column < tile_n) {
             tables.b_lines[column] = place_of<op, sides_of_b(op).lines>(params, entry, params.b.strides, Side::first,
-                                                                      origin.n + column, params.n);
+                                                                        origin.n + column, params.n);
         }
     }
 
@@ -85,7 +84,8 @@ struct GatherKernel {
         for (int part = 0; part < depth * size_of(type) / 32; ++part) {
             std::uint32_t a[Own::down][4], b[Own::across / 2][4];
             CK_UNROLL
-            for (int i = 0; i < Own::down; ++i) ATile<AKMajor>::template read<false>(a[i], stage, origin.m, 16 * i, part);
+            for (int i = 0; i < Own::down; ++i)
+                ATile<AKMajor>::template read<false>(a[i], stage, origin.m, 16 * i, part);
             CK_UNROLL
             for (int j = 0; j < Own::across / 2; ++j)
                 BTile<BKMajor>::template read<true>(b[j], stage + a_bytes, origin.n, 16 * j, part);
@@ -107,8 +107,9 @@ struct GatherKernel {
         const Extent origin{row * tile_m, column * tile_n};
         const int first_step = slice * params.slice_steps + smaller(slice, params.longer_slices);
         const int most_steps = params.slice_steps + (slice < params.longer_slices ? 1 : 0);
-        const Range ks{first_step * depth, smaller((first_step + most_steps) * depth,
-                                                   Spec::has_phases ? entry.taps() * params.walk.channels.divisor() : params.k)};
+        const Range ks{first_step * depth,
+                       smaller((first_step + most_steps) * depth,
+                               Spec::has_phases ? entry.taps() * params.walk.channels.divisor() : params.k)};
         const int steps = ceil_div(ks.size(), depth);
         const Element* const a = gpu::as_global(params.a.at<Element>({entry.group, 0, {}, 0}));
         const Element* const b = gpu::as_global(params.b.at<Element>({entry.group, 0, {}, 0}));
@@ -126,13 +127,15 @@ struct GatherKernel {
             if (ahead < steps) {
                 const unsigned first = unsigned(ahead * depth) % (2 * batch);
                 with_flag(params.a_access.is_along_row, [&](auto k_major) CK_INLINE_LAMBDA {
-                    ATile<k_major.value>::fetch(shared + filled, a, params.a_access, tables.a_lines, tables.a_ks + first);
+                    ATile<k_major.value>::fetch(shared + filled, a, params.a_access, tables.a_lines,
+                                                tables.a_ks + first);
                 });
                 with_b_major(params, [&](auto k_major) CK_INLINE_LAMBDA {
                     BTile<k_major.value>::fetch(shared + filled + a_bytes, b, params.b_access, tables.b_lines,
                                                 tables.b_ks + first);
                 });
-                if (first % batch == 0 && ahead + batch_steps < steps) place_ks(params, entry, ks, ahead * depth + batch, tables);
+                if (first % batch == 0 && ahead + batch_steps < steps)
+                    place_ks(params, entry, ks, ahead * depth + batch, tables);
             }
             gpu::close_copy_group();
             filled = filled + stage_bytes == stages * stage_bytes ? 0 : filled + stage_bytes;

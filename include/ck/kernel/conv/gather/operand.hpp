@@ -20,8 +20,9 @@ struct OperandTile {
         with_width<element_bytes>(access.bytes, [&](auto bytes) CK_INLINE_LAMBDA {
             const auto fetch_all = [&](auto stays_in_l1) CK_INLINE_LAMBDA {
                 for_own_vectors<Tile, Threads, bytes.value>(
-                    KMajor ? lines : ks, KMajor ? ks : lines,
-                    [&](const auto& moves) CK_INLINE_LAMBDA { copy<bytes.value, stays_in_l1.value>(tile, tensor, moves); });
+                    KMajor ? lines : ks, KMajor ? ks : lines, [&](const auto& moves) CK_INLINE_LAMBDA {
+                        copy<bytes.value, stays_in_l1.value>(tile, tensor, moves);
+                    });
             };
             if constexpr (bytes.value == 16) {
                 with_flag(access.stays_in_l1, fetch_all);

@@ -1,7 +1,8 @@
 // What the gathering kernel is compiled for, and what it is told at a launch.
 //
 // It is an implicit GEMM for the convolutions that TMA serves badly: few channels, unaligned ones, and tensors whose
-// pixels lie together. So that one kernel serves them all, it takes the direction and width of its accesses at run time.
+// pixels lie together. So that one kernel serves them all, it takes the direction and width of its accesses at run
+// time.
 #pragma once
 
 #include "ck/kernel/conv/output.hpp"

@@ -28,7 +28,9 @@ CK_DEVICE std::uint32_t short_offset(const ImageStrides& strides, const TensorIn
            part(element.channel, strides.c);
 }
 
-CK_DEVICE std::uint32_t bit_of_tap(const EdgeBits& edge, int tap) { return (1U << ((edge.shift + tap) & 31)) & edge.mask; }
+CK_DEVICE std::uint32_t bit_of_tap(const EdgeBits& edge, int tap) {
+    return (1U << ((edge.shift + tap) & 31)) & edge.mask;
+}
 
 CK_DEVICE std::uint32_t bits_of_cell(const EdgeBits& edge, int corner, int length) {
     if (edge.mask == 0) return 0;
@@ -41,10 +43,10 @@ CK_DEVICE std::uint32_t bits_of_cell(const EdgeBits& edge, int corner, int lengt
 
 /// The place of `number`, on a side that ends at `end`.
 template <Operator Op, Counting What>
-CK_DEVICE Place place_of(const Params& params, const ConvEntry& entry, const ImageStrides& strides, Side side, int number,
-                         int end) {
+CK_DEVICE Place place_of(const Params& params, const ConvEntry& entry, const ImageStrides& strides, Side side,
+                         int number, int end) {
     const ConvWalk& walk = params.walk;
-    const EdgeBits (&edges)[3] = params.edges;
+    const EdgeBits(&edges)[3] = params.edges;
     std::uint32_t bits = bits_of_side(side, number < end);
     number = number < end ? number : 0;
     const TensorIndex element = counted<Op, What>(walk, entry, number);

@@ -11,7 +11,8 @@ template <class Spec>
 struct Fragments {
     static constexpr int tile_m = Spec::config.tile.m, tile_n = Spec::config.tile.n;
     static constexpr int waves_n = Spec::config.waves.n, threads = 32 * Spec::config.waves.size();
-    static constexpr int down = tile_m / Spec::config.waves.m / 16, across = tile_n / waves_n / 8, count = down * across;
+    static constexpr int down = tile_m / Spec::config.waves.m / 16, across = tile_n / waves_n / 8,
+                         count = down * across;
     using Sums = float[count][4];
     static_assert(down > 0 && across >= 2, "waves: each needs at least 16 x 16 of the tile");
 
@@ -56,7 +57,8 @@ public:
         const ImageStrides& strides = params_.output.out.strides;
         if (const int row = gpu::thread_index(); row < tile_m) {
             TensorIndex element = element_at({row, 0});
-            const bool exists = origin_.m + row < params_.m && (!Spec::has_phases || params_.walk.target_holds(element.at));
+            const bool exists =
+                origin_.m + row < params_.m && (!Spec::has_phases || params_.walk.target_holds(element.at));
             if (Spec::sums_pixels) element.at = {};
             element.channel = 0;
             tables_.rows[row] = {short_offset(strides, element), bits_of_side(Side::first, exists)};
@@ -89,9 +91,8 @@ public:
         gpu::block_barrier();
         Element* const out = gpu::as_global(params_.output.out.template at<Element>({entry_.group, 0, {}, 0}));
         with_flag(access.is_along_row, [&](auto along_row) CK_INLINE_LAMBDA {
-            with_width<sizeof(Element)>(access.bytes, [&](auto bytes) CK_INLINE_LAMBDA {
-                send<along_row.value, bytes.value>(tile, out);
-            });
+            with_width<sizeof(Element)>(
+                access.bytes, [&](auto bytes) CK_INLINE_LAMBDA { send<along_row.value, bytes.value>(tile, out); });
         });
     }
 
@@ -145,7 +146,8 @@ private:
             CK_UNROLL
             for (int i = 0; i < 4 * (Own::count - fragments); ++i) sums[i / 4][i % 4] = sums[i / 4 + fragments][i % 4];
             const auto results = gpu::finish_fusion<Output::Out::type>(
-                steps(), values, [&]<class Term>(Term, int term) CK_INLINE_LAMBDA { return load_term<Term, pairs>(term, at); });
+                steps(), values,
+                [&]<class Term>(Term, int term) CK_INLINE_LAMBDA { return load_term<Term, pairs>(term, at); });
             with_flag(params_.out_access.is_along_row, [&](auto along_row) CK_INLINE_LAMBDA {
                 CK_UNROLL
                 for (int i = 0; i < pairs; ++i) put<along_row.value>(tile, first + i, results.items[i]);
@@ -176,7 +178,7 @@ private:
         using Vector = Pack<Element, Bytes / sizeof(Element)>;
         for_own_vectors<Tile<AlongRow>, Own::threads, Bytes>(
             AlongRow ? tables_.rows : tables_.columns, AlongRow ? tables_.columns : tables_.rows,
-            [&]<int Count>(const Move (&moves)[Count]) CK_INLINE_LAMBDA {
+            [&]<int Count>(const Move(&moves)[Count]) CK_INLINE_LAMBDA {
                 Vector vectors[Count];
                 CK_UNROLL
                 for (int i = 0; i < Count; ++i) vectors[i] = Vector::load(tile + moves[i].in_tile);

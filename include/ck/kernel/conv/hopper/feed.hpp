@@ -161,7 +161,8 @@ private:
 
     CK_DEVICE void load_filter(SharedAddress tile, int tap, Barrier loaded) const {
         const int first_row = group_ * params_.filter_group;
-        Own::BTile::load(tile, params_.groups.only.b, Own::b_source(origin_.column + (Own::b_k_major ? first_row : 0), tap),
+        Own::BTile::load(tile, params_.groups.only.b,
+                         Own::b_source(origin_.column + (Own::b_k_major ? first_row : 0), tap),
                          part_ + (Own::b_k_major ? 0 : unsigned(first_row) / depth), loaded);
     }
 

@@ -93,15 +93,17 @@ struct DepthwiseKernel {
         Floats weights[window][window] = {};
         const Element* filters[width];
         CK_UNROLL
-        for (int i = 0; i < width; ++i) filters[i] = gpu::as_global(params.filter.at<Element>({own_group.group + i, 0, {}, 0}));
+        for (int i = 0; i < width; ++i)
+            filters[i] = gpu::as_global(params.filter.at<Element>({own_group.group + i, 0, {}, 0}));
         CK_UNROLL
         for (int tap = 0; tap < window * window; ++tap) {
-            // A branch makes the loads after it wait, so taps past the filter read its first instead. The largest window
-            // lacks the registers for so many loads, and has a branch for each row.
+            // A branch makes the loads after it wait, so taps past the filter read its first instead. The largest
+            // window lacks the registers for so many loads, and has a branch for each row.
             const Spatial at{0, tap / window, tap % window};
             if (window > 5 && at.w == 0 && at.h >= own.phase.h.taps) break;
             const bool exists = at.h < own.phase.h.taps && at.w < own.phase.w.taps;
-            const unsigned offset = offset_of(params.filter.strides, params.walk.in_filter(own.phase, exists ? at : Spatial{}));
+            const unsigned offset =
+                offset_of(params.filter.strides, params.walk.in_filter(own.phase, exists ? at : Spatial{}));
             CK_UNROLL
             for (int i = 0; i < width; ++i) weights[at.h][at.w][i] = widen(filters[i][offset]);
         }

@@ -35,7 +35,8 @@ struct ConvolveKernel {
     }
 
     static CK_DEVICE Taps taps_at(const ConvAxis& axis, const Taps* table, int position) {
-        if constexpr (!Spec::has_phases) return {axis.sweep(0).first_source + position * axis.source_step, 0, axis.sweep(0).taps};
+        if constexpr (!Spec::has_phases)
+            return {axis.sweep(0).first_source + position * axis.source_step, 0, axis.sweep(0).taps};
         const auto [cell, phase] = axis.phases.divide(position);
         Taps taps = table[phase];
         taps.first_source += cell;
@@ -45,7 +46,8 @@ struct ConvolveKernel {
     /// For each channel of the source and each tap, those of the chunk's groups.
     static CK_DEVICE void load_weights(const Params& params, const ThreadShare<width>& own, Element* weights) {
         constexpr int at_once = 5;
-        const int taps = params.filter_taps.divisor(), groups = smaller(params.chunk_groups, params.groups - own.first_group);
+        const int taps = params.filter_taps.divisor(),
+                  groups = smaller(params.chunk_groups, params.groups - own.first_group);
         const int count = groups * params.sources * taps;
         CK_NO_UNROLL
         for (int first = gpu::thread_index(); first < count; first += at_once * threads) {
@@ -84,7 +86,8 @@ struct ConvolveKernel {
             const Spatial first = Spatial{d.first_source, h.first_source, 0} + walk.reach({deep.first, down.first, 0});
             in_source = offset_of(params.source.strides, planes > 0 ? first : Spatial{});
             in_filter = ((d.first_in_filter + deep.first * walk.d.filter_step) * params.filter_rows.divisor() +
-                         h.first_in_filter + down.first * walk.h.filter_step) * params.filter_columns.divisor();
+                         h.first_in_filter + down.first * walk.h.filter_step) *
+                        params.filter_columns.divisor();
         }
     };
 
@@ -100,12 +103,15 @@ struct ConvolveKernel {
             const int first = w.first_source + pass.first * axis.tap_step;
             line.aim(held_by(axis.source_length, first, params.source_spacing, strip + pass.taps - 1));
             taps = gpu::computed_once(pass.taps);
-            in_source = (rows.in_source + std::int64_t{first} * params.source.strides.spatial[2]) * int{sizeof(Element)};
-            in_weights = gpu::computed_once((rows.in_filter + w.first_in_filter + pass.first * axis.filter_step) * params.chunk_groups * int{sizeof(Element)});
+            in_source =
+                (rows.in_source + std::int64_t{first} * params.source.strides.spatial[2]) * int{sizeof(Element)};
+            in_weights = gpu::computed_once((rows.in_filter + w.first_in_filter + pass.first * axis.filter_step) *
+                                            params.chunk_groups * int{sizeof(Element)});
         }
     };
 
-    static CK_DEVICE void add_row(const Params& params, Slide& slide, const std::byte* source, const std::byte* weights, Sums& sums) {
+    static CK_DEVICE void add_row(const Params& params, Slide& slide, const std::byte* source, const std::byte* weights,
+                                  Sums& sums) {
         float values[strip + window - 1][width];
         slide.line.read(source, params.source_steps.w);
         slide.line.widen_to(values);
@@ -121,8 +127,8 @@ struct ConvolveKernel {
 
     static CK_DEVICE void add_pass(const Params& params, const Rows& rows, Slide& slide, const std::byte* source,
                                    const std::byte* weights, Sums& sums) {
-        const auto &in_source = params.source_steps;
-        const auto &in_weights = params.weight_steps;
+        const auto& in_source = params.source_steps;
+        const auto& in_weights = params.weight_steps;
         // One loop for the rows of all planes and channels, since most often there is one of each.
         CK_NO_UNROLL
         for (int rows_left = rows.rows, plane = 0, channel = 0;;) {
@@ -142,7 +148,8 @@ struct ConvolveKernel {
     }
 
     /// The sums started from their bias. `first` is the strip's first element, which lies at `out`.
-    static CK_DEVICE void write(const Params& params, Sums& sums, const TensorIndex& first, int pixels, std::byte* out) {
+    static CK_DEVICE void write(const Params& params, Sums& sums, const TensorIndex& first, int pixels,
+                                std::byte* out) {
         gpu::with_form<Output>(params.output, [&](auto form) CK_INLINE_LAMBDA {
             if constexpr (form.value == FusedSteps::Form::general) {
                 gpu::ImageWriter<Output>(params.output, first).write(form, sums, [&](int i) CK_INLINE_LAMBDA {
@@ -179,15 +186,18 @@ struct ConvolveKernel {
         load_weights(params, own, weights);
         gpu::block_barrier();
 
-        const auto* const own_weights = reinterpret_cast<const std::byte*>(weights + gpu::computed_once(own.vector * width));
-        const FusedSteps::Form form = Output::runs_fusions ? params.output.epilogue.as<FusedSteps>().form : FusedSteps::Form::plain;
+        const auto* const own_weights =
+            reinterpret_cast<const std::byte*>(weights + gpu::computed_once(own.vector * width));
+        const FusedSteps::Form form =
+            Output::runs_fusions ? params.output.epilogue.as<FusedSteps>().form : FusedSteps::Form::plain;
         CK_NO_UNROLL
         for (int number = strips.first; number < strips.end; number += params.workers) {
             const Strip at = strip_of<strip>(params, number);
             if (at.pixels == 0) continue;
             const Rows rows(params, taps_at(walk.d, phases[0], at.first.d), taps_at(walk.h, phases[1], at.first.h));
             const Taps w = taps_at(walk.w, phases[2], at.first.w);
-            const int passes = gpu::computed_once(rows.planes > 0 ? count_passes(params.tap_period, w.count, window) : 0);
+            const int passes =
+                gpu::computed_once(rows.planes > 0 ? count_passes(params.tap_period, w.count, window) : 0);
             const std::byte* image = address_of<Element>(params.source, {own.group(), at.image, {}, 0});
             TensorIndex first{own.group(), at.image, at.first, own.channel};
             std::byte* out = address_of<OutElement>(params.output.out, first);
@@ -201,7 +211,8 @@ struct ConvolveKernel {
                 CK_NO_UNROLL
                 for (int pass = 0; pass < passes; ++pass) {
                     if (!is_aimed) slide.aim(params, rows, w, pass);
-                    if (slide.taps > 0) add_pass(params, rows, slide, image + slide.in_source, own_weights + slide.in_weights, sums);
+                    if (slide.taps > 0)
+                        add_pass(params, rows, slide, image + slide.in_source, own_weights + slide.in_weights, sums);
                 }
                 first.image = params.images - left;
                 write(params, sums, first, gpu::computed_once(at.pixels), out);

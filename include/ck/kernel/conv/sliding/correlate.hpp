@@ -45,16 +45,19 @@ struct CorrelateKernel {
     static CK_DEVICE void correlate(const Params& params, const ThreadShare<width>& own, const BlockTaps& taps,
                                     const Strip& at, Sums& sums) {
         const ConvWalk& walk = params.walk;
-        const Spatial corner = walk.corner(walk.entry<false>(0), at.first) + walk.reach({taps.deep, taps.first_row, taps.pass.first});
+        const Spatial corner =
+            walk.corner(walk.entry<false>(0), at.first) + walk.reach({taps.deep, taps.first_row, taps.pass.first});
         if (unsigned(corner.d) >= unsigned(walk.d.source_length)) return;
         const Range rows = held_by(walk.h.source_length, corner.h, params.row_step, taps.rows);
         const int row_mask = gpu::computed_once((1 << rows.end) - (1 << rows.first));
         Line<Element, width, strip> pixels;
         pixels.aim({0, at.pixels});
-        const Range columns = held_by(walk.w.source_length, corner.w, params.source_spacing, at.pixels + taps.pass.taps - 1);
+        const Range columns =
+            held_by(walk.w.source_length, corner.w, params.source_spacing, at.pixels + taps.pass.taps - 1);
         Line<Element, width, strip + window - 1> lines[rows_at_once];
         CK_UNROLL
-        for (int y = 0; y < rows_at_once; ++y) lines[y].aim({columns.first, rows_at_once == 1 || (row_mask >> y & 1) != 0 ? columns.end : columns.first});
+        for (int y = 0; y < rows_at_once; ++y)
+            lines[y].aim({columns.first, rows_at_once == 1 || (row_mask >> y & 1) != 0 ? columns.end : columns.first});
         const std::byte* target = address_of<Element>(params.target, {own.group(), at.image, at.first, own.channel});
         const std::byte* source = address_of<Element>(params.source, {own.group(), at.image, corner, taps.source});
         CK_NO_UNROLL
@@ -93,11 +96,13 @@ struct CorrelateKernel {
         if (group >= params.groups || y >= taps.rows || x >= taps.pass.taps) return;
         const Spatial tap{taps.deep, taps.first_row + y, taps.pass.first + x * params.tap_period.divisor()};
         if (params.slices == 1) {
-            *gpu::as_global(params.filter.at<typename Out::Element>({group, own.channel, tap, taps.source})) = narrow<Out::type>(total);
+            *gpu::as_global(params.filter.at<typename Out::Element>({group, own.channel, tap, taps.source})) =
+                narrow<Out::type>(total);
             return;
         }
         const int number = (tap.d * params.filter_rows.divisor() + tap.h) * params.filter_columns.divisor() + tap.w;
-        const std::int64_t row = (std::int64_t{taps.slice} * params.groups + group) * params.targets.divisor() + own.channel;
+        const std::int64_t row =
+            (std::int64_t{taps.slice} * params.groups + group) * params.targets.divisor() + own.channel;
         gpu::as_global(params.slots)[row * params.slot_pitch + number * params.sources + taps.source] = total;
     }
 
@@ -113,7 +118,8 @@ struct CorrelateKernel {
             float total = 0;
             if (number < totals && member < team) {
                 CK_UNROLL_BY_4
-                for (int worker = member; worker < params.workers; worker += team) total += parts[worker * totals + number];
+                for (int worker = member; worker < params.workers; worker += team)
+                    total += parts[worker * totals + number];
             }
             if (team > 1) {
                 subtotals[thread] = total;
@@ -122,7 +128,8 @@ struct CorrelateKernel {
                 for (int other = 1; member == 0 && other < team; ++other) total += subtotals[other * totals + number];
             }
             if (number < totals && member == 0)
-                write(params, own, taps, own.first_group + number / per_group, first_row + number % per_group / window, number % window, total);
+                write(params, own, taps, own.first_group + number / per_group, first_row + number % per_group / window,
+                      number % window, total);
         }
     }
 

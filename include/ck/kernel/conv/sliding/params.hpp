@@ -43,15 +43,15 @@ struct Params {
     bool vectors_are_low;
     int workers;
 
-    /// Strips are numbered along W or H first, then along the other, along D, and through the first `image_step` images.
-    /// A thread takes the same strip of every `image_step`-th image, so that it works out its place only once.
+    /// Strips are numbered along W or H first, then along the other, along D, and through the first `image_step`
+    /// images. A thread takes the same strip of every `image_step`-th image, so that it works out its place only once.
     int images, image_step;
     FastDivisor first_strips, second_strips, planes;
     bool w_is_first, strips_are_whole;
     int strips, block_strips;
     /// Between two pixels of a strip in the target, and in the source.
     FastDivisor target_spacing, source_spacing;
-    FastDivisor tap_period;  // between two taps of a pass
+    FastDivisor tap_period;            // between two taps of a pass
     FastDivisor row_step, plane_step;  // between two taps along H and D, in the source
     Steps<std::int64_t> source_steps, target_steps;
     Steps<int> weight_steps;  // in shared memory

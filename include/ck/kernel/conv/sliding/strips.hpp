@@ -27,7 +27,8 @@ struct ThreadShare {
 
     /// The numbers of its strips begin here, and are `workers` apart.
     CK_DEVICE Range strips(const Params& params, int slice) const {
-        const bool has_work = worker < params.workers && vector * Width < params.chunk_groups && group() < params.groups;
+        const bool has_work =
+            worker < params.workers && vector * Width < params.chunk_groups && group() < params.groups;
         const int first = slice * params.block_strips;
         return {first + worker, has_work ? first + smaller(params.block_strips, params.strips - first) : 0};
     }
@@ -64,7 +65,9 @@ CK_DEVICE Byte* moved(Byte* address, std::int64_t step) {
 
 /// Of `count` positions `step` apart from `first` on, those that an axis of this length holds.
 CK_DEVICE Range held_by(int length, int first, const FastDivisor& step, int count) {
-    const auto before = [&](int limit) { return smaller(step.divide(larger(limit - first, 0) + step.divisor() - 1).quotient, count); };
+    const auto before = [&](int limit) {
+        return smaller(step.divide(larger(limit - first, 0) + step.divisor() - 1).quotient, count);
+    };
     return {before(0), before(length)};
 }
 

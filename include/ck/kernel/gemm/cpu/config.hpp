@@ -33,8 +33,8 @@ struct Scratch {
     void* gathered;
 };
 
-/// Where a product's operands come from and its result goes, if they are not the matrices of the BoundGemm.
-class Indirection {
+/// Where a product's operands come from, if they are not the matrices of the BoundGemm.
+class Gathering {
 public:
     /// Rows of A or columns of B, over some values of K.
     struct Cut {
@@ -43,25 +43,33 @@ public:
         std::int64_t first_k;
         int depth;
     };
-    /// Neighbours in a row of the result, as a matrix of their own. Its data is null if the result lacks them.
-    struct Run {
-        OutputRef output;
-        int length;
-    };
 
-    virtual ~Indirection() = default;
-    virtual std::int64_t depth(std::int64_t entry) const = 0;
+    virtual ~Gathering() = default;
     /// These write a matrix of the instance's own layout.
     virtual void gather_a(const Cut& cut, void* to, int ld) const = 0;
     virtual void gather_b(const Cut& cut, void* to, int ld) const = 0;
-    virtual Run run_at(std::int64_t entry, std::int64_t row, std::int64_t column) const = 0;
 };
 
-/// Each indirection is null where the plain matrix serves.
+/// Likewise, where its result goes.
+class Scattering {
+public:
+    /// A part of the result that is a matrix of its own. Its data is null if the result lacks it.
+    struct Part {
+        OutputRef output;
+        Extent size;
+    };
+
+    virtual ~Scattering() = default;
+    virtual std::int64_t depth(std::int64_t entry) const = 0;
+    /// The largest that starts there.
+    virtual Part part_at(std::int64_t entry, std::int64_t row, std::int64_t column) const = 0;
+};
+
+/// Each is null where the plain matrix serves.
 struct Product : BoundGemm {
-    const Indirection* a_from = nullptr;
-    const Indirection* b_from = nullptr;
-    const Indirection* out_to = nullptr;
+    const Gathering* a_from = nullptr;
+    const Gathering* b_from = nullptr;
+    const Scattering* out_to = nullptr;
 };
 
 /// The values of K that a thread adds up for a block.

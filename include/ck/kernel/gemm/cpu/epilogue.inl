@@ -56,11 +56,15 @@ template <class Output, std::size_t... D>
             return write_fused_tile<Out>(output, tile, sums, width);
     }
     const auto functor = output.epilogue.as<functor_unless_fused_t<Output>>();
-    for (int i = 0; i < tile.rows; ++i) {
-        typename Out::Element* row = output.at<Out>(tile.entry, tile.row + i, tile.column);
-        for (int j = 0; j < tile.columns; j += lanes<Sum>) {
-            const int count = tile.columns - j;
-            [[maybe_unused]] const Block at{tile.entry, tile.row + i, tile.column + j, 1, count};
+    // Copies, since the compiler must assume that a store changes what the references name.
+    const auto [entry, first_row, first_column, rows, columns] = tile;
+    const std::int64_t ld = output.out.ld;
+    typename Out::Element* const first = output.at<Out>(entry, first_row, first_column);
+    for (int i = 0; i < rows; ++i) {
+        typename Out::Element* const row = first + i * ld;
+        for (int j = 0; j < columns; j += lanes<Sum>) {
+            const int count = columns - j;
+            [[maybe_unused]] const Block at{entry, first_row + i, first_column + j, 1, count};
             const Vec<Sum> results =
                 apply_epilogue(functor, load<Vec<Sum>>(sums + i * width + j),
                                load_d<typename Output::template D<D>, Sum>(output.ds[D], at, count)...);

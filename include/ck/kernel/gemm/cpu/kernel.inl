@@ -9,15 +9,11 @@
 #include "ck/kernel/gemm/cpu/epilogue.inl"
 // clang-format on
 
-/// Asks for one of `parts` equal parts of a K-major piece, so that packing it later finds it in L2.
+/// Asks for `count` values of K of a K-major piece, so that packing it later finds them in L2.
 template <class Element>
-inline void prefetch_part(const Piece<Element>& piece, int part, int parts) {
-    constexpr int per_line = cache_line_bytes / sizeof(Element);
-    const int share = ceil_div(piece.depth, per_line * parts) * per_line;
-    for (int line = 0; line < piece.lines; ++line) {
-        for (int k = part * share; k < std::min((part + 1) * share, piece.depth); k += per_line) {
-            __builtin_prefetch(piece.data + line * piece.ld + k, 0, 2);
-        }
+inline void prefetch_part(const Piece<Element>& piece, int first, int count) {
+    for (int k = first; k < std::min(first + count, piece.depth); k += cache_line_bytes / sizeof(Element)) {
+        for (int line = 0; line < piece.lines; ++line) __builtin_prefetch(piece.data + line * piece.ld + k, 0, 2);
     }
 }
 
@@ -41,8 +37,10 @@ struct BlockKernel {
                                                    ? PackedStrides{packed_row_words(tile.k, sizeof(Word)), 1}
                                                    : PackedStrides{1, round_up(tile.m, lanes<Word>)};
     static constexpr int a_panel_words = Spec::a_k_major ? tile.m * a_strides.row : tile.k * a_strides.depth;
-    /// The last row of a panel is for UnsignedOffset.
-    static constexpr int b_panel_words = tile.n * (tile.k + (offsets_a ? 1 : 0));
+    /// Packing writes whole vectors of K. The last row of a panel is for UnsignedOffset.
+    static int b_panel_words(int depth) {
+        return tile.n * (offsets_a ? tile.k + 1 : round_up(ceil_div(depth, per_word), lanes<Word>));
+    }
 
     static_assert(tile.n <= max_tile_columns, "tile.n must be at most 256");
     static_assert(tile.n % lanes<Sum> == 0 && tile.k % lanes<Word> == 0, "tile.n and tile.k must be whole vectors");
@@ -55,15 +53,15 @@ struct BlockKernel {
 
     static void pack_b(const Piece<BElement>& piece, Word* to) {
         if constexpr (Spec::b_k_major) {
-            pack_panels_transposing(piece, to, tile.n, b_panel_words);
+            pack_panels_transposing(piece, to, tile.n, b_panel_words(piece.depth));
         } else {
-            pack_panels(piece, to, tile.n, tile.n, b_panel_words);
+            pack_panels(piece, to, tile.n, tile.n, b_panel_words(piece.depth));
         }
         if constexpr (offsets_a) {
-            for (int line = 0; line < piece.lines; line += tile.n, to += b_panel_words) {
+            for (int line = 0; line < piece.lines; line += tile.n, to += b_panel_words(piece.depth)) {
                 multiply_tile<Word, Sum, 1, vectors, tile.n, PackedStrides{0, 0}>(
                     &UnsignedOffset::word, to, ceil_div(piece.depth, per_word),
-                    reinterpret_cast<Sum*>(to + tile.n * tile.k), false);
+                    reinterpret_cast<Sum*>(to + tile.n * tile.k), tile.n, false);
             }
         }
     }
@@ -72,7 +70,7 @@ struct BlockKernel {
         if constexpr (Spec::a_k_major) {
             pack_lines(piece, to, a_strides.row);
             // Their sums are never written, but leftover subnormals or NaNs could slow the arithmetic.
-            std::fill(to + piece.lines * a_strides.row, to + tile.m * a_strides.row, Word{});
+            if (piece.lines < tile.m) std::fill(to + piece.lines * a_strides.row, to + tile.m * a_strides.row, Word{});
         } else {
             pack_panels(piece, to, tile.m, a_strides.depth, a_panel_words);
         }
@@ -81,11 +79,13 @@ struct BlockKernel {
 
     /// The last tile of a row may need fewer vectors.
     template <int Vectors = vectors>
-    static void multiply(const Word* a, const Word* b, int words, int columns, Sum* sums, bool resume) {
+    static void multiply(const Word* a, const Word* b, int words, int columns, Sum* sums, std::int64_t pitch,
+                         bool resume) {
         if constexpr (Vectors > 1) {
-            if (columns <= (Vectors - 1) * lanes<Sum>) return multiply<Vectors - 1>(a, b, words, columns, sums, resume);
+            if (columns <= (Vectors - 1) * lanes<Sum>)
+                return multiply<Vectors - 1>(a, b, words, columns, sums, pitch, resume);
         }
-        multiply_tile<Word, Sum, tile.m, Vectors, tile.n, a_strides>(a, b, words, sums, resume);
+        multiply_tile<Word, Sum, tile.m, Vectors, tile.n, a_strides>(a, b, words, sums, pitch, resume);
         if constexpr (offsets_a) {
             if (words > 0)
                 UnsignedOffset::take_off<tile.m, tile.n>(reinterpret_cast<const Sum*>(b + tile.n * tile.k), sums);
@@ -106,7 +106,7 @@ struct BlockKernel {
     }
 
     template <class Element, bool KMajor>
-    static Piece<Element> piece_at(void* place, const Indirection::Cut& cut) {
+    static Piece<Element> piece_at(void* place, const Gathering::Cut& cut) {
         return {static_cast<const Element*>(place), KMajor ? cut.depth : cut.lines, cut.lines, cut.depth};
     }
 
@@ -114,8 +114,7 @@ struct BlockKernel {
                         int depth) {
         auto* const packed = static_cast<Word*>(scratch.a);
         if (gemm.a_from == nullptr) return pack_a(rows_of_a(gemm, block, row, a_panels * tile.m, k, depth), packed);
-        const Indirection::Cut cut{block.entry, block.row + row, std::min(a_panels * tile.m, block.rows - row), k,
-                                   depth};
+        const Gathering::Cut cut{block.entry, block.row + row, std::min(a_panels * tile.m, block.rows - row), k, depth};
         if constexpr (Spec::a_k_major && std::is_same_v<AElement, Word>) {
             gemm.a_from->gather_a(cut, packed, a_strides.row);
             std::fill(packed + cut.lines * a_strides.row, packed + tile.m * a_strides.row, Word{});
@@ -127,7 +126,7 @@ struct BlockKernel {
     }
 
     static void fetch_b(const Product& gemm, const Block& block, const Scratch& scratch, std::int64_t k, int depth) {
-        const Indirection::Cut cut{block.entry, block.column, block.columns, k, depth};
+        const Gathering::Cut cut{block.entry, block.column, block.columns, k, depth};
         const auto piece = gemm.b_from == nullptr ? columns_of_b(gemm, block, k, depth)
                                                   : piece_at<BElement, Spec::b_k_major>(scratch.gathered, cut);
         if (gemm.b_from != nullptr) gemm.b_from->gather_b(cut, scratch.gathered, static_cast<int>(piece.ld));
@@ -137,16 +136,37 @@ struct BlockKernel {
     static void write(const Product& gemm, const Block& part, const Sum* sums) {
         constexpr typename Output::DIndices ds{};
         if (gemm.out_to == nullptr) return write_tile<Output>(gemm.output, part, sums, tile.n, ds);
-        for (int row = 0; row < part.rows; ++row) {
-            for (int column = 0, length = 0; column < part.columns; column += length) {
-                const Indirection::Run run = gemm.out_to->run_at(part.entry, part.row + row, part.column + column);
-                length = std::min(run.length, part.columns - column);
-                if (run.output.out.data == nullptr) continue;
-                // A whole vector is read, which might pass the end of the tile.
-                Sum own[tile.n + lanes<Sum>] = {};
-                std::copy_n(sums + row * tile.n + column, length, own);
-                write_tile<Output>(run.output, {0, 0, 0, 1, length}, own, tile.n, ds);
+        for (int row = 0, rows = 0; row < part.rows; row += rows) {
+            for (int column = 0, columns = 0; column < part.columns; column += columns) {
+                const Scattering::Part own = gemm.out_to->part_at(part.entry, part.row + row, part.column + column);
+                rows = std::min(own.size.m, part.rows - row);
+                columns = std::min(own.size.n, part.columns - column);
+                if (own.output.out.data == nullptr) continue;
+                const Sum* first = sums + row * tile.n + column;
+                // Whole vectors are read, which might then pass the end of the tile.
+                Sum moved[tile.m * tile.n + lanes<Sum>];
+                if (column % lanes<Sum> != 0) {
+                    std::fill_n(std::copy_n(first, rows * tile.n - column, moved), lanes<Sum>, Sum{});
+                    first = moved;
+                }
+                write_tile<Output>(own.output, {0, 0, 0, rows, columns}, first, tile.n, ds);
             }
+        }
+    }
+
+    static bool stores_sums_as_they_are(const Product& gemm) {
+        if (!std::is_same_v<typename Output::Out::Element, Sum> || offsets_a || gemm.out_to != nullptr) return false;
+        return Output::runs_fusions ? gemm.output.epilogue.template as<FusedSteps>().form == FusedSteps::Form::plain
+                                    : Output::is_plain;
+    }
+
+    /// With a short K, a tile's stores would wait for memory longer than its sums take.
+    static void prefetch_output(const Product& gemm, const Block& part) {
+        using Out = typename Output::Out;
+        for (int row = 0; row < part.rows; ++row) {
+            const auto* const first = gemm.output.template at<Out>(part.entry, part.row + row, part.column);
+            for (int column = 0; column < tile.n && column < part.columns; column += cache_line_bytes / sizeof(*first))
+                __builtin_prefetch(first + column, 1);
         }
     }
 
@@ -160,7 +180,11 @@ struct BlockKernel {
         const int depth = static_cast<int>(std::min<std::int64_t>(slice_depth, span.end - k));
         const bool first = k == span.first;
         const bool finishes = k + depth == span.end && span.writes_output;
+        const bool sums_are_output = first && finishes && stores_sums_as_they_are(gemm);
         const int tiles_across = ceil_div(block.columns, tile.n);
+        constexpr int a_line = cache_line_bytes / sizeof(AElement), tiles_ahead = 8;
+        const int a_share = ceil_div(depth, a_line * tiles_across) * a_line,
+                  rows_ahead = ceil_div(tiles_ahead, tiles_across) * tile.m;
         auto* packed_a = static_cast<Word*>(scratch.a);
         auto* packed_b = static_cast<Word*>(scratch.b);
         auto* sums = static_cast<Sum*>(scratch.sums);
@@ -169,18 +193,27 @@ struct BlockKernel {
         for (int row = 0; row < block.rows; row += tile.m) {
             const int panel = row / tile.m % a_panels;
             if (panel == 0) fetch_a(gemm, block, scratch, row, k, depth);
-            const auto next_rows = rows_of_a(gemm, block, row + tile.m, tile.m, k, gemm.a_from == nullptr ? depth : 0);
+            const auto next_rows =
+                rows_of_a(gemm, block, row + rows_ahead, tile.m, k, gemm.a_from == nullptr ? depth : 0);
             for (int across = 0; across < tiles_across; ++across) {
                 const Block part = tile_at(block, row, across * tile.n);
-                if constexpr (Spec::a_k_major) prefetch_part(next_rows, across, tiles_across);
+                if constexpr (Spec::a_k_major) prefetch_part(next_rows, across * a_share, a_share);
+                if (finishes && gemm.out_to == nullptr && !takes_dots)
+                    prefetch_output(gemm, tile_at(block, row + rows_ahead, across * tile.n));
                 if constexpr (takes_dots) {
                     multiply_dots<Word, Sum, tile.m, tile.n>(packed_a, a_strides.row,
                                                              columns_of_b(gemm, part, k, depth), sums, !first);
+                    if (finishes) write(gemm, part, sums);
                 } else {
-                    multiply(packed_a + panel * a_panel_words, packed_b + across * b_panel_words,
-                             ceil_div(depth, per_word), part.columns, sums, !first);
+                    const bool is_direct = sums_are_output && part.rows == tile.m && part.columns % lanes<Sum> == 0;
+                    Sum* const to = is_direct ? reinterpret_cast<Sum*>(gemm.output.template at<typename Output::Out>(
+                                                    part.entry, part.row, part.column))
+                                              : sums;
+                    multiply(packed_a + panel * a_panel_words, packed_b + across * b_panel_words(depth),
+                             ceil_div(depth, per_word), part.columns, to, is_direct ? gemm.output.out.ld : tile.n,
+                             !first);
+                    if (finishes && !is_direct) write(gemm, part, sums);
                 }
-                if (finishes) write(gemm, part, sums);
                 // With a single slice nothing has to wait, so one tile of scratch is reused.
                 if (!first || !finishes) sums += tile.m * tile.n;
             }

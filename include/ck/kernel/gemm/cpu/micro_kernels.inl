@@ -5,14 +5,15 @@ struct PackedStrides {
     int row, depth;
 };
 
-/// sums[Rows][Width] = (`resume` ? sums : 0) + a * b, in the first `Vectors` vectors of each row.
+/// sums[Rows][pitch] = (`resume` ? sums : 0) + a * b[words][Width], in the first `Vectors` vectors of each row.
 template <class Word, class Sum, int Rows, int Vectors, int Width, PackedStrides AStrides>
-[[gnu::noinline]] void multiply_tile(const Word* a, const Word* b, int words, Sum* sums, bool resume) {
+[[gnu::noinline]] void multiply_tile(const Word* a, const Word* b, int words, Sum* sums, std::int64_t pitch,
+                                     bool resume) {
     Vec<Sum> tile[Rows][Vectors];
 #pragma GCC unroll 32
     for (int i = 0; i < Rows * Vectors; ++i) {
         tile[i / Vectors][i % Vectors] = Vec<Sum>{};
-        __builtin_prefetch(sums + i / Vectors * Width + i % Vectors * lanes<Sum>, 1);
+        __builtin_prefetch(sums + i / Vectors * pitch + i % Vectors * lanes<Sum>, 1);
     }
 #pragma GCC unroll 2
     for (int k = 0; k < words; ++k, a += AStrides.depth, b += Width) {
@@ -28,7 +29,7 @@ template <class Word, class Sum, int Rows, int Vectors, int Width, PackedStrides
     }
 #pragma GCC unroll 32
     for (int i = 0; i < Rows * Vectors; ++i) {
-        Sum* place = sums + i / Vectors * Width + i % Vectors * lanes<Sum>;
+        Sum* place = sums + i / Vectors * pitch + i % Vectors * lanes<Sum>;
         const Vec<Sum> value = tile[i / Vectors][i % Vectors];
         store(place, resume ? value + load<Vec<Sum>>(place) : value);
     }

@@ -72,7 +72,8 @@ struct GemmKernel : Tiles<Spec> {
                 acquire(work.group->b);
             }
             Feed feed(params, work, segment.first_step);
-            // Both as late as can be, since one thread takes half a microsecond to get here. For consumers, the arrival of a stage shows that the wait is over.
+            // Both as late as can be, since one thread takes half a microsecond to get here. For consumers, the arrival
+            // of a stage shows that the wait is over.
             if (!has_met) meet();
             has_met = true;
             gpu::wait_for_previous_kernel();
@@ -151,14 +152,19 @@ struct GemmKernel : Tiles<Spec> {
         const Stages ring(shared, shared + shape.barrier_offset);
         const int warp = warp_index();
 
+        // Without each __syncwarp, ptxas no longer knows that the warps are converged, and keeps their state out of the
+        // uniform registers.
         if (warp == 1 && elect_one()) {
             ring.initialize(shape.groups_per_tile * warps_per_group);
             turns_of(shared, 0).initialize();
             publish_barriers();
-        } else if (warp == 2 && elect_one()) {
+        }
+        __syncwarp();
+        if (warp == 2 && elect_one()) {
             prefetch(params.groups.only.a);
             prefetch(params.groups.only.b);
         }
+        __syncwarp();
         if constexpr (shape.config.taps > shape.passes) clear_stages(shared_memory);
         if (warp >= 3) touch_params(params, warp - 3, shared + shape.shared_bytes - 4);
         // A grouped problem's table is written by the kernel just before this one.

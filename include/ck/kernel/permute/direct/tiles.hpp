@@ -4,7 +4,7 @@
 
 #include <bit>
 
-#include "ck/kernel/permute/direct/values.hpp"
+#include "ck/kernel/permute/direct/tile_grid.hpp"
 
 namespace ck::detail::direct {
 
@@ -29,20 +29,13 @@ struct TilesParams {
     struct BoxWalk {
         BoxAxis axes[max_permute_rank];
     };
-    /// The last tile of an axis is moved back to overlap the one before, so every tile is whole.
-    struct GridAxis {
-        FastDivisor tiles;
-        std::int64_t side, last_start;
-        std::int64_t in_stride, out_stride;
-    };
 
     const std::byte* in;
     std::byte* out;
     FunctorBytes functor;
-    int volume, tiles;
-    int box_rank, grid_rank;
+    int volume, box_rank;
     BoxWalk reading, writing;
-    GridAxis grid[max_permute_rank];
+    TileGrid grid;
 };
 
 template <class Spec>
@@ -91,24 +84,6 @@ struct TilesKernel : gpu::PlainKernel {
         }
     }
 
-    struct Corner {
-        const std::byte* in;
-        std::byte* out;
-    };
-
-    static CK_DEVICE Corner corner_of(const Params& params, int tile) {
-        Corner corner{params.in, params.out};
-        CK_NO_UNROLL
-        for (int level = 0; level < params.grid_rank; ++level) {
-            const Params::GridAxis axis = params.grid[level];
-            const auto [outer, position] = axis.tiles.divide(tile);
-            const std::int64_t start = smaller(position * axis.side, axis.last_start);
-            corner = {corner.in + start * axis.in_stride, corner.out + start * axis.out_stride};
-            tile = outer;
-        }
-        return corner;
-    }
-
     static CK_DEVICE void run(const Params& params, std::byte* shared) {
         gpu::release_next_kernel();
         std::uint32_t from[loads], to[stores], held[stores * grains];
@@ -121,7 +96,7 @@ struct TilesKernel : gpu::PlainKernel {
 
         Pack<In, in_width> arriving[loads] = {};
         const auto fetch = [&](int tile) CK_INLINE_LAMBDA {
-            const Corner corner = corner_of(params, tile);
+            const Corner corner = params.grid.corner_of({params.in, params.out}, tile);
             CK_UNROLL
             for (int slot = 0; slot < loads; ++slot) {
                 if (element_of(slot, in_width) < params.volume)
@@ -132,12 +107,12 @@ struct TilesKernel : gpu::PlainKernel {
         gpu::wait_for_previous_kernel();
         std::byte* next_out = fetch(gpu::block_index());
         CK_NO_UNROLL
-        for (int tile = gpu::block_index(); tile < params.tiles; tile += gpu::block_count()) {
+        for (int tile = gpu::block_index(); tile < params.grid.tiles; tile += gpu::block_count()) {
             CK_UNROLL
             for (int slot = 0; slot < loads; ++slot)
                 arriving[slot].store(shared + swizzled(element_of(slot, in_width) * sizeof(In)));
             std::byte* const out = gpu::as_global(next_out);
-            if (tile + gpu::block_count() < params.tiles) next_out = fetch(tile + gpu::block_count());
+            if (tile + gpu::block_count() < params.grid.tiles) next_out = fetch(tile + gpu::block_count());
             gpu::block_barrier();
             CK_UNROLL
             for (int slot = 0; slot < stores; ++slot) {

@@ -1,0 +1,162 @@
+// What the pooling kernels that work in shared memory receive.
+#pragma once
+
+#include "ck/kernel/core/runs.hpp"
+#include "ck/kernel/pool/spec.hpp"
+
+namespace ck::detail::staged {
+
+struct Config {
+    /// Blocks that must fit on one NVIDIA multiprocessor.
+    int blocks;
+    int threads = 256;
+};
+
+/// What every device has. A launch may ask for more or less.
+inline constexpr int usual_shared_bytes = 48 << 10;
+
+/// A thread reduces this many targets down H for each of `down_lines` columns. Then one reduces `across_targets` along
+/// W for each of those rows. That number is odd, which keeps neighbouring threads in different banks.
+inline constexpr int down_targets = 4, down_lines = 2, across_targets = 3;
+
+/// Something for each axis, the fastest first. In a channels-first tensor, each channel counts as an image.
+template <class T>
+struct Axes {
+    T channel, column, row, image;
+};
+
+template <class T>
+CK_HOST_DEVICE T offset_of(const Axes<T>& strides, const Axes<int>& at) {
+    return at.channel * strides.channel + at.column * strides.column + at.row * strides.row + at.image * strides.image;
+}
+
+/// Numbers the places in a box with these sides, and any number of images.
+struct Numbering {
+    FastDivisor channels, columns, rows;
+
+    Numbering() = default;
+    explicit Numbering(const Axes<int>& sides) : channels(sides.channel), columns(sides.column), rows(sides.row) {}
+
+    CK_HOST_DEVICE int count(int images) const {
+        return channels.divisor() * columns.divisor() * rows.divisor() * images;
+    }
+
+    CK_DEVICE Axes<int> operator[](int number) const {
+        const auto [pixel, channel] = channels.divide(number);
+        const auto [line, column] = columns.divide(pixel);
+        const auto [image, row] = rows.divide(line);
+        return {channel, column, row, image};
+    }
+};
+
+struct Box {
+    Axes<int> first, lengths;
+    int plane;
+
+    CK_DEVICE bool holds(const Axes<int>& own) const {
+        return own.channel < lengths.channel && own.column < lengths.column && own.row < lengths.row;
+    }
+};
+
+/// A tensor, and how its boxes lie in shared memory. Strides are in bytes.
+struct StagedTensor {
+    TensorBounds bounds;
+    Axes<std::int64_t> strides;
+    std::int64_t plane_stride;
+    Axes<int> shared_strides;
+    int room;      // where its part of shared memory starts
+    int run_axes;  // how many axes lie within a run
+    Numbering runs;
+    FastDivisor slots;
+    bool is_ragged;
+
+    CK_DEVICE std::int64_t offset_of(const Box& box) const {
+        return staged::offset_of(strides, box.first) + box.plane * plane_stride;
+    }
+    CK_DEVICE std::byte* corner_of(const Box& box) const {
+        return gpu::as_global(const_cast<std::byte*>(bounds.begin) + offset_of(box));
+    }
+
+    /// Offsets within a box fit in these.
+    CK_DEVICE Axes<std::uint32_t> short_strides() const {
+        return {std::uint32_t(strides.channel), std::uint32_t(strides.column), std::uint32_t(strides.row),
+                std::uint32_t(strides.image)};
+    }
+
+    /// Calls act(the box's Runs). A box that is one run takes far less arithmetic.
+    template <class Element, int Threads, class Act>
+    CK_DEVICE void with_runs_of(const Box& box, Act act) const {
+        const Axes<int>& lengths = box.lengths;
+        const int elements = lengths.channel * (run_axes > 1 ? lengths.column : 1) * (run_axes > 2 ? lengths.row : 1) *
+                             (run_axes > 3 ? lengths.image : 1);
+        const int count = runs.count(run_axes > 3 ? 1 : lengths.image), bytes = elements * int{sizeof(Element)};
+        std::byte* const corner = corner_of(box);
+        const auto locate = [&](int run) {
+            const auto [line, column] = runs.columns.divide(run);
+            const auto [image, row] = runs.rows.divide(line);
+            const Axes<int> at{0, column, row, image};
+            return RunPlace{staged::offset_of(short_strides(), at),
+                            column < lengths.column && row < lengths.row ? staged::offset_of(shared_strides, at) : -1};
+        };
+        if (count == 1) return act(Runs<Element, Threads, OneRun>{corner, 1, bytes, slots, is_ragged, {}});
+        act(Runs<Element, Threads, decltype(locate)>{corner, count, bytes, slots, is_ragged, locate});
+    }
+};
+
+struct Params {
+    BoundPool pool;
+    StagedTensor source, target, indices;
+    Axes<int> target_lengths, target_sides, source_sides;
+    /// A tile's number counts these, then planes and then images.
+    Numbering tiles;
+    FastDivisor planes;
+    /// The work of the two passes. Backward for a maximum: all the windows, and those of one colour.
+    Numbering first_items, second_items;
+    Extent colours;
+    FastDivisor row_pitch, column_pitch;  // of x, in elements
+    /// Where more parts of shared memory start: what lies between the passes, and the weights of rows and columns.
+    int middle, weights;
+    Axes<int> middle_strides;  // in cells
+
+    CK_DEVICE Box target_box(int tile) const {
+        const Axes<int> at = tiles[tile], &sides = target_sides, &all = target_lengths;
+        const auto [image, plane] = planes.divide(at.image);
+        const Axes<int> first{at.channel * sides.channel, at.column * sides.column, at.row * sides.row,
+                              image * sides.image};
+        return {first,
+                {smaller(sides.channel, all.channel - first.channel), smaller(sides.column, all.column - first.column),
+                 smaller(sides.row, all.row - first.row), smaller(sides.image, all.image - first.image)},
+                plane};
+    }
+
+    /// What the targets depend on, in the first plane. It may be empty.
+    template <bool IsForward>
+    CK_DEVICE Box source_box(const Box& targets) const {
+        const auto along = [](const AxisWalk& axis, int first, int count, int side) {
+            const int length = IsForward ? axis.input : axis.output, last = first + count - 1;
+            if (side == length) return Range{0, length};
+            if (IsForward)
+                return Range{larger(axis.position(first, 0), 0),
+                             smaller(axis.position(last, axis.window - 1) + 1, length)};
+            const int begin = smaller(axis.windows_over(first).first, length - 1);
+            return Range{begin, larger(axis.windows_over(last).end, begin)};
+        };
+        const Range columns = along(pool.walk.w, targets.first.column, targets.lengths.column, source_sides.column),
+                    rows = along(pool.walk.h, targets.first.row, targets.lengths.row, source_sides.row);
+        return {{targets.first.channel, columns.first, rows.first, targets.first.image},
+                {targets.lengths.channel, columns.size(), rows.size(), targets.lengths.image},
+                0};
+    }
+};
+
+/// Calls visit(plane) for each plane of the source that this one of the target depends on.
+template <bool IsForward, class Visit>
+CK_DEVICE void for_each_source_plane(const AxisWalk& depth, int target, Visit visit) {
+    const Range steps = IsForward ? depth.taps(target) : depth.windows_over(target);
+    CK_NO_UNROLL
+    for (int step = steps.first; step < steps.end; ++step) {
+        if (IsForward || depth.tap_at(step, target) >= 0) visit(IsForward ? depth.position(target, step) : step);
+    }
+}
+
+}  // namespace ck::detail::staged

@@ -1,0 +1,232 @@
+// The host side of pooling in shared memory: what it accepts, the size of a tile, what it should cost, and the launch.
+#include <cmath>
+#include "ck/kernel/arch/launch.hpp"
+#include "ops/conv/fit_TEMP.hpp"
+#include "ops/pool/gpu/staged_layout.hpp"
+
+namespace ck::detail::staged {
+namespace {
+
+const CompiledPool& kernel_of(const Request& request) { return *static_cast<const CompiledPool*>(request.kernel); }
+
+double tiles_of(const View& view, const Axes<int>& sides) {
+    double tiles = view.target().planes;
+    for (int axis = 0; axis < 4; ++axis) tiles *= ceil_div(listed(view.target().lengths)[axis], listed(sides)[axis]);
+    return tiles;
+}
+
+/// The loads of one line that `targets` neighbours along an axis need.
+double taps_of(const View& view, const AxisGeometry& axis, int targets) {
+    if (shares_taps(axis, targets)) return axis.window + targets - 1;
+    return targets * (view.is_forward ? axis.window : ceil_div(axis.window, axis.stride));
+}
+
+/// The constants were fitted to the times of many tiles on an H100.
+double seconds_of(const Request& request, const View& view, const Layout& layout) {
+    const Device& device = request.device;
+    const Config& config = kernel_of(request).config;
+    const AxisGeometry& depth = pool_of(request).axes[0];
+    const double planes = view.is_forward ? depth.window : 1.0 * depth.window / depth.stride;
+    const auto rounds = [&](std::int64_t items) { return double(ceil_div(items, config.threads)); };
+    const double first = rounds(Layout::count_of(layout.first_items)),
+                 second = rounds(Layout::count_of(layout.second_items));
+    const auto moving = [&](const Boxes& boxes) {
+        return (boxes.runs == 1 ? FIT(232, 20) : FIT(212, 50)) * rounds(boxes.runs * boxes.slots);
+    };
+    const double edges =
+        layout.target.is_ragged ? FIT(213, 35) * rounds(layout.target.runs * run_vector_bytes / view.element_bytes) : 0;
+    // Of one thread.
+    double instructions =
+               FIT(214, 450) + (moving(layout.target) + edges) * (view.has_indices && view.is_forward ? 2.5 : 1),
+           waits;
+    if (view.scatters()) {
+        instructions +=
+            planes * (FIT(215, 70) * first +
+                      (layout.colours.size() > 1 ? layout.colours.size() * (FIT(216, 30) * second - FIT(217, 5)) : 0));
+        waits = planes * (std::ceil(first / 4) + FIT(218, 0.1) * layout.colours.size() * second);
+    } else {
+        const double per_tap = view.has_indices ? FIT(219, 3) : 1;
+        instructions +=
+            planes * (moving(layout.source) +
+                      first * (FIT(220, 60) + FIT(221, 13) * per_tap * taps_of(view, view.h, down_targets))) +
+            second * (FIT(222, 170) + FIT(223, 10) * per_tap * taps_of(view, view.w, across_targets));
+        waits = planes * std::ceil(rounds(layout.source.runs * layout.source.slots) / 4);
+    }
+    const auto sectors = [](const Boxes& boxes) {
+        return double(boxes.runs) * (double(boxes.run_bytes) + (boxes.is_ragged ? FIT(224, 64) : FIT(225, 24)));
+    };
+    const double tiles = tiles_of(view, layout.target.sides), own_tiles = std::ceil(tiles / device.compute_units);
+    const double resident =
+        smaller<double>(config.blocks, double((device.shared_memory_bytes + 1024) / (layout.bytes() + 1024)));
+    const double issuing = own_tiles * instructions * config.threads / 128;
+    const double waiting = larger(own_tiles / resident, 1.0) * (FIT(226, 1200) * waits + FIT(227, 8) * instructions);
+    const double through_cache =
+        own_tiles *
+        (planes * sectors(layout.source) * (view.scatters() ? 1 + 4.0 / view.element_bytes : 1) +
+         FIT(228, 1.3) * sectors(layout.target)) /
+        FIT(229, 24);
+    const double streaming =
+        FIT(230, 1.1) * pool_of(request).total_bytes() / device.memory_bytes_per_second * device.clock_hz;
+    const auto squared = [](double value) { return value * value; };
+    double total = 0;
+    for (const double cycles : {issuing, waiting, through_cache, streaming}) total += squared(squared(cycles));
+    return FIT(231, 2) * 1e-6 + std::sqrt(std::sqrt(total)) / device.clock_hz;
+}
+
+class TileSearch {
+public:
+    TileSearch(const Request& request, const View& view)
+        : request_(request), view_(view), all_(view.target().lengths) {}
+
+    /// The smallest tile.
+    Axes<int> least() const { return {smaller(all_.channel, run_vector_bytes / view_.element_bytes), 1, 1, 1}; }
+
+    bool fits(const Axes<int>& sides, std::int64_t room) const {
+        if (Layout::count_of(sides) > room) return false;
+        const Layout layout = layout_of(sides);
+        // The indices of a box have offsets of 32 bits too.
+        return layout.bytes() <= room && larger(layout.source.reach, layout.target.reach) < 1 << 30;
+    }
+
+    LaunchSetup best() const {
+        LaunchSetup found{.estimated_seconds = INFINITY};
+        const auto consider = [&](const Axes<int>& sides) {
+            const double seconds =
+                tiles_of(view_, sides) > INT_MAX ? INFINITY : seconds_of(request_, view_, layout_of(sides));
+            if (seconds < found.estimated_seconds)
+                found = {.estimated_seconds = seconds, .box = {sides.channel, sides.column, sides.row, sides.image}};
+        };
+        consider(least());
+        const auto whole = static_cast<std::int64_t>(request_.device.shared_memory_bytes);
+        for (const int blocks : {2, 3, 4, 8, 24}) {
+            if (FIT(246, 0) > 0 && blocks != FIT(246, 0)) continue;
+            const std::int64_t room = whole / blocks - 1024;
+            for (int channels = least().channel;; channels *= 2) {
+                if (FIT(245, 0) > 0 && channels < all_.channel && channels * view_.element_bytes < FIT(245, 0))
+                    continue;
+                const int own_channels = even_cut(all_.channel, channels, least().channel);
+                if (!fits({own_channels, 1, 1, 1}, room)) break;
+                for (int columns = 2 * across_targets;; columns *= 2) {
+                    Axes<int> sides{own_channels, even_cut(all_.column, columns, across_targets), 1, 1};
+                    if (!fits(sides, room)) break;
+                    lengthen(sides, &Axes<int>::row, down_targets, room);
+                    if (sides.row == all_.row) lengthen(sides, &Axes<int>::image, 1, room);
+                    consider(sides);
+                    if (columns >= all_.column) break;
+                }
+                if (channels >= all_.channel) break;
+            }
+        }
+        return found;
+    }
+
+    Layout layout_of(const Axes<int>& sides) const { return {pool_of(request_), view_, sides}; }
+
+private:
+    /// The least multiple of `step` that cuts the length into as few parts as `most` does.
+    static int even_cut(int length, int most, int step) {
+        return smaller(round_up(ceil_div(length, ceil_div(length, most)), step), length);
+    }
+
+    /// By bisection.
+    void lengthen(Axes<int>& sides, int Axes<int>::* axis, int step, std::int64_t room) const {
+        const int length = all_.*axis;
+        int steps = 0;
+        for (int too_many =
+                 static_cast<int>(smaller<std::int64_t>(ceil_div(length, step), room / Layout::count_of(sides))) + 1;
+             steps + 1 < too_many;) {
+            const int middle = (steps + too_many) / 2;
+            sides.*axis = smaller(middle * step, length);
+            (fits(sides, room) ? steps : too_many) = middle;
+        }
+        sides.*axis = steps == 0 ? 1 : even_cut(length, steps * step, step);
+    }
+
+    const Request& request_;
+    const View& view_;
+    Axes<int> all_;
+};
+
+Support support_pool(const Request& request) {
+    constexpr const char* way_out = "; use a direct instance";
+    const std::optional<View> view = view_of(pool_of(request));
+    if (!view)
+        return refuse("x and y must both be channels-last or both channels-first, with at most 2^30 images", way_out);
+    for (const AxisGeometry& axis : {view->h, view->w}) {
+        if (larger(axis.stride, axis.dilation) > 1 << 20)
+            return refuse("a stride or a dilation is more than 2^20", way_out);
+        if (!view->is_forward && !view->is_max && axis.dilation > 1)
+            return refuse("a dilation is ", axis.dilation, " but must be 1", way_out);
+    }
+    const TileSearch search(request, *view);
+    if (!search.fits(search.least(), static_cast<std::int64_t>(request.device.shared_memory_bytes)))
+        return refuse("one window does not fit in shared memory", way_out);
+    return tiles_of(*view, search.least()) <= INT_MAX ? Support{}
+                                                      : refuse("there could be 2^31 tiles or more", way_out);
+}
+
+LaunchSetup set_up_pool(const Request& request, const Knobs&) {
+    const View view = view_of(pool_of(request)).value_or(View{});
+    return TileSearch(request, view).best();
+}
+
+StagedTensor staged_tensor(const void* data, const TensorExtent& extent, const Volume& volume, const Boxes& boxes,
+                           int size, std::int64_t room) {
+    const auto* const begin = static_cast<const std::byte*>(data);
+    const Axes<std::int64_t>& strides = volume.strides;
+    const auto shared = [&](int axis) { return static_cast<int>(boxes.shared_strides[axis]); };
+    return {.bounds = {begin, begin + extent.bytes},
+            .strides = {size, strides.column * size, strides.row * size, strides.image * size},
+            .plane_stride = volume.plane_stride * size,
+            .shared_strides = {shared(0), shared(1), shared(2), shared(3)},
+            .room = static_cast<int>(room),
+            .run_axes = boxes.run_axes,
+            .runs = Numbering(
+                {1, boxes.run_axes > 1 ? 1 : boxes.sides.column, boxes.run_axes > 2 ? 1 : boxes.sides.row, 1}),
+            .slots = FastDivisor(static_cast<int>(boxes.slots)),
+            .is_ragged = boxes.is_ragged};
+}
+
+void launch_pool(const Request& request, const LaunchSetup& setup, const Arguments& arguments, hipStream_t stream) {
+    const PoolGeometry& pool = pool_of(request);
+    const View view = view_of(pool).value_or(View{});
+    const Axes<int> sides{setup.box[0], setup.box[1], setup.box[2], setup.box[3]}, &all = view.target().lengths;
+    const Layout layout = TileSearch(request, view).layout_of(sides);
+    const Axes<int>& items = layout.first_items;
+    const int row_cells = items.channel * items.column * (view.scatters() ? 1 : down_lines);
+    const auto pitch = [](int length, std::int64_t stride) {
+        return FastDivisor(length > 1 && stride < INT_MAX ? static_cast<int>(stride) : INT_MAX);
+    };
+    Params params{
+        .pool = {pool, arguments},
+        .source = staged_tensor(arguments.a, pool.tensor(Slot::a), view.source(), layout.source, view.element_bytes, 0),
+        .target =
+            staged_tensor(arguments.out, pool.tensor(Slot::out), view.target(), layout.target, view.element_bytes, 0),
+        .indices = view.has_indices ? staged_tensor(arguments.indices, pool.tensor(Slot::indices), view.y,
+                                                    layout.indices, 4, layout.target.bytes)
+                                    : StagedTensor{},
+        .target_lengths = all,
+        .target_sides = sides,
+        .source_sides = layout.source.sides,
+        .tiles = Numbering({ceil_div(all.channel, sides.channel), ceil_div(all.column, sides.column),
+                            ceil_div(all.row, sides.row), 1}),
+        .planes = FastDivisor(view.target().planes),
+        .first_items = Numbering(items),
+        .second_items = Numbering(layout.second_items),
+        .colours = layout.colours,
+        .row_pitch = pitch(view.x.lengths.row, view.x.strides.row),
+        .column_pitch = pitch(view.x.lengths.column, view.x.strides.column),
+        .middle = static_cast<int>(layout.first_bytes),
+        .weights = static_cast<int>(layout.first_bytes + layout.middle_bytes),
+        .middle_strides = {1, items.channel, row_cells, row_cells * items.row}};
+    params.pool.walk.h = AxisWalk(view.h);
+    gpu::KernelHandle kernel = kernel_of(request).kernel;
+    kernel.shared_bytes = static_cast<int>(layout.bytes());
+    gpu::launch(kernel, request.device, static_cast<int>(tiles_of(view, sides)), &params, stream);
+}
+
+}  // namespace
+
+constinit KernelFamily pool_family{"staged", support_pool, set_up_pool, launch_pool};
+
+}  // namespace ck::detail::staged
