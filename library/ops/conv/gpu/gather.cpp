@@ -6,6 +6,9 @@
 namespace ck::detail::gather {
 namespace {
 
+/// A filter of up to this size is read through L1, where other blocks find it.
+constexpr int cached_filter_bytes = 64 << 10;
+
 const CompiledGather& kernel_of(const ConvRequest& request) {
     return *static_cast<const CompiledGather*>(request.kernel);
 }
@@ -69,8 +72,6 @@ bool takes_tensor(const ConvRequest& request, const ConvTensor& tensor, Role rol
     if (routes.of(tensor, role).width * size_of(tensor.type) == 16) return true;
     const std::optional<ConvTensor> copy = packed_like(tensor, request.conv.groups, 1);
     if (!copy) return true;
-    if (FIT(249, 0) > 0 && !tensor.is_filter)
-        return FIT(249, 0) > 1 || routes.of(*copy, role).width <= routes.of(tensor, role).width;
     const Work work(request, routes.walk);
     const int blocks = kernel_of(request).config.blocks, units = request.device.compute_units;
     const auto seconds = [&](const ConvTensor& read) {
@@ -118,22 +119,21 @@ public:
         const double reading = (tile.m * config.waves.n + tile.n * config.waves.m) * depth_bytes / 128;
         const double multiplying = tile.m * tile.n * depth_bytes / 4096;
         const bool rounds = conv.a.type == DataType::f32;
-        const double busy = FIT(13, 0.6) * reading + FIT(14, 0.4) * multiplying + (rounds ? FIT(15, 1) * reading : 0) +
-                            a.cycles() + b.cycles() + (conv.sums_pixels() ? FIT(16, 0.4) : FIT(17, 0.2)) * tile.k * 4 +
-                            FIT(18, 8) * warps;
-        step_ = blend(busy, (a.bytes + b.bytes) / (conv.sums_pixels() ? FIT(190, 45) : FIT(20, 40)), 4);
-        step_latency_ = FIT(21, 100) + FIT(22, 1.3) * busy * 4 / warps + FIT(23, 300) / (config.stages - 1) +
-                        FIT(24, 600) * (a.waits + b.waits);
-        out_bytes_ = out.bytes;
+        const double placing = (conv.sums_pixels() ? FIT(16, 1) : FIT(17, 2)) * tile.k + FIT(18, 8) * warps;
+        const double busy = (FIT(13, 0.6) + (rounds ? FIT(15, 1) : 0)) * reading + FIT(14, 0.4) * multiplying + a.cycles() + b.cycles() + placing;
+        const double l2_bytes_per_cycle = conv.sums_pixels() ? FIT(190, 60) : FIT(20, 50);
+        step_ = blend(busy, (a.bytes + b.bytes) / l2_bytes_per_cycle, 4);
+        step_latency_ = FIT(21, 100) + FIT(22, 1.3) * busy * 4 / warps + FIT(23, 300) / (config.stages - 1) + FIT(24, 600) * (a.waits + b.waits);
+        // Where the phases of a stride interleave, each of them writes a part of every sector.
+        out_bytes_ = out.bytes * (count_phases(conv) > 1 ? FIT(196, 1.5) : 1);
         const bool is_fused = conv.steps && conv.steps->form != FusedSteps::Form::plain;
         const double fusing =
             !is_fused
                 ? 0
                 : tile.m * tile.n *
                       (3 + activation_cost(conv.steps->activation) + 8.0 * larger(conv.steps->terms - 1, 0)) / 128;
-        tile_ = warps * (conv.op == Operator::conv_bwd_data ? FIT(25, 150) : FIT(26, 100)) +
-                FIT(27, 0.03) * tile.m * tile.n + (count_phases(conv) > 1 ? FIT(196, 3) : FIT(28, 1.5)) * out.accesses +
-                FIT(29, 2) * out.lines + fusing;
+        const double storing = FIT(27, 0.03) * tile.m * tile.n + FIT(28, 1.5) * out.accesses + FIT(29, 2) * out.lines;
+        tile_ = FIT(26, 50) * warps + storing + fusing;
     }
 
     double seconds(int slices) const {
@@ -195,7 +195,7 @@ void launch_conv(const ConvRequest& request, const LaunchSetup& setup, std::byte
     const auto access = [&](const ConvTensor& tensor, Role role) {
         const Route route = routes.of(tensor, role);
         return Access{route.is_along_row, route.width * size_of(tensor.type),
-                      tensor.is_filter && bytes_of(tensor, 1) <= FIT(250, 64) * 1024};
+                      tensor.is_filter && bytes_of(tensor, 1) <= cached_filter_bytes};
     };
     const int slices = setup.knobs.split_k.value_or(1), entries = int(work.product.batch), rows = int(work.rows),
               columns = int(work.columns);

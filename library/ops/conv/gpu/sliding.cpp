@@ -126,59 +126,63 @@ double lines_touched(const Layout& layout, const Config& config, const ConvTenso
     return 32 / neighbours * (1 + (neighbours - 1) * smaller(apart * size_of(tensor.type) / 128, 1.0));
 }
 
-/// The constants were fitted to the times of every instance on the layers of real models, on an H100.
+/// Fitted to the times of every instance on the layers of real models, on an H100.
+struct Fit {
+    // Instructions of a strip.
+    double strip_instructions, per_cell, per_result, per_pass, per_row, per_load, per_loaded_value, per_product;
+    // Cycles.
+    double source_lines, target_lines, strip_latency, row_latency, instruction_latency;
+    double block, block_per_weight, block_latency, weight_latency, place, place_latency;
+    // Factors, and powers for blend.
+    double last_wave, tensor_bytes, start_microseconds, latency_overlap, memory_overlap;
+};
+
+Fit fit_of(const Conv& conv) {
+    if (conv.sums_pixels()) return {.strip_instructions = FIT(61, 22.1), .per_cell = FIT(62, 2.57), .per_result = FIT(63, 1.04), .per_pass = FIT(64, 21.2), .per_row = FIT(66, 8.29), .per_load = FIT(67, 10.2), .per_loaded_value = FIT(68, 1.98), .per_product = FIT(69, 0.503), .source_lines = FIT(70, 0.561), .target_lines = FIT(71, 1.49), .strip_latency = FIT(72, 264), .row_latency = FIT(73, 52.6), .instruction_latency = FIT(74, 3.73), .block = FIT(75, 94.6), .block_per_weight = FIT(76, 103), .block_latency = FIT(77, 852), .weight_latency = FIT(78, 699), .place = FIT(93, 208), .place_latency = FIT(94, 3.36), .last_wave = FIT(88, 0.67), .tensor_bytes = FIT(89, 0.598), .start_microseconds = FIT(90, 0.712), .latency_overlap = FIT(91, 10.4), .memory_overlap = FIT(92, 1.45)};
+    return {.strip_instructions = FIT(41, 64), .per_cell = FIT(42, 2.24), .per_result = FIT(43, 0.907), .per_pass = FIT(44, 28), .per_row = FIT(46, 17.1), .per_load = FIT(47, 3.5), .per_loaded_value = FIT(48, 2.72), .per_product = FIT(49, 0.757), .source_lines = FIT(50, 0.353), .target_lines = FIT(51, 1.45), .strip_latency = FIT(52, 537), .row_latency = FIT(53, 88.4), .instruction_latency = FIT(54, 1.02), .block = FIT(55, 68.1), .block_per_weight = FIT(56, 355), .block_latency = FIT(57, 347), .weight_latency = FIT(58, 834), .place = FIT(85, 97.5), .place_latency = FIT(86, 2.12), .last_wave = FIT(80, 0.492), .tensor_bytes = FIT(81, 1.27), .start_microseconds = FIT(82, 2.05), .latency_overlap = FIT(83, 1.13), .memory_overlap = FIT(84, 1.87)};
+}
+
 class Costs {
 public:
-    Costs(const ConvRequest& request, const Layout& layout) : request_(request), layout_(layout) {
+    Costs(const ConvRequest& request, const Layout& layout) : request_(request), layout_(layout), fit_(fit_of(layout.conv)) {
         const Conv& conv = layout.conv;
         const ConvWalk& walk = layout.walk;
-        const auto [width, strip, window, blocks] = kernel_of(request).config;
+        const Config& config = kernel_of(request).config;
+        const int width = config.vector, strip = config.strip;
         const bool is_weight = conv.sums_pixels();
         const double passes = is_weight ? 1 : layout.passes, taps = 1.0 * walk.w.sweep(0).taps / layout.passes;
         const double rows = is_weight ? 1.0 * conv.filter().lengths[1] / layout.bands
                                       : 1.0 * conv.source().channels * walk.d.sweep(0).taps * walk.h.sweep(0).taps;
-        const int held = strip + window - 1, o = is_weight ? 20 : 0;
-        const double instructions =
-            (conv.op == Operator::conv_bwd_data ? FIT(40, 30) : FIT(41 + o, 30)) +
-            strip * (FIT(42 + o, 4) + FIT(43 + o, 1) * width) +
-            passes * (FIT(44 + o, 30) + (passes > 1 ? FIT(45 + o, 60) : 0) +
-                      rows * (FIT(46 + o, 15) + held * (FIT(47 + o, 3) + FIT(48 + o, 1) * width) +
-                              FIT(49 + o, 1.1) * taps * width * (strip + 1)));
-        const Config& config = kernel_of(request).config;
-        const double lines =
-            FIT(50 + o, 1) * passes * rows * (strip + taps - 1) *
-                lines_touched(layout, config, conv.source(), {walk.h.source_step, walk.w.source_step}) +
-            FIT(51 + o, 2) * strip * lines_touched(layout, config, conv.target(), {1, 1});
+        const double row = fit_.per_row + (strip + config.window - 1) * (fit_.per_load + fit_.per_loaded_value * width) + fit_.per_product * taps * width * (strip + 1);
+        const double instructions = fit_.strip_instructions + strip * (fit_.per_cell + fit_.per_result * width) +
+                                    passes * ((passes > 1 ? FIT(45, 2.5) : 1) * fit_.per_pass + rows * row);
+        const double lines = fit_.source_lines * passes * rows * (strip + taps - 1) * lines_touched(layout, config, conv.source(), {walk.h.source_step, walk.w.source_step}) +
+                             fit_.target_lines * strip * lines_touched(layout, config, conv.target(), {1, 1});
         const double activating = conv.steps ? strip * width * activation_cost(conv.steps->activation) : 0;
-        round_ = blend(instructions + activating, block_threads / 32 * lines, 3);
-        round_latency_ = FIT(52 + o, 600) + FIT(53 + o, 150) * passes * rows + FIT(54 + o, 2) * instructions;
-        const double weights = is_weight ? rows * (1 + 0.1 * width * taps)
-                                         : std::ceil(weight_bytes_of_group(conv) * layout.vectors * width /
-                                                     (5.0 * block_threads * size_of(conv.a.type)));
-        block_ = FIT(55 + o, 100) + FIT(56 + o, 150) * weights;
-        block_latency_ = FIT(57 + o, 800) + FIT(58 + o, 600) * weights;
+        round_ = blend(instructions + activating, block_threads / 32.0 * lines, 3);
+        round_latency_ = fit_.strip_latency + fit_.row_latency * passes * rows + fit_.instruction_latency * instructions;
+        const double weights = is_weight ? rows * (1 + 0.1 * width * taps) : std::ceil(weight_bytes_of_group(conv) * layout.vectors * width / (5.0 * block_threads * size_of(conv.a.type)));
+        block_ = fit_.block + fit_.block_per_weight * weights;
+        block_latency_ = fit_.block_latency + fit_.weight_latency * weights;
     }
 
     double seconds(const Choice& choice) const {
         const int slices = layout_.slices(choice);
         const Device& device = request_.device;
-        const int o = layout_.conv.sums_pixels() ? 8 : 0;
-        const double turns = double(choice.turns) * choice.rounds, placing = choice.rounds * FIT(85 + o, 250),
-                     blocks = std::ceil(layout_.jobs * slices / device.compute_units);
+        const double turns = double(choice.turns) * choice.rounds, placing = choice.rounds * fit_.place, blocks = std::ceil(layout_.jobs * slices / device.compute_units);
         const double waves = larger(blocks / kernel_of(request_).config.blocks, 1.0);
         const double working = blocks * (block_ + placing + turns * round_);
-        const double waiting = (waves + FIT(80 + o, 0.5) * (std::ceil(waves) - waves)) *
-                               (block_latency_ + FIT(86 + o, 3) * placing + turns * round_latency_);
-        const double moving = FIT(81 + o, 1.1) * bytes_moved(product_of(layout_.conv)) / device.memory_bytes_per_second;
-        const double slot_bytes = double(layout_.slot_bytes(slices));
-        return FIT(82 + o, 1.2) * 1e-6 +
-               blend(blend(working, waiting, FIT(83 + o, 3)) / device.clock_hz, moving, FIT(84 + o, 3)) +
-               (slot_bytes == 0 ? 0 : FIT(96, 1.5) * 1e-6 + FIT(97, 4) * slot_bytes / device.memory_bytes_per_second);
+        const double waiting = (waves + fit_.last_wave * (std::ceil(waves) - waves)) * (block_latency_ + fit_.place_latency * placing + turns * round_latency_);
+        const double moving = fit_.tensor_bytes * bytes_moved(product_of(layout_.conv)) / device.memory_bytes_per_second;
+        const auto slot_bytes = double(layout_.slot_bytes(slices));
+        const double reducing = slot_bytes == 0 ? 0 : FIT(96, 1.5) * 1e-6 + FIT(97, 4) * slot_bytes / device.memory_bytes_per_second;
+        return fit_.start_microseconds * 1e-6 + blend(blend(working, waiting, fit_.latency_overlap) / device.clock_hz, moving, fit_.memory_overlap) + reducing;
     }
 
 private:
     const ConvRequest& request_;
     const Layout& layout_;
+    Fit fit_;
     /// In cycles: what a block's start and end and a strip for each worker take of a compute unit, and how long they
     /// last.
     double block_, round_, block_latency_, round_latency_;
@@ -229,8 +233,7 @@ LaunchSetup set_up_conv(const ConvRequest& request, const Knobs& knobs) {
         const Costs costs(request, layout);
         const double one_wave = resident / layout.jobs;
         for (const double waves : {0.0, 0.25, 0.5, 1.0, 2.0, 4.0, 16.0}) {
-            double wanted = conv.sums_pixels() && knobs.split_k ? *knobs.split_k : waves * one_wave;
-            if (FIT(252, 0) > 0) wanted = FIT(252, 0) * one_wave;
+            const double wanted = conv.sums_pixels() && knobs.split_k ? *knobs.split_k : waves * one_wave;
             const Choice choice =
                 layout.cut_into(int(std::clamp(wanted, 1.0, max_blocks / layout.jobs)), {axis, spreads});
             const int slices = layout.slices(choice);

@@ -23,10 +23,11 @@ Support support_conv(const ConvRequest& request) {
 
 LaunchSetup set_up_conv(const ConvRequest& request, const Knobs& knobs) {
     LaunchSetup setup = set_up_gemm({request.kernel, product_of(request.conv), request.device}, knobs);
-    // Working out where each row lies costs more than the count of vectors says.
-    setup.estimated_seconds *= FIT(180, 1.5);
     const Extent tile = kernel_of(request).tile();
-    setup.caveat = caveat_for_tile(request.conv, request.conv.sums_pixels() ? tile.m : tile.n);
+    const int channels = request.conv.sums_pixels() ? tile.m : tile.n;
+    // Working out where each row lies costs more than the count of vectors says, and a narrow tile uses a row less.
+    setup.estimated_seconds *= 1.1 + 10.0 / channels;
+    setup.caveat = caveat_for_tile(request.conv, channels);
     return setup;
 }
 

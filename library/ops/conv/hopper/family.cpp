@@ -167,25 +167,16 @@ LaunchSetup set_up_conv(const ConvRequest& request, const Knobs& knobs) {
                                                                                                  : Loads::windows_of_a;
     const Conv& conv = request.conv;
     const GemmGeometry product = hopper_product(request);
-    LaunchSetup setup = set_up_tiles({request.kernel, product, request.device, conv.steps},
+    LaunchSetup setup = set_up_tiles(convolution_fit_(), {request.kernel, product, request.device, conv.steps},
                                      scatters(request) ? no_split : knobs, 0, loads);
-    // What the model of a GEMM leaves out: finding the windows, rows that are stored one by one or element by element,
-    // and the zeros that fill the last step of each tap.
-    const int depth = kernel_of(request).shape.depth, channels = conv.source().channels;
-    const double storing = scatters(request)                                           ? FIT(134, 0.2)
-                           : !conv.sums_pixels() && !tma_can_store(product.out_matrix) ? FIT(135, 1)
-                                                                                       : 0;
-    setup.estimated_seconds *= 1 + FIT(136, 0.1) * (1 - double(channels) / round_up(channels, depth));
     // The phases of a stride differ in depth, and the deepest tiles may end last.
-    if (const int phases = count_phases(conv); phases > 1) {
-        const double waves =
-            double(
-                workload_of({request.kernel, product, request.device}, kernel_of(request).shape.cluster_tile()).tiles) /
-            setup.workers;
-        setup.estimated_seconds *= 1 + FIT(195, 0.3) / waves;
+    if (count_phases(conv) > 1) {
+        const Workload work = workload_of({request.kernel, product, request.device}, kernel_of(request).shape.cluster_tile());
+        setup.estimated_seconds *= 1 + FIT(195, 0.11) * setup.workers / work.tiles;
     }
-    setup.estimated_seconds += (is_pointwise(conv) ? 0 : FIT(137, 0.3) * 1e-6) +
-                               storing * bytes_of(conv.out, conv.groups) / request.device.memory_bytes_per_second;
+    // Such rows are stored element by element.
+    if (!scatters(request) && !conv.sums_pixels() && !tma_can_store(product.out_matrix))
+        setup.estimated_seconds += FIT(135, 0.3) * bytes_of(conv.out, conv.groups) / request.device.memory_bytes_per_second;
     return setup;
 }
 

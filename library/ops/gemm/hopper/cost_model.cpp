@@ -1,65 +1,45 @@
-// The terms follow the hardware, and their constants were fitted to the times of every instance on 225 products and
-// convolutions on an H100.
+// The terms follow the hardware, and their constants were fitted to the times of every instance on an H100.
 #include "ops/gemm/hopper/cost_model.hpp"
-#include <algorithm>
-#include <cmath>
 #include "ck/kernel/gemm/hopper/finishers.hpp"
 #include "ops/conv/fit_TEMP.hpp"
 
 namespace ck::detail::hopper {
 namespace {
 
-/// Lines that do not start at a multiple of 128 bytes touch two lines of the cache in each step.
-double line_cost(const MatrixGeometry& matrix) {
-    return larger(matrix.ld, matrix.line_length) * matrix.element_bytes % step_bytes == 0 ? 1 : FIT(100, 1.4);
-}
-
 /// `busy` is the share of the multiprocessors that have work.
-double step_cycles(const Shape& shape, Loads loads, const GemmGeometry& gemm, int waves, double busy) {
+double step_cycles(const Fit& fit, const Shape& shape, Loads loads, const GemmGeometry& gemm, int waves, double busy) {
     const Config& config = shape.config;
     const double rows = double(smaller<std::int64_t>(config.tile.m, gemm.m));
     const double columns = shape.passes * shape.b_lines;
     // A 64 x N wgmma takes N / 2 cycles to multiply, and for a small N longer to read its operands.
     const double wgmmas = 4.0 * shape.passes * shape.row_steps * shape.groups_per_tile;
-    const double multiplying =
-        wgmmas * larger(FIT(101, 0.525) * config.tile.n, FIT(102, 14.4) + FIT(103, 0.225) * config.tile.n) *
-        (shape.promotes ? 1.1 : 1) * (shape.consumer_groups == 1 ? FIT(188, 1.03) : 1);
+    const double multiplying = wgmmas * larger(fit.wgmma_per_column * config.tile.n, fit.short_wgmma + fit.short_wgmma_per_column * config.tile.n) * (shape.promotes ? 1.1 : 1);
 
-    const double l2_bytes_per_cycle = FIT(104, 55), fill_bytes_per_cycle = FIT(105, 177), least_cycles = FIT(106, 167),
-                 latency_cycles = FIT(107, 1170);
-    const double own_rows = rows / config.cluster.n, own_columns = columns / config.cluster.m;
-    const Tile tile = shape.cluster_tile();
-    const std::int64_t down = ceil_div(gemm.m, tile.m), across = ceil_div(gemm.n, tile.n);
-    const bool neighbours_share_a = down == 1 || band_for_neighbours(config.tile, across) == 1;
-    const auto requested = [&](double lines, std::int64_t readers, bool is_shared) {
-        if (config.cluster.size() == 1 && is_shared && readers > 1) lines *= FIT(191, 0.7);
-        return lines / std::pow(double(std::clamp<std::int64_t>(readers, 1, 8)),
-                                config.cluster.size() == 1 ? FIT(182, 0.15) : FIT(192, 0.1));
+    // Lines that do not start at a multiple of 128 bytes touch two lines of the cache in each step.
+    const auto line_cost = [&](const MatrixGeometry& matrix) {
+        return larger(matrix.ld, matrix.line_length) * matrix.element_bytes % step_bytes == 0 ? 1 : fit.straddling_factor;
     };
-    const double from_l2 = (requested(own_rows, across, neighbours_share_a) * line_cost(gemm.a_matrix) +
-                            requested(own_columns, down, !neighbours_share_a) * line_cost(gemm.b_matrix)) *
-                           step_bytes * busy / l2_bytes_per_cycle;
-    const double loading = larger(from_l2, (rows + columns) * step_bytes / fill_bytes_per_cycle);
-    const double gathered = loads == Loads::windows_of_a ? own_rows : loads == Loads::windows_of_b ? own_columns : 0;
+    const double own_rows = rows / config.cluster.n, own_columns = columns / config.cluster.m;
+    const double from_l2 = (own_rows * line_cost(gemm.a_matrix) + own_columns * line_cost(gemm.b_matrix)) * step_bytes * busy / fit.l2_bytes_per_cycle;
+    const double loading = larger(from_l2, (rows + columns) * step_bytes / fit.fill_bytes_per_cycle);
+    const double gathering = loads == Loads::windows_of_a ? fit.gathered_row * own_rows : loads == Loads::windows_of_b ? fit.gathered_column * own_columns : 0;
     // Loads that the multiplications hide still draw power, which lowers the clock.
-    double cycles = larger(larger(multiplying, loading), larger(least_cycles, latency_cycles / shape.stages)) +
-                    FIT(108, 0.25) * from_l2 +
-                    (loads == Loads::windows_of_a ? FIT(109, 0.16) : FIT(184, 0.4)) * gathered;
+    double cycles = larger(larger(multiplying, loading), larger(fit.least_step, fit.load_latency / shape.stages)) + fit.power_share * from_l2 + gathering;
     // Relieved of most loads, these wait for shared memory, which moves 128 bytes a cycle.
     if (shape.passes > 1)
-        cycles =
-            larger(cycles, FIT(110, 1.05) * (wgmmas * (wgmma_rows + config.tile.n) * 32 + shape.stage_bytes) / 128);
-    cycles += FIT(183, 10) * (config.cluster.size() - 1);
+        cycles = larger(cycles, fit.row_of_taps_factor * (wgmmas * (wgmma_rows + config.tile.n) * 32 + shape.stage_bytes) / 128);
+    // The blocks of a cluster wait for each other, which a long step hides.
+    cycles += fit.cluster_wait * (config.cluster.size() - 1) * smaller(1.0, 512 / multiplying);
     // With one tile for each block, the second warpgroup has none.
-    if (shape.pingpong && waves == 1) cycles *= FIT(111, 1.12);
+    if (shape.pingpong && waves == 1) cycles *= fit.lone_pingpong_factor;
 
     // A tile at the edge waits for TMA to fill its missing lines with zeros.
     const auto edge_cycles = [&](std::int64_t length, int cluster_side, int own_lines) {
-        const double cycles_per_line = FIT(120, 4);
         const auto missing = smaller<std::int64_t>(round_up(length, cluster_side) - length, own_lines);
-        const double waiting = larger(double(missing) * cycles_per_line + loading - cycles, 0.0);
+        const double waiting = larger(double(missing) * fit.missing_line + loading - cycles, 0.0);
         return waiting / double(smaller<std::int64_t>(waves, ceil_div(length, cluster_side)));
     };
+    const Tile tile = shape.cluster_tile();
     const bool is_cut = loads == Loads::cut_a && gemm.m < config.tile.m;
     return cycles + (is_cut ? 0 : edge_cycles(gemm.m, tile.m, config.tile.m / config.cluster.n)) +
            edge_cycles(gemm.n, tile.n, config.tile.n / config.cluster.m);
@@ -67,11 +47,9 @@ double step_cycles(const Shape& shape, Loads loads, const GemmGeometry& gemm, in
 
 }  // namespace
 
-int band_for_neighbours(Extent tile, std::int64_t columns_of_tiles) {
-    if (tile.n >= 4 * tile.m) return 16;
-    if (tile.n >= 2 * tile.m || columns_of_tiles > 16) return 4;
-    return tile.m > tile.n ? 1 : 2;
-}
+const Fit product_fit{.wgmma_per_column = 0.525, .short_wgmma = 14.4, .short_wgmma_per_column = 0.225, .least_step = 167, .load_latency = 1170, .cluster_wait = 0, .lone_pingpong_factor = 1.12, .row_of_taps_factor = 1.05, .l2_bytes_per_cycle = 55, .fill_bytes_per_cycle = 177, .straddling_factor = 1.4, .power_share = 0.25, .gathered_row = 0, .gathered_column = 0, .missing_line = 4, .store_start = 380, .stored_byte = 0.026, .stored_byte_when_busy = 0.0075, .stored_byte_of_one_group = 0, .part_sector_factor = 1, .part_line_byte = 0, .hiding_share = 1, .handover = 230, .last_pingpong_factor = 1, .last_deferred_factor = 1, .segment = 490, .segment_element = 0.05, .slot_bytes = 7.5, .reduction_microseconds = 0.9, .memory_factor = 0.84, .refetch_factor = 0.33, .friction = 0.47, .start = 1.45, .cluster_start = 1.8, .start_per_group = 0, .start_per_32_kib = 0};
+
+Fit convolution_fit_() { return {.wgmma_per_column = FIT(101, 0.397), .short_wgmma = FIT(102, 19.6), .short_wgmma_per_column = FIT(103, 0.209), .least_step = FIT(106, 169), .load_latency = FIT(107, 1.34e+03), .cluster_wait = FIT(183, 164), .lone_pingpong_factor = FIT(111, 1.11), .row_of_taps_factor = FIT(110, 0.97), .l2_bytes_per_cycle = FIT(104, 110), .fill_bytes_per_cycle = FIT(105, 400), .straddling_factor = FIT(100, 2.54), .power_share = FIT(108, 0.57), .gathered_row = FIT(109, 0.765), .gathered_column = FIT(184, 0.267), .missing_line = FIT(120, 3.94), .store_start = FIT(112, 708), .stored_byte = FIT(113, 0.0312), .stored_byte_when_busy = FIT(182, 0.002), .stored_byte_of_one_group = FIT(187, 0.0213), .part_sector_factor = FIT(186, 2.25), .part_line_byte = FIT(189, 0.0047), .hiding_share = FIT(114, 0.504), .handover = FIT(115, 41.5), .last_pingpong_factor = FIT(121, 0.11), .last_deferred_factor = FIT(122, 2.14), .segment = FIT(116, 2.06e+03), .segment_element = FIT(117, 0.00823), .slot_bytes = FIT(118, 9.15), .reduction_microseconds = FIT(130, 0.835), .memory_factor = FIT(123, 0.62), .refetch_factor = FIT(124, 0.285), .friction = FIT(125, 0.85), .start = FIT(132, 0.32), .cluster_start = FIT(131, 0.348), .start_per_group = FIT(133, 0.479), .start_per_32_kib = FIT(194, 0.863)}; }
 
 EpilogueCost epilogue_cost(bool has_own_functor, const std::optional<FusionOrder>& fusion) {
     const FusedSteps steps = fusion ? fusion->steps : FusedSteps{};
@@ -84,30 +62,26 @@ EpilogueCost epilogue_cost(bool has_own_functor, const std::optional<FusionOrder
     return {activating + (loop_slots + term_slots * steps.terms) / slots_per_cycle, false};
 }
 
-SplitCosts costs_of(const Shape& shape, EpilogueCost epilogue, Loads loads, const Workload& work, int workers,
-                    const Device& device) {
+SplitCosts costs_of(const Fit& fit, const Shape& shape, EpilogueCost epilogue, Loads loads, const Workload& work, int workers, const Device& device) {
     // Under load the clock stays well below its peak.
     const double cycle = 1 / (0.87 * device.clock_hz), bandwidth = device.memory_bytes_per_second;
     const int waves = ceil_div(work.tiles, workers);
     const double busy = smaller(1.0, 1.0 * work.tiles / workers);
-    const double step = step_cycles(shape, loads, *work.largest, waves, busy);
+    const double step = step_cycles(fit, shape, loads, *work.largest, waves, busy);
 
     const double elements = double(smaller(shape.config.tile.m, work.rows_in_tile)) * shape.config.tile.n;
     const std::int64_t out_pitch = work.largest->out_matrix.ld * shape.out_bytes;
-    const double straddling = out_pitch % 32 == 0 ? 1 : FIT(186, 1.3);
-    const double storing =
-        FIT(112, 380) +
-        elements * (shape.out_bytes * straddling *
-                        (FIT(113, 0.026) + FIT(114, 0.0075) * busy + FIT(187, 0.005) / shape.groups_per_tile) +
-                    epilogue.cycles);
+    const double per_byte = (out_pitch % 32 == 0 ? 1 : fit.part_sector_factor) * (fit.stored_byte + fit.stored_byte_when_busy * busy + fit.stored_byte_of_one_group / shape.groups_per_tile);
+    const double storing = fit.store_start + elements * (shape.out_bytes * per_byte + epilogue.cycles);
     // The other schedules hide all stores but the last, as far as the main loop is long enough. Only with ping-pong
     // does that include the arithmetic.
     const double finishing = shape.pingpong ? 0 : elements * epilogue.cycles, hidden = storing - finishing;
-    const bool hides_none =
-        shape.config.schedule == Schedule::cooperative || (!shape.pingpong && !epilogue.can_be_deferred);
+    const bool hides_none = shape.config.schedule == Schedule::cooperative || (!shape.pingpong && !epilogue.can_be_deferred);
+    // Stores that are spread over a main loop bring the parts of a line to L2 at different times.
+    const bool stores_lines = out_pitch % step_bytes == 0 && shape.piece_row_bytes == step_bytes;
     const double exposed = hides_none ? storing
-                                      : finishing + larger(hidden - work.steps * step, 0.0) + FIT(115, 230) +
-                                            (shape.pingpong ? FIT(121, 1) : FIT(122, 1)) * hidden / waves;
+                                      : finishing + larger(hidden - fit.hiding_share * work.steps * step, 0.0) + fit.handover + (stores_lines ? 0 : fit.part_line_byte * elements * shape.out_bytes) +
+                                            (shape.pingpong ? fit.last_pingpong_factor : fit.last_deferred_factor) * hidden / waves;
     const int columns = shape.cluster_tile().n;
     const double uncached = smaller(1.0, work.bytes / double(larger<std::size_t>(device.cache_bytes, 1)));
     return {.tiles = work.tiles,
@@ -115,14 +89,19 @@ SplitCosts costs_of(const Shape& shape, EpilogueCost epilogue, Loads loads, cons
             .workers = workers,
             .step = step * cycle,
             .tile = exposed * cycle,
-            .segment = (FIT(116, 490) + FIT(117, 0.05) * elements) * cycle,
-            .slot = FIT(118, 7.5) * work.rows_in_tile * columns / bandwidth,
-            .reduction = FIT(130, 0.9) * 1e-6,
-            .memory = FIT(123, 0.84) * work.bytes / bandwidth,
-            .refetch = FIT(124, 0.33) * uncached * (work.rows_in_tile + columns) * step_bytes / bandwidth,
-            .friction = FIT(125, 0.47),
+            .segment = (fit.segment + fit.segment_element * elements) * cycle,
+            .slot = fit.slot_bytes * work.rows_in_tile * columns / bandwidth,
+            .reduction = fit.reduction_microseconds * 1e-6,
+            .memory = fit.memory_factor * work.bytes / bandwidth,
+            .refetch = fit.refetch_factor * uncached * (work.rows_in_tile + columns) * step_bytes / bandwidth,
+            .friction = fit.friction,
             // A split sets the idle multiprocessors to work, and they all draw on L2.
-            .shared_step = step_cycles(shape, loads, *work.largest, waves, 1) * cycle};
+            .shared_step = step_cycles(fit, shape, loads, *work.largest, waves, 1) * cycle};
+}
+
+double start_seconds(const Fit& fit, const Shape& shape) {
+    const double first_stage = fit.start_per_32_kib * shape.stage_bytes / (32 << 10);
+    return 1e-6 * ((shape.config.cluster.size() > 1 ? fit.cluster_start : fit.start) + fit.start_per_group * shape.consumer_groups + first_stage);
 }
 
 }  // namespace ck::detail::hopper

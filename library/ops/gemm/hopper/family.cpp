@@ -76,9 +76,17 @@ constexpr std::size_t workspace_alignment = 128;
 /// Filling rows past the edge with zeros takes TMA longer than loading them would.
 bool can_cut_a(const CompiledGemm& kernel) { return kernel.a.k_major && kernel.shape.config.cluster.n == 1; }
 
+/// A launch without clusters fills the GPU in order, and neighbouring multiprocessors that read the same lines are served
+/// together. In this band they share the larger operand.
+int band_for_neighbours(Extent tile, Extent tiles, int workers, int square_band) {
+    const int low = tile.n >= 4 * tile.m ? 16 : tile.n >= 2 * tile.m || tiles.n > 16 ? 4 : tile.m > tile.n ? 1 : 2;
+    // If a wave does not reach across the output, a low band reads B from memory more often.
+    return smaller(std::int64_t{low} * tiles.n <= 2 * workers ? low : round_up(square_band, 2), tiles.m);
+}
+
 LaunchSetup set_up_gemm(const Request& request, const Knobs& knobs) {
     const CompiledGemm& kernel = kernel_of(request);
-    return set_up_tiles(request, knobs, is_grouped(request) ? 0 : Repacks(kernel, gemm_of(request)).bytes(),
+    return set_up_tiles(product_fit, request, knobs, is_grouped(request) ? 0 : Repacks(kernel, gemm_of(request)).bytes(),
                         can_cut_a(kernel) ? Loads::cut_a : Loads::whole_boxes);
 }
 
@@ -143,19 +151,17 @@ std::optional<FusionOrder> order_of_ds(const Request& request) {
     return order;
 }
 
-LaunchSetup set_up_tiles(const Request& request, const Knobs& knobs, std::size_t repacked_bytes, Loads loads) {
+LaunchSetup set_up_tiles(const Fit& fit, const Request& request, const Knobs& knobs, std::size_t repacked_bytes, Loads loads) {
     const CompiledGemm& kernel = kernel_of(request);
     const Workload work = workload_of(request, kernel.shape.cluster_tile());
-    const SplitCosts costs = costs_of(kernel.shape, epilogue_cost(kernel.has_own_functor, order_of_ds(request)), loads,
+    const SplitCosts costs = costs_of(fit, kernel.shape, epilogue_cost(kernel.has_own_functor, order_of_ds(request)), loads,
                                       work, resident_clusters(kernel, request.device), request.device);
     const SplitChoice choice = choose_split(costs, is_grouped(request) ? no_split : knobs);
     const WorkSplit split = WorkSplit::from(choice.knobs, work.tiles, work.steps);
 
     const std::size_t bytes = request.problem.groups.size() * sizeof(GemmGroup) + repacked_bytes +
                               std::size_t(split.slots()) * kernel.tile().size() * 4;
-    const double launch_seconds =
-        1e-6 * ((kernel.shape.config.cluster.size() > 1 ? FIT(131, 1.8) : FIT(132, 1.45)) +
-                FIT(133, 0.05) * kernel.shape.consumer_groups + FIT(194, 0.3) * kernel.shape.stage_bytes / 32768);
+    const double launch_seconds = start_seconds(fit, kernel.shape);
     const double repacking = repacked_bytes == 0 ? 0
                                                  : 2 * launch_seconds + 2.5 * double(repacked_bytes) /
                                                                             request.device.memory_bytes_per_second;
@@ -164,13 +170,8 @@ LaunchSetup set_up_tiles(const Request& request, const Knobs& knobs, std::size_t
                       .workers = smaller(split.units(), costs.workers),
                       .knobs = choice.knobs};
     setup.knobs.tile_band = settle_band(request, knobs, kernel.tile(), setup.workers);
-    if (knobs.tile_band == 0 && kernel.shape.config.cluster.size() == 1 && !is_grouped(request)) {
-        const Extent tiles = tiles_of(*work.largest, kernel.tile());
-        const int low = band_for_neighbours(kernel.tile(), tiles.n);
-        // If a wave did not reach across the output, a low band would read B from memory more often.
-        const int band = std::int64_t{low} * tiles.n <= 2 * costs.workers ? low : round_up(setup.knobs.tile_band, 2);
-        setup.knobs.tile_band = smaller(band, tiles.m);
-    }
+    if (knobs.tile_band == 0 && kernel.shape.config.cluster.size() == 1 && !is_grouped(request))
+        setup.knobs.tile_band = band_for_neighbours(kernel.tile(), tiles_of(*work.largest, kernel.tile()), costs.workers, setup.knobs.tile_band);
     return setup;
 }
 

@@ -40,7 +40,8 @@ void launch_permute(const Request& request, const LaunchSetup& setup, const Argu
     const auto tiles = static_cast<std::int64_t>(tiles_of(permute, setup.box));
 #pragma omp parallel for schedule(guided) if (bytes_moved(permute) > least_threaded_bytes)
     for (std::int64_t number = 0; number < tiles; ++number) {
-        const PermuteTile tile = tile_of(permute, arguments, setup.box, number);
+        PermuteTile tile = tile_of(permute, arguments, setup.box, number);
+        tile.streams = bytes_moved(permute) > 2.0 * double(request.device.cache_bytes);
         permute_kernel_of(request).run(permute, input_axis, tile, arguments.epilogue.bytes());
     }
 }

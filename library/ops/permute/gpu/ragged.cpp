@@ -9,7 +9,7 @@
 namespace ck::detail::direct {
 namespace {
 
-const CompiledRagged& kernel_of(const Request& request) { return *static_cast<const CompiledRagged*>(request.kernel); }
+const CompiledRagged& ragged_kernel_of(const Request& request) { return *static_cast<const CompiledRagged*>(request.kernel); }
 
 int element_bytes(const PermuteGeometry& permute) { return size_of(permute.signature.out.type); }
 
@@ -102,8 +102,8 @@ struct Layout {
 };
 
 /// Short runs need more room, so their tiles hold fewer elements.
-std::optional<BoxChoice> box_of(const Request& request) {
-    const RaggedConfig& config = kernel_of(request).config;
+std::optional<BoxChoice> ragged_box(const Request& request) {
+    const RaggedConfig& config = ragged_kernel_of(request).config;
     const PermuteGeometry& permute = permute_of(request);
     const RaggedRoom room(config, element_bytes(permute));
     for (int capacity = config.tile; capacity >= config.tile / 4; capacity = capacity * 3 / 4) {
@@ -116,17 +116,17 @@ std::optional<BoxChoice> box_of(const Request& request) {
 }
 
 Support support_ragged(const Request& request) {
-    if (Support room = gpu::require_shared_memory(kernel_of(request).kernel, request.device); !room) return room;
-    const std::optional<BoxChoice> choice = box_of(request);
+    if (Support room = gpu::require_shared_memory(ragged_kernel_of(request).kernel, request.device); !room) return room;
+    const std::optional<BoxChoice> choice = ragged_box(request);
     if (!choice) return refuse("the contiguous runs are too short; use a tiles or rows instance");
     return require_countable(permute_of(request), choice->box);
 }
 
 LaunchSetup set_up_ragged(const Request& request, const Knobs&) {
-    const RaggedConfig& config = kernel_of(request).config;
+    const RaggedConfig& config = ragged_kernel_of(request).config;
     const PermuteGeometry& permute = permute_of(request);
     const Device& device = request.device;
-    const auto [box, cost] = box_of(request).value_or(BoxChoice{});
+    const auto [box, cost] = ragged_box(request).value_or(BoxChoice{});
     const Layout layout(permute, box);
     int slant = 0, passes = layout.bank_passes(0);
     for (const int other : {1, 2, 4}) {
@@ -161,7 +161,7 @@ void launch_ragged(const Request& request, const LaunchSetup& setup, const Argum
         .reading = layout.in.side,
         .writing = layout.out.side,
         .grid = grid_of(permute, setup.box)};
-    gpu::launch(kernel_of(request).kernel, request.device, setup.workers, &params, stream);
+    gpu::launch(ragged_kernel_of(request).kernel, request.device, setup.workers, &params, stream);
 }
 
 }  // namespace

@@ -70,6 +70,23 @@ inline Vector<std::uint16_t, 8> narrow_f16(Vector<float, 16> values) {
     return bits;
 }
 
+/// Integers of 8 or 16 bits, each in a word.
+template <class Integer>
+inline Vector<std::int32_t, 16> load_extended(const Integer* from) {
+    Vector<Integer, 4 * sizeof(Integer)> values;
+    std::memcpy(&values, from, sizeof(values));
+    return __builtin_convertvector(values, Vector<std::int32_t, 16>);
+}
+
+/// Of words that are all under 2^16.
+inline Vector<std::uint16_t, 8> low_halves(Vector<std::uint32_t, 16> words) {
+    return __builtin_convertvector(words, Vector<std::uint16_t, 8>);
+}
+
+/// Copies an aligned line, if it can without reading the old one. Other threads see it after finish_streams.
+inline void stream_line(void* to, const void* from) { std::memcpy(to, from, cache_line_bytes); }
+inline void finish_streams() {}
+
 #include "ck/kernel/arch/cpu/vectors.inl"
 
 }  // namespace ck::detail::cpu::portable
@@ -92,6 +109,28 @@ inline Vector<std::uint16_t, 16> narrow_f16(__m256 values) {
     return reinterpret_cast<Vector<std::uint16_t, 16>>(_mm256_cvtps_ph(values, _MM_FROUND_TO_NEAREST_INT));
 }
 
+// GCC 12 would do these a half at a time.
+template <class Integer>
+inline Vector<std::int32_t, 32> load_extended(const Integer* from) {
+    const __m128i values =
+        sizeof(Integer) == 2 ? _mm_loadu_si128(reinterpret_cast<const __m128i_u*>(from)) : _mm_loadu_si64(from);
+    return reinterpret_cast<Vector<std::int32_t, 32>>(sizeof(Integer) == 2        ? _mm256_cvtepu16_epi32(values)
+                                                      : std::is_signed_v<Integer> ? _mm256_cvtepi8_epi32(values)
+                                                                                  : _mm256_cvtepu8_epi32(values));
+}
+inline Vector<std::uint16_t, 16> low_halves(Vector<std::uint32_t, 32> words) {
+    const auto bits = reinterpret_cast<__m256i>(words);
+    return reinterpret_cast<Vector<std::uint16_t, 16>>(
+        _mm_packus_epi32(_mm256_castsi256_si128(bits), _mm256_extracti128_si256(bits, 1)));
+}
+
+inline void stream_line(void* to, const void* from) {
+    for (int half = 0; half < 2; ++half)
+        _mm256_stream_si256(static_cast<__m256i*>(to) + half,
+                            _mm256_loadu_si256(static_cast<const __m256i_u*>(from) + half));
+}
+inline void finish_streams() { _mm_sfence(); }
+
 #include "ck/kernel/arch/cpu/vectors.inl"
 
 }  // namespace ck::detail::cpu::avx2
@@ -112,6 +151,25 @@ inline Vector<std::uint16_t, 32> narrow_f16(__m512 values) {
     return reinterpret_cast<Vector<std::uint16_t, 32>>(
         _mm512_maskz_cvtps_ph(0xffff, values, _MM_FROUND_TO_NEAREST_INT));
 }
+
+template <class Integer>
+inline Vector<std::int32_t, 64> load_extended(const Integer* from) {
+    using Words = Vector<std::int32_t, 64>;
+    if constexpr (sizeof(Integer) == 2) {
+        return reinterpret_cast<Words>(
+            _mm512_maskz_cvtepu16_epi32(0xffff, _mm256_loadu_si256(reinterpret_cast<const __m256i_u*>(from))));
+    } else {
+        const __m128i values = _mm_loadu_si128(reinterpret_cast<const __m128i_u*>(from));
+        return reinterpret_cast<Words>(std::is_signed_v<Integer> ? _mm512_maskz_cvtepi8_epi32(0xffff, values)
+                                                                 : _mm512_maskz_cvtepu8_epi32(0xffff, values));
+    }
+}
+inline Vector<std::uint16_t, 32> low_halves(Vector<std::uint32_t, 64> words) {
+    return reinterpret_cast<Vector<std::uint16_t, 32>>(
+        _mm512_maskz_cvtepi32_epi16(0xffff, reinterpret_cast<__m512i>(words)));
+}
+
+using avx2::finish_streams, avx2::stream_line;
 
 }  // namespace ck::detail::cpu::avx512_primitives
 

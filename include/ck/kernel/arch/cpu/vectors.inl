@@ -32,8 +32,7 @@ using HalfBits = Vector<std::uint16_t, vector_bytes / 2>;
 template <DataType Type>
 [[gnu::always_inline]] inline Vec<float> widen_bytes(const Encoded<Type>* from) {
     using Format = SmallFloat<Type>;
-    const auto halves = __builtin_convertvector(load<Vector<std::uint8_t, lanes<float>>>(from), HalfBits);
-    const auto bits = __builtin_convertvector(halves, Vec<std::int32_t>);
+    const auto bits = load_extended(reinterpret_cast<const std::uint8_t*>(from));
     const auto magnitude = bits & 0x7f;
     constexpr float smallest = 1.0F / (1 << (Format::bias - 1 + Format::mantissa_bits));
     Vec<float> value = magnitude < 1 << Format::mantissa_bits
@@ -52,12 +51,10 @@ template <class Word, class Element>
     } else if constexpr (std::is_same_v<Element, F16>) {
         return widen_f16(load<HalfBits>(from));
     } else if constexpr (std::is_same_v<Element, BF16>) {
-        return reinterpret_cast<Vec<float>>(__builtin_convertvector(load<HalfBits>(from), Vec<std::uint32_t>) << 16);
+        return reinterpret_cast<Vec<float>>(
+            reinterpret_cast<Vec<std::uint32_t>>(load_extended(reinterpret_cast<const std::uint16_t*>(from))) << 16);
     } else if constexpr (is_byte<Element>) {
-        // GCC vectorises only one doubling at a time.
-        const auto halves =
-            __builtin_convertvector(load<Vector<Element, lanes<Word>>>(from), Vector<std::int16_t, vector_bytes / 2>);
-        return __builtin_convertvector(__builtin_convertvector(halves, Vec<std::int32_t>), Vec<Word>);
+        return __builtin_convertvector(load_extended(from), Vec<Word>);
     } else if constexpr (sizeof(Element) == 1) {
         return widen_bytes(from);
     } else {
@@ -80,7 +77,7 @@ template <class Element, class V>
         const auto bits = reinterpret_cast<Vec<std::uint32_t>>(values);
         const auto is_nan = (bits & 0x7fffffffU) > 0x7f800000U;
         const auto rounded = is_nan ? bits | 0x400000U : bits + 0x7fffU + ((bits >> 16) & 1);
-        store(to, __builtin_convertvector(rounded >> 16, HalfBits));
+        store(to, low_halves(rounded >> 16));
     } else if constexpr (is_byte<Element>) {
         using Limits = std::numeric_limits<Element>;
         values = values > Limits::max() ? broadcast<std::int32_t>(Limits::max()) : values;

@@ -9,9 +9,10 @@
 #include "ck/kernel/gemm/cpu/epilogue.inl"
 // clang-format on
 
-/// Asks for `count` values of K of a K-major piece, so that packing it later finds them in L2.
+/// Asks for `count` values of K of a K-major piece, so that packing it later finds them in L2. GCC drops a call that
+/// only prefetches, unless it is inlined.
 template <class Element>
-inline void prefetch_part(const Piece<Element>& piece, int first, int count) {
+[[gnu::always_inline]] inline void prefetch_part(const Piece<Element>& piece, int first, int count) {
     for (int k = first; k < std::min(first + count, piece.depth); k += cache_line_bytes / sizeof(Element)) {
         for (int line = 0; line < piece.lines; ++line) __builtin_prefetch(piece.data + line * piece.ld + k, 0, 2);
     }
@@ -160,16 +161,6 @@ struct BlockKernel {
                                     : Output::is_plain;
     }
 
-    /// With a short K, a tile's stores would wait for memory longer than its sums take.
-    static void prefetch_output(const Product& gemm, const Block& part) {
-        using Out = typename Output::Out;
-        for (int row = 0; row < part.rows; ++row) {
-            const auto* const first = gemm.output.template at<Out>(part.entry, part.row + row, part.column);
-            for (int column = 0; column < tile.n && column < part.columns; column += cache_line_bytes / sizeof(*first))
-                __builtin_prefetch(first + column, 1);
-        }
-    }
-
     static Block tile_at(const Block& block, int row, int column) {
         return {block.entry, block.row + row, block.column + column, std::min(tile.m, block.rows - row),
                 std::min(tile.n, block.columns - column)};
@@ -198,8 +189,6 @@ struct BlockKernel {
             for (int across = 0; across < tiles_across; ++across) {
                 const Block part = tile_at(block, row, across * tile.n);
                 if constexpr (Spec::a_k_major) prefetch_part(next_rows, across * a_share, a_share);
-                if (finishes && gemm.out_to == nullptr && !takes_dots)
-                    prefetch_output(gemm, tile_at(block, row + rows_ahead, across * tile.n));
                 if constexpr (takes_dots) {
                     multiply_dots<Word, Sum, tile.m, tile.n>(packed_a, a_strides.row,
                                                              columns_of_b(gemm, part, k, depth), sums, !first);

@@ -17,7 +17,8 @@ struct PermuteKernel {
                                       std::tuple<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>>;
     // Wider shuffles cross the halves of a register, which costs what they would gain.
     using Line = Vector<Bits, 16>;
-    static constexpr int side = 16 / sizeof(In), capacity = (Spec::config.tile << 10) / sizeof(In);
+    static constexpr int side = 16 / sizeof(In), line = cache_line_bytes / sizeof(In),
+                         capacity = (Spec::config.tile << 10) / sizeof(In);
 
     /// `rows` lines of `columns` elements each. Element c of row r goes to to[c * to_pitch + r].
     struct Plane {
@@ -61,8 +62,32 @@ struct PermuteKernel {
         }
     }
 
+    /// A square of whole cache lines passes through L1, so that each line is touched once, whatever the pitches.
+    [[gnu::always_inline]] static void transpose_lines(const In* from, In* to, const Plane plane) {
+        for (int next_row = 0; next_row < plane.rows; next_row += line) {
+            const int row = smaller(next_row, plane.rows - line);
+            for (int next_column = 0; next_column < plane.columns; next_column += line) {
+                const int column = smaller(next_column, plane.columns - line);
+                const In* const corner = from + row * plane.row_stride + column;
+                const std::int64_t ahead = column + 2 * line <= plane.columns ? line : line * plane.row_stride - column;
+                alignas(cache_line_bytes) In square[line * line];
+                for (int i = 0; i < line; ++i) {
+                    std::memcpy(square + i * line, corner + i * plane.row_stride, cache_line_bytes);
+                    __builtin_prefetch(corner + i * plane.row_stride + ahead + (line - 1), 0, 2);
+                }
+                for (int j = 0; j < line; j += side) {
+                    for (int i = 0; i < line; i += side)
+                        transpose_square(square + i * line + j, to + (column + j) * plane.to_pitch + row + i,
+                                         {side, side, line, 1, plane.to_pitch});
+                }
+            }
+        }
+    }
+
     [[gnu::always_inline]] static void transpose_plane(const In* from, In* to, const Plane plane) {
-        if (plane.column_stride == 1 && plane.rows >= side && plane.columns >= side) {
+        if (plane.column_stride == 1 && plane.rows >= 2 * line && plane.columns >= 2 * line) {
+            transpose_lines(from, to, plane);
+        } else if (plane.column_stride == 1 && plane.rows >= side && plane.columns >= side) {
             // The last square of each axis overlaps the one before.
             for (int next_row = 0; next_row < plane.rows; next_row += side) {
                 for (int next_column = 0; next_column < plane.columns; next_column += side) {
@@ -92,10 +117,16 @@ struct PermuteKernel {
         for (; done < count; ++done) to[done] = from[done];
     }
 
-    [[gnu::always_inline]] static void write_run(const In* from, Out* to, int count,
+    [[gnu::always_inline]] static void write_run(const In* from, Out* to, int count, [[maybe_unused]] bool streams,
                                                  [[maybe_unused]] const FunctorBytes& functor) {
         if constexpr (Spec::copies) {
-            copy_run(from, to, count);
+            int done = 0;
+            if (streams && count >= 4 * line) {
+                done = static_cast<int>(-reinterpret_cast<std::uintptr_t>(to) % cache_line_bytes / sizeof(In));
+                copy_run(from, to, done);
+                for (; done + line <= count; done += line) stream_line(to + done, from + done);
+            }
+            copy_run(from + done, to + done, count - done);
         } else {
             const auto epilogue = functor.as<typename Spec::Epilogue>();
             int done = 0;
@@ -118,9 +149,10 @@ struct PermuteKernel {
         const In* source;
         Out* out;
         int count;
+        bool streams;
         const FunctorBytes& functor;
         void operator()(std::int64_t from, std::int64_t to) const {
-            write_run(source + from, out + to, count, functor);
+            write_run(source + from, out + to, count, streams, functor);
         }
     };
 
@@ -134,7 +166,8 @@ struct PermuteKernel {
         if (axes[0].in_stride == 1 && axes[0].out_stride == 1) {
             Loops rows;
             for (int i = 1; i < rank; ++i) rows.add(sides[i], axes[i].in_stride, axes[i].out_stride);
-            return rows.run(Writing{in, out, sides[0], functor});
+            rows.run(Writing{in, out, sides[0], tile.streams, functor});
+            return finish_streams();
         }
 
         alignas(cache_line_bytes) In buffer[capacity];
@@ -151,7 +184,8 @@ struct PermuteKernel {
             }
         }
         planes.run(Transposing{in, buffer, plane});
-        runs.run(Writing{buffer, out, run_length, functor});
+        runs.run(Writing{buffer, out, run_length, tile.streams, functor});
+        finish_streams();
     }
 };
 

@@ -17,6 +17,8 @@ struct PermuteTile {
     const std::byte* in;
     std::byte* out;
     Box sides;
+    /// The output is too large to stay in the cache, and so is written past it.
+    bool streams = false;
 };
 
 /// Nested loops, the fastest first, that keep two offsets.

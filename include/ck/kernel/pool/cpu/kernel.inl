@@ -38,6 +38,14 @@ struct PoolRun {
         }
     }
 
+    /// A large window reads too many streams for the processor to follow.
+    template <int Vectors, class T>
+    [[gnu::always_inline]] static void prefetch_after(const T* first) {
+        constexpr int bytes = Vectors * width * sizeof(T), ahead = 512;
+        for (int byte = 0; byte < bytes; byte += cache_line_bytes)
+            __builtin_prefetch(reinterpret_cast<const std::byte*>(first) + ahead + byte);
+    }
+
     template <int Vectors, bool PropagatesNan, bool IsWhole>
     [[gnu::always_inline]] static void forward(const BoundPool& pool, std::int64_t image, Spatial out, const Taps& taps,
                                                int channel, Channels<IsWhole> channels) {
@@ -51,6 +59,7 @@ struct PoolRun {
         const std::int64_t step = std::int64_t{walk.w.dilation} * pool.x.spatial[2];
         Reals values[Vectors];
         Ints pixels[Vectors];
+#pragma GCC unroll 8
         for (int v = 0; v < Vectors; ++v) {
             values[v] = Reals{} + (Spec::is_max ? Spec::lowest : 0);
             pixels[v] = broadcast(pixel_of(taps.d.first, taps.h.first, taps.w.first));
@@ -59,7 +68,8 @@ struct PoolRun {
             for (int y = taps.h.first; y < taps.h.end; ++y) {
                 std::int64_t pixel = pixel_of(z, y, taps.w.first);
                 for (int x = taps.w.first; x < taps.w.end; ++x, pixel += step) {
-#pragma GCC unroll 4
+                    if (Vectors > 1) prefetch_after<Vectors>(input + pixel);
+#pragma GCC unroll 8
                     for (int v = 0; v < Vectors; ++v) {
                         const Vec<float> tap = channels.template read<float>(input + pixel + v * width, pool.x.c);
                         if constexpr (Spec::is_max) {
@@ -72,7 +82,7 @@ struct PoolRun {
             }
         }
         const std::int64_t place = image * pool.y.n + offset_of(pool.y, out) + std::int64_t{channel} * pool.y.c;
-#pragma GCC unroll 4
+#pragma GCC unroll 8
         for (int v = 0; v < Vectors; ++v) {
             const Vec<float> result =
                 Spec::is_max ? __builtin_convertvector(values[v], Vec<float>) : divided(values[v], pool.divisor(out));
@@ -107,15 +117,18 @@ struct PoolRun {
         const std::int64_t place = image * pool.x.n + offset_of(pool.x, in) + std::int64_t{channel} * pool.x.c;
         const std::int64_t first = image * pool.y.n + std::int64_t{channel} * pool.y.c;
         const bool is_dilated = walk.d.dilation > 1 || walk.h.dilation > 1 || walk.w.dilation > 1;
-        Reals sums[Vectors] = {};
+        Reals sums[Vectors];
+#pragma GCC unroll 8
+        for (Reals& sum : sums) sum = Reals{};
         for (int d = windows.d.first; d < windows.d.end; ++d) {
             for (int h = windows.h.first; h < windows.h.end; ++h) {
                 for (int w = windows.w.first; w < windows.w.end; ++w) {
                     if (is_dilated && (walk.d.tap_at(d, in.d) | walk.h.tap_at(h, in.h) | walk.w.tap_at(w, in.w)) < 0)
                         continue;
                     const std::int64_t window = first + offset_of(pool.y, Spatial{d, h, w});
+                    if (Spec::is_max && Vectors > 1) prefetch_after<Vectors>(pool.indices + window);
                     const Real weight = Spec::is_max ? 1 : pool.weight<Real>({d, h, w});
-#pragma GCC unroll 4
+#pragma GCC unroll 8
                     for (int v = 0; v < Vectors; ++v) {
                         const auto gradient = channels.template read<float>(
                             static_cast<const Element*>(pool.from) + window + v * width, pool.y.c);
@@ -125,13 +138,18 @@ struct PoolRun {
                             sums[v] = winners == indices_of(Ints{}, place + v * width, pool.x.c) ? sums[v] + gradient
                                                                                                  : sums[v];
                         } else {
-                            sums[v] += __builtin_convertvector(gradient, Reals) * weight;
+                            if constexpr (std::is_same_v<Real, float>) {
+                                sums[v] = multiply_add(gradient, broadcast(weight), sums[v]);
+                            } else {
+                                sums[v] += __builtin_convertvector(gradient, Reals) * weight;
+                            }
                         }
                     }
                 }
             }
         }
-#pragma GCC unroll 4
+        if (Vectors > 1) prefetch_after<Vectors>(static_cast<Element*>(pool.to) + place);
+#pragma GCC unroll 8
         for (int v = 0; v < Vectors; ++v) {
             channels.write(
                 static_cast<Element*>(pool.to) + place + v * width, pool.x.c,
@@ -160,6 +178,9 @@ struct PoolRun {
         for (Spatial at{run.d, run.h, run.w.first}; at.w < run.w.end; ++at.w) {
             taps.w = range_of(pool.walk.w, at.w);
             int channel = 0;
+            // Indices would not fit in the registers.
+            for (; !Spec::has_indices && sizeof(Real) == 4 && whole - channel >= 8 * width; channel += 8 * width)
+                compute<8, PropagatesNan>(pool, run.image, at, taps, channel, Channels<true>{});
             for (; whole - channel >= 4 * width; channel += 4 * width)
                 compute<4, PropagatesNan>(pool, run.image, at, taps, channel, Channels<true>{});
             for (; whole - channel >= width; channel += width)
