@@ -6,7 +6,6 @@
 #include <span>
 #include <vector>
 
-#include "ops/conv/fit_TEMP.hpp"
 #include "ops/conv/rules.hpp"
 
 namespace ck::detail {
@@ -154,8 +153,8 @@ inline double bytes_of(const ConvTensor& tensor, int groups) {
 
 /// A copy that fits in the cache is cheaper, since one end of it never meets memory.
 inline double copy_seconds(double bytes, const Device& device) {
-    const double uncached = bytes / (bytes + FIT(3, 0.3) * double(device.cache_bytes) + 1);
-    return FIT(0, 2) * 1e-6 + (FIT(1, 1.5) + FIT(2, 1) * uncached) * bytes / device.memory_bytes_per_second;
+    const double uncached = bytes / (bytes + 0.38 * double(device.cache_bytes) + 1);
+    return 1.7e-6 + (2 + 0.61 * uncached) * bytes / device.memory_bytes_per_second;
 }
 
 inline Support support_staged(const ConvFamily& family, const Request& request) {

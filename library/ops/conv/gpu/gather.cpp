@@ -49,7 +49,7 @@ struct Traffic {
         waits = vector < 4 ? std::ceil(tile.size() / (16.0 * kernel_of(request).multiply.threads)) : 0;
     }
 
-    double cycles() const { return FIT(10, 1.5) * accesses + FIT(11, 1.5) * lines; }
+    double cycles() const { return 4 * accesses + 0.44 * lines; }
 };
 
 Traffic traffic_of(const ConvRequest& request, const Routes& routes, const Work& work, const ConvTensor& tensor,
@@ -76,11 +76,10 @@ bool takes_tensor(const ConvRequest& request, const ConvTensor& tensor, Role rol
     const int blocks = kernel_of(request).config.blocks, units = request.device.compute_units;
     const auto seconds = [&](const ConvTensor& read) {
         const Traffic traffic = traffic_of(request, routes, work, read, role);
-        if (role == Role::result)
-            return work.tiles * traffic.bytes / (FIT(9, 0.5) * request.device.memory_bytes_per_second);
+        if (role == Role::result) return work.tiles * traffic.bytes / (0.5 * request.device.memory_bytes_per_second);
         const double steps = work.mean_steps * work.tiles / units;
         return (steps * traffic.cycles() +
-                larger(steps / blocks, smaller(work.mean_steps, 8.0)) * traffic.waits * FIT(12, 600)) /
+                larger(steps / blocks, smaller(work.mean_steps, 8.0)) * traffic.waits * 600) /
                request.device.clock_hz;
     };
     return seconds(tensor) - seconds(*copy) < copy_seconds(bytes_of(tensor, request.conv.groups), request.device);
@@ -119,21 +118,22 @@ public:
         const double reading = (tile.m * config.waves.n + tile.n * config.waves.m) * depth_bytes / 128;
         const double multiplying = tile.m * tile.n * depth_bytes / 4096;
         const bool rounds = conv.a.type == DataType::f32;
-        const double placing = (conv.sums_pixels() ? FIT(16, 1) : FIT(17, 2)) * tile.k + FIT(18, 8) * warps;
-        const double busy = (FIT(13, 0.6) + (rounds ? FIT(15, 1) : 0)) * reading + FIT(14, 0.4) * multiplying + a.cycles() + b.cycles() + placing;
-        const double l2_bytes_per_cycle = conv.sums_pixels() ? FIT(190, 60) : FIT(20, 50);
+        const double placing = (conv.sums_pixels() ? 1.6 : 1.7) * tile.k + 16 * warps;
+        const double busy =
+            (1.02 + (rounds ? 0.38 : 0)) * reading + 0.56 * multiplying + a.cycles() + b.cycles() + placing;
+        const double l2_bytes_per_cycle = conv.sums_pixels() ? 40 : 48;
         step_ = blend(busy, (a.bytes + b.bytes) / l2_bytes_per_cycle, 4);
-        step_latency_ = FIT(21, 100) + FIT(22, 1.3) * busy * 4 / warps + FIT(23, 300) / (config.stages - 1) + FIT(24, 600) * (a.waits + b.waits);
+        step_latency_ = 91 + 1.27 * busy * 4 / warps + 540.0 / (config.stages - 1) + 380 * (a.waits + b.waits);
         // Where the phases of a stride interleave, each of them writes a part of every sector.
-        out_bytes_ = out.bytes * (count_phases(conv) > 1 ? FIT(196, 1.5) : 1);
+        out_bytes_ = out.bytes * (count_phases(conv) > 1 ? 1.9 : 1);
         const bool is_fused = conv.steps && conv.steps->form != FusedSteps::Form::plain;
         const double fusing =
             !is_fused
                 ? 0
                 : tile.m * tile.n *
                       (3 + activation_cost(conv.steps->activation) + 8.0 * larger(conv.steps->terms - 1, 0)) / 128;
-        const double storing = FIT(27, 0.03) * tile.m * tile.n + FIT(28, 1.5) * out.accesses + FIT(29, 2) * out.lines;
-        tile_ = FIT(26, 50) * warps + storing + fusing;
+        const double storing = 0.055 * tile.m * tile.n + 2.2 * out.accesses + 2.5 * out.lines;
+        tile_ = 35 * warps + storing + fusing;
     }
 
     double seconds(int slices) const {
@@ -143,15 +143,14 @@ public:
                      steps = std::ceil(work_.mean_steps / slices);
         const double waves = larger(blocks / config.blocks, 1.0), whole_waves = std::ceil(waves);
         const double working = blocks * (steps * step_ + tile_);
-        const double waiting = (waves + FIT(30, 0.5) * (whole_waves - waves)) *
-                               (FIT(31, 1500) + steps * step_latency_ + FIT(32, 1) * tile_);
+        const double waiting = (waves + 1.02 * (whole_waves - waves)) * (540 + steps * step_latency_ + 3.1 * tile_);
         const double slot_bytes = slices == 1 ? 0
                                               : 4.0 * slices * double(work_.product.m) * double(work_.product.n) *
                                                     double(work_.product.batch);
-        const double moving = (FIT(33, 1.1) * bytes_moved(work_.product) + FIT(197, 0.3) * work_.tiles * out_bytes_) /
-                              device.memory_bytes_per_second;
-        return FIT(34, 1.5) * 1e-6 + blend(blend(working, waiting, FIT(35, 3)) / device.clock_hz, moving, FIT(36, 3)) +
-               (slices == 1 ? 0 : FIT(37, 1.5) * 1e-6 + FIT(38, 1.5) * slot_bytes / device.memory_bytes_per_second);
+        const double moving =
+            (0.78 * bytes_moved(work_.product) + 0.5 * work_.tiles * out_bytes_) / device.memory_bytes_per_second;
+        return 1.7e-6 + blend(blend(working, waiting, 3.1) / device.clock_hz, moving, 3.7) +
+               (slices == 1 ? 0 : 0.68e-6 + 2.1 * slot_bytes / device.memory_bytes_per_second);
     }
 
 private:

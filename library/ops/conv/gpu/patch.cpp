@@ -124,18 +124,31 @@ double activation_seconds(const Conv& conv, const Device& device) {
            (slots_per_cycle * device.compute_units * device.clock_hz);
 }
 
-/// Factors and microseconds that were fitted to the times of every instance on the layers of real models, on an H100. A pair
-/// is for one stage and for two.
+/// Factors and microseconds that were fitted to the times of every instance on the layers of real models, on an H100. A
+/// pair is for one stage and for two.
 struct Fit {
     double tensor_bytes, layout_time[2], start[2], start_per_tap;
     double overlap;  // the power for blend
 };
 
 Fit fit_of(const CompiledPatch& kernel, const Conv& conv) {
-    if (kernel.kind == Kind::depthwise && conv.sums_pixels()) return {.tensor_bytes = FIT(150, 0.257), .layout_time = {FIT(152, 0.808), FIT(153, 0.751)}, .start = {FIT(154, 6.78), FIT(155, 5.29)}, .start_per_tap = FIT(156, 0.0439), .overlap = FIT(157, 0.976)};
-    if (kernel.kind == Kind::depthwise) return {.tensor_bytes = FIT(140, 0.91), .layout_time = {FIT(142, 1.54), FIT(143, 0.99)}, .start = {FIT(144, 1.51), FIT(145, 2.09)}, .start_per_tap = FIT(146, 0.0245), .overlap = FIT(147, 2.41)};
-    if (conv.sums_pixels()) return {.tensor_bytes = FIT(170, 0.815), .layout_time = {FIT(172, 0.797), FIT(173, 0.613)}, .start = {FIT(174, 3.28), FIT(175, 5.04)}, .start_per_tap = FIT(176, 0.155), .overlap = FIT(177, 1.14)};
-    return {.tensor_bytes = FIT(160, 1.46), .layout_time = {FIT(162, 1.47), FIT(163, 1.17)}, .start = {FIT(164, 4.27), FIT(165, 3.35)}, .start_per_tap = FIT(166, 0.069), .overlap = FIT(167, 8.25)};
+    if (kernel.kind == Kind::depthwise && conv.sums_pixels())
+        return {
+            .tensor_bytes = 0.76, .layout_time = {1.04, 0.5}, .start = {1.9, 5.1}, .start_per_tap = 0.38, .overlap = 2};
+    if (kernel.kind == Kind::depthwise)
+        return {.tensor_bytes = 0.843,
+                .layout_time = {1.5, 0.965},
+                .start = {0.956, 2.2},
+                .start_per_tap = 0.035,
+                .overlap = 2.2};
+    if (conv.sums_pixels())
+        return {.tensor_bytes = 0.858,
+                .layout_time = {1.11, 0.915},
+                .start = {2.4, 4.1},
+                .start_per_tap = 0.16,
+                .overlap = 1.6};
+    return {
+        .tensor_bytes = 1.4, .layout_time = {1.5, 1.24}, .start = {4.2, 2.5}, .start_per_tap = 0.086, .overlap = 15};
 }
 
 LaunchSetup set_up_patch(const ConvRequest& request, const Knobs&) {
@@ -145,8 +158,10 @@ LaunchSetup set_up_patch(const ConvRequest& request, const Knobs&) {
         conv.sums_pixels() ? sizeof(float) * slot_of(conv).size() * conv.groups * layout.slices : 0;
     const CompiledPatch& kernel = kernel_of(request);
     const Fit fit = fit_of(kernel, conv);
-    const double moving = (fit.tensor_bytes * bytes_moved(product_of(conv)) + FIT(151, 8) * double(slot_bytes)) / request.device.memory_bytes_per_second;
-    const double computing = fit.layout_time[kernel.stages - 1] * layout.seconds + activation_seconds(conv, request.device);
+    const double moving = (fit.tensor_bytes * bytes_moved(product_of(conv)) + 11 * double(slot_bytes)) /
+                          request.device.memory_bytes_per_second;
+    const double computing =
+        fit.layout_time[kernel.stages - 1] * layout.seconds + activation_seconds(conv, request.device);
     const double starting = 1e-6 * (fit.start[kernel.stages - 1] + fit.start_per_tap * conv.filter().pixels());
     return {.workspace_bytes = slot_bytes,
             .estimated_seconds = starting + blend(computing, moving, fit.overlap),

@@ -138,13 +138,61 @@ struct Fit {
 };
 
 Fit fit_of(const Conv& conv) {
-    if (conv.sums_pixels()) return {.strip_instructions = FIT(61, 22.1), .per_cell = FIT(62, 2.57), .per_result = FIT(63, 1.04), .per_pass = FIT(64, 21.2), .per_row = FIT(66, 8.29), .per_load = FIT(67, 10.2), .per_loaded_value = FIT(68, 1.98), .per_product = FIT(69, 0.503), .source_lines = FIT(70, 0.561), .target_lines = FIT(71, 1.49), .strip_latency = FIT(72, 264), .row_latency = FIT(73, 52.6), .instruction_latency = FIT(74, 3.73), .block = FIT(75, 94.6), .block_per_weight = FIT(76, 103), .block_latency = FIT(77, 852), .weight_latency = FIT(78, 699), .place = FIT(93, 208), .place_latency = FIT(94, 3.36), .last_wave = FIT(88, 0.67), .tensor_bytes = FIT(89, 0.598), .start_microseconds = FIT(90, 0.712), .latency_overlap = FIT(91, 10.4), .memory_overlap = FIT(92, 1.45)};
-    return {.strip_instructions = FIT(41, 64), .per_cell = FIT(42, 2.24), .per_result = FIT(43, 0.907), .per_pass = FIT(44, 28), .per_row = FIT(46, 17.1), .per_load = FIT(47, 3.5), .per_loaded_value = FIT(48, 2.72), .per_product = FIT(49, 0.757), .source_lines = FIT(50, 0.353), .target_lines = FIT(51, 1.45), .strip_latency = FIT(52, 537), .row_latency = FIT(53, 88.4), .instruction_latency = FIT(54, 1.02), .block = FIT(55, 68.1), .block_per_weight = FIT(56, 355), .block_latency = FIT(57, 347), .weight_latency = FIT(58, 834), .place = FIT(85, 97.5), .place_latency = FIT(86, 2.12), .last_wave = FIT(80, 0.492), .tensor_bytes = FIT(81, 1.27), .start_microseconds = FIT(82, 2.05), .latency_overlap = FIT(83, 1.13), .memory_overlap = FIT(84, 1.87)};
+    if (conv.sums_pixels())
+        return {.strip_instructions = 15,
+                .per_cell = 1.5,
+                .per_result = 1.12,
+                .per_pass = 14,
+                .per_row = 5,
+                .per_load = 14,
+                .per_loaded_value = 2.9,
+                .per_product = 0.35,
+                .source_lines = 0.73,
+                .target_lines = 1.5,
+                .strip_latency = 180,
+                .row_latency = 27,
+                .instruction_latency = 3.3,
+                .block = 74,
+                .block_per_weight = 62,
+                .block_latency = 1200,
+                .weight_latency = 450,
+                .place = 150,
+                .place_latency = 3.4,
+                .last_wave = 1.21,
+                .tensor_bytes = 0.71,
+                .start_microseconds = 0.5,
+                .latency_overlap = 24,
+                .memory_overlap = 1.7};
+    return {.strip_instructions = 44,
+            .per_cell = 1.4,
+            .per_result = 0.78,
+            .per_pass = 25,
+            .per_row = 14,
+            .per_load = 3.5,
+            .per_loaded_value = 2.6,
+            .per_product = 0.62,
+            .source_lines = 0.25,
+            .target_lines = 1.5,
+            .strip_latency = 400,
+            .row_latency = 73,
+            .instruction_latency = 0.871,
+            .block = 54,
+            .block_per_weight = 340,
+            .block_latency = 240,
+            .weight_latency = 880,
+            .place = 64,
+            .place_latency = 1.8,
+            .last_wave = 0.44,
+            .tensor_bytes = 1.25,
+            .start_microseconds = 2,
+            .latency_overlap = 0.934,
+            .memory_overlap = 1.7};
 }
 
 class Costs {
 public:
-    Costs(const ConvRequest& request, const Layout& layout) : request_(request), layout_(layout), fit_(fit_of(layout.conv)) {
+    Costs(const ConvRequest& request, const Layout& layout)
+        : request_(request), layout_(layout), fit_(fit_of(layout.conv)) {
         const Conv& conv = layout.conv;
         const ConvWalk& walk = layout.walk;
         const Config& config = kernel_of(request).config;
@@ -153,15 +201,22 @@ public:
         const double passes = is_weight ? 1 : layout.passes, taps = 1.0 * walk.w.sweep(0).taps / layout.passes;
         const double rows = is_weight ? 1.0 * conv.filter().lengths[1] / layout.bands
                                       : 1.0 * conv.source().channels * walk.d.sweep(0).taps * walk.h.sweep(0).taps;
-        const double row = fit_.per_row + (strip + config.window - 1) * (fit_.per_load + fit_.per_loaded_value * width) + fit_.per_product * taps * width * (strip + 1);
+        const double row = fit_.per_row +
+                           (strip + config.window - 1) * (fit_.per_load + fit_.per_loaded_value * width) +
+                           fit_.per_product * taps * width * (strip + 1);
         const double instructions = fit_.strip_instructions + strip * (fit_.per_cell + fit_.per_result * width) +
-                                    passes * ((passes > 1 ? FIT(45, 2.5) : 1) * fit_.per_pass + rows * row);
-        const double lines = fit_.source_lines * passes * rows * (strip + taps - 1) * lines_touched(layout, config, conv.source(), {walk.h.source_step, walk.w.source_step}) +
-                             fit_.target_lines * strip * lines_touched(layout, config, conv.target(), {1, 1});
+                                    passes * ((passes > 1 ? 2.6 : 1) * fit_.per_pass + rows * row);
+        const double lines =
+            fit_.source_lines * passes * rows * (strip + taps - 1) *
+                lines_touched(layout, config, conv.source(), {walk.h.source_step, walk.w.source_step}) +
+            fit_.target_lines * strip * lines_touched(layout, config, conv.target(), {1, 1});
         const double activating = conv.steps ? strip * width * activation_cost(conv.steps->activation) : 0;
         round_ = blend(instructions + activating, block_threads / 32.0 * lines, 3);
-        round_latency_ = fit_.strip_latency + fit_.row_latency * passes * rows + fit_.instruction_latency * instructions;
-        const double weights = is_weight ? rows * (1 + 0.1 * width * taps) : std::ceil(weight_bytes_of_group(conv) * layout.vectors * width / (5.0 * block_threads * size_of(conv.a.type)));
+        round_latency_ =
+            fit_.strip_latency + fit_.row_latency * passes * rows + fit_.instruction_latency * instructions;
+        const double weights = is_weight ? rows * (1 + 0.1 * width * taps)
+                                         : std::ceil(weight_bytes_of_group(conv) * layout.vectors * width /
+                                                     (5.0 * block_threads * size_of(conv.a.type)));
         block_ = fit_.block + fit_.block_per_weight * weights;
         block_latency_ = fit_.block_latency + fit_.weight_latency * weights;
     }
@@ -169,14 +224,19 @@ public:
     double seconds(const Choice& choice) const {
         const int slices = layout_.slices(choice);
         const Device& device = request_.device;
-        const double turns = double(choice.turns) * choice.rounds, placing = choice.rounds * fit_.place, blocks = std::ceil(layout_.jobs * slices / device.compute_units);
+        const double turns = double(choice.turns) * choice.rounds, placing = choice.rounds * fit_.place,
+                     blocks = std::ceil(layout_.jobs * slices / device.compute_units);
         const double waves = larger(blocks / kernel_of(request_).config.blocks, 1.0);
         const double working = blocks * (block_ + placing + turns * round_);
-        const double waiting = (waves + fit_.last_wave * (std::ceil(waves) - waves)) * (block_latency_ + fit_.place_latency * placing + turns * round_latency_);
-        const double moving = fit_.tensor_bytes * bytes_moved(product_of(layout_.conv)) / device.memory_bytes_per_second;
+        const double waiting = (waves + fit_.last_wave * (std::ceil(waves) - waves)) *
+                               (block_latency_ + fit_.place_latency * placing + turns * round_latency_);
+        const double moving =
+            fit_.tensor_bytes * bytes_moved(product_of(layout_.conv)) / device.memory_bytes_per_second;
         const auto slot_bytes = double(layout_.slot_bytes(slices));
-        const double reducing = slot_bytes == 0 ? 0 : FIT(96, 1.5) * 1e-6 + FIT(97, 4) * slot_bytes / device.memory_bytes_per_second;
-        return fit_.start_microseconds * 1e-6 + blend(blend(working, waiting, fit_.latency_overlap) / device.clock_hz, moving, fit_.memory_overlap) + reducing;
+        const double reducing = slot_bytes == 0 ? 0 : 2.7e-6 + 2.2 * slot_bytes / device.memory_bytes_per_second;
+        return fit_.start_microseconds * 1e-6 +
+               blend(blend(working, waiting, fit_.latency_overlap) / device.clock_hz, moving, fit_.memory_overlap) +
+               reducing;
     }
 
 private:

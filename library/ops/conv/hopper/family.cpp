@@ -167,16 +167,17 @@ LaunchSetup set_up_conv(const ConvRequest& request, const Knobs& knobs) {
                                                                                                  : Loads::windows_of_a;
     const Conv& conv = request.conv;
     const GemmGeometry product = hopper_product(request);
-    LaunchSetup setup = set_up_tiles(convolution_fit_(), {request.kernel, product, request.device, conv.steps},
+    LaunchSetup setup = set_up_tiles(convolution_fit, {request.kernel, product, request.device, conv.steps},
                                      scatters(request) ? no_split : knobs, 0, loads);
     // The phases of a stride differ in depth, and the deepest tiles may end last.
     if (count_phases(conv) > 1) {
-        const Workload work = workload_of({request.kernel, product, request.device}, kernel_of(request).shape.cluster_tile());
-        setup.estimated_seconds *= 1 + FIT(195, 0.11) * setup.workers / work.tiles;
+        const Workload work =
+            workload_of({request.kernel, product, request.device}, kernel_of(request).shape.cluster_tile());
+        setup.estimated_seconds *= 1 + 0.14 * setup.workers / work.tiles;
     }
     // Such rows are stored element by element.
     if (!scatters(request) && !conv.sums_pixels() && !tma_can_store(product.out_matrix))
-        setup.estimated_seconds += FIT(135, 0.3) * bytes_of(conv.out, conv.groups) / request.device.memory_bytes_per_second;
+        setup.estimated_seconds += 0.2 * bytes_of(conv.out, conv.groups) / request.device.memory_bytes_per_second;
     return setup;
 }
 

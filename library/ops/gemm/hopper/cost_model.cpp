@@ -1,7 +1,6 @@
 // The terms follow the hardware, and their constants were fitted to the times of every instance on an H100.
 #include "ops/gemm/hopper/cost_model.hpp"
 #include "ck/kernel/gemm/hopper/finishers.hpp"
-#include "ops/conv/fit_TEMP.hpp"
 
 namespace ck::detail::hopper {
 namespace {
@@ -13,21 +12,30 @@ double step_cycles(const Fit& fit, const Shape& shape, Loads loads, const GemmGe
     const double columns = shape.passes * shape.b_lines;
     // A 64 x N wgmma takes N / 2 cycles to multiply, and for a small N longer to read its operands.
     const double wgmmas = 4.0 * shape.passes * shape.row_steps * shape.groups_per_tile;
-    const double multiplying = wgmmas * larger(fit.wgmma_per_column * config.tile.n, fit.short_wgmma + fit.short_wgmma_per_column * config.tile.n) * (shape.promotes ? 1.1 : 1);
+    const double multiplying =
+        wgmmas *
+        larger(fit.wgmma_per_column * config.tile.n, fit.short_wgmma + fit.short_wgmma_per_column * config.tile.n) *
+        (shape.promotes ? 1.1 : 1);
 
     // Lines that do not start at a multiple of 128 bytes touch two lines of the cache in each step.
     const auto line_cost = [&](const MatrixGeometry& matrix) {
-        return larger(matrix.ld, matrix.line_length) * matrix.element_bytes % step_bytes == 0 ? 1 : fit.straddling_factor;
+        return larger(matrix.ld, matrix.line_length) * matrix.element_bytes % step_bytes == 0 ? 1
+                                                                                              : fit.straddling_factor;
     };
     const double own_rows = rows / config.cluster.n, own_columns = columns / config.cluster.m;
-    const double from_l2 = (own_rows * line_cost(gemm.a_matrix) + own_columns * line_cost(gemm.b_matrix)) * step_bytes * busy / fit.l2_bytes_per_cycle;
+    const double from_l2 = (own_rows * line_cost(gemm.a_matrix) + own_columns * line_cost(gemm.b_matrix)) * step_bytes *
+                           busy / fit.l2_bytes_per_cycle;
     const double loading = larger(from_l2, (rows + columns) * step_bytes / fit.fill_bytes_per_cycle);
-    const double gathering = loads == Loads::windows_of_a ? fit.gathered_row * own_rows : loads == Loads::windows_of_b ? fit.gathered_column * own_columns : 0;
+    const double gathering = loads == Loads::windows_of_a   ? fit.gathered_row * own_rows
+                             : loads == Loads::windows_of_b ? fit.gathered_column * own_columns
+                                                            : 0;
     // Loads that the multiplications hide still draw power, which lowers the clock.
-    double cycles = larger(larger(multiplying, loading), larger(fit.least_step, fit.load_latency / shape.stages)) + fit.power_share * from_l2 + gathering;
+    double cycles = larger(larger(multiplying, loading), larger(fit.least_step, fit.load_latency / shape.stages)) +
+                    fit.power_share * from_l2 + gathering;
     // Relieved of most loads, these wait for shared memory, which moves 128 bytes a cycle.
     if (shape.passes > 1)
-        cycles = larger(cycles, fit.row_of_taps_factor * (wgmmas * (wgmma_rows + config.tile.n) * 32 + shape.stage_bytes) / 128);
+        cycles = larger(
+            cycles, fit.row_of_taps_factor * (wgmmas * (wgmma_rows + config.tile.n) * 32 + shape.stage_bytes) / 128);
     // The blocks of a cluster wait for each other, which a long step hides.
     cycles += fit.cluster_wait * (config.cluster.size() - 1) * smaller(1.0, 512 / multiplying);
     // With one tile for each block, the second warpgroup has none.
@@ -47,9 +55,79 @@ double step_cycles(const Fit& fit, const Shape& shape, Loads loads, const GemmGe
 
 }  // namespace
 
-const Fit product_fit{.wgmma_per_column = 0.525, .short_wgmma = 14.4, .short_wgmma_per_column = 0.225, .least_step = 167, .load_latency = 1170, .cluster_wait = 0, .lone_pingpong_factor = 1.12, .row_of_taps_factor = 1.05, .l2_bytes_per_cycle = 55, .fill_bytes_per_cycle = 177, .straddling_factor = 1.4, .power_share = 0.25, .gathered_row = 0, .gathered_column = 0, .missing_line = 4, .store_start = 380, .stored_byte = 0.026, .stored_byte_when_busy = 0.0075, .stored_byte_of_one_group = 0, .part_sector_factor = 1, .part_line_byte = 0, .hiding_share = 1, .handover = 230, .last_pingpong_factor = 1, .last_deferred_factor = 1, .segment = 490, .segment_element = 0.05, .slot_bytes = 7.5, .reduction_microseconds = 0.9, .memory_factor = 0.84, .refetch_factor = 0.33, .friction = 0.47, .start = 1.45, .cluster_start = 1.8, .start_per_group = 0, .start_per_32_kib = 0};
+const Fit product_fit{.wgmma_per_column = 0.525,
+                      .short_wgmma = 14.4,
+                      .short_wgmma_per_column = 0.225,
+                      .least_step = 167,
+                      .load_latency = 1170,
+                      .cluster_wait = 0,
+                      .lone_pingpong_factor = 1.12,
+                      .row_of_taps_factor = 1.05,
+                      .l2_bytes_per_cycle = 55,
+                      .fill_bytes_per_cycle = 177,
+                      .straddling_factor = 1.4,
+                      .power_share = 0.25,
+                      .gathered_row = 0,
+                      .gathered_column = 0,
+                      .missing_line = 4,
+                      .store_start = 380,
+                      .stored_byte = 0.026,
+                      .stored_byte_when_busy = 0.0075,
+                      .stored_byte_of_one_group = 0,
+                      .part_sector_factor = 1,
+                      .part_line_byte = 0,
+                      .hiding_share = 1,
+                      .handover = 230,
+                      .last_pingpong_factor = 1,
+                      .last_deferred_factor = 1,
+                      .segment = 490,
+                      .segment_element = 0.05,
+                      .slot_bytes = 7.5,
+                      .reduction_microseconds = 0.9,
+                      .memory_factor = 0.84,
+                      .refetch_factor = 0.33,
+                      .friction = 0.47,
+                      .start = 1.45,
+                      .cluster_start = 1.8,
+                      .start_per_group = 0,
+                      .start_per_32_kib = 0};
 
-Fit convolution_fit_() { return {.wgmma_per_column = FIT(101, 0.397), .short_wgmma = FIT(102, 19.6), .short_wgmma_per_column = FIT(103, 0.209), .least_step = FIT(106, 169), .load_latency = FIT(107, 1.34e+03), .cluster_wait = FIT(183, 164), .lone_pingpong_factor = FIT(111, 1.11), .row_of_taps_factor = FIT(110, 0.97), .l2_bytes_per_cycle = FIT(104, 110), .fill_bytes_per_cycle = FIT(105, 400), .straddling_factor = FIT(100, 2.54), .power_share = FIT(108, 0.57), .gathered_row = FIT(109, 0.765), .gathered_column = FIT(184, 0.267), .missing_line = FIT(120, 3.94), .store_start = FIT(112, 708), .stored_byte = FIT(113, 0.0312), .stored_byte_when_busy = FIT(182, 0.002), .stored_byte_of_one_group = FIT(187, 0.0213), .part_sector_factor = FIT(186, 2.25), .part_line_byte = FIT(189, 0.0047), .hiding_share = FIT(114, 0.504), .handover = FIT(115, 41.5), .last_pingpong_factor = FIT(121, 0.11), .last_deferred_factor = FIT(122, 2.14), .segment = FIT(116, 2.06e+03), .segment_element = FIT(117, 0.00823), .slot_bytes = FIT(118, 9.15), .reduction_microseconds = FIT(130, 0.835), .memory_factor = FIT(123, 0.62), .refetch_factor = FIT(124, 0.285), .friction = FIT(125, 0.85), .start = FIT(132, 0.32), .cluster_start = FIT(131, 0.348), .start_per_group = FIT(133, 0.479), .start_per_32_kib = FIT(194, 0.863)}; }
+const Fit convolution_fit{.wgmma_per_column = 0.39,
+                          .short_wgmma = 17,
+                          .short_wgmma_per_column = 0.237,
+                          .least_step = 150,
+                          .load_latency = 1300,
+                          .cluster_wait = 150,
+                          .lone_pingpong_factor = 1.14,
+                          .row_of_taps_factor = 0.932,
+                          .l2_bytes_per_cycle = 130,
+                          .fill_bytes_per_cycle = 710,
+                          .straddling_factor = 3.1,
+                          .power_share = 0.56,
+                          .gathered_row = 0.846,
+                          .gathered_column = 0.28,
+                          .missing_line = 3.7,
+                          .store_start = 870,
+                          .stored_byte = 0.022,
+                          .stored_byte_when_busy = 0.0015,
+                          .stored_byte_of_one_group = 0.021,
+                          .part_sector_factor = 2.3,
+                          .part_line_byte = 0.0059,
+                          .hiding_share = 0.5,
+                          .handover = 26,
+                          .last_pingpong_factor = 0.057,
+                          .last_deferred_factor = 0.865,
+                          .segment = 1900,
+                          .segment_element = 0.0052,
+                          .slot_bytes = 9.7,
+                          .reduction_microseconds = 0.5,
+                          .memory_factor = 0.55,
+                          .refetch_factor = 0.59,
+                          .friction = 0.85,
+                          .start = 0.2,
+                          .cluster_start = 0.28,
+                          .start_per_group = 0.51,
+                          .start_per_32_kib = 1.02};
 
 EpilogueCost epilogue_cost(bool has_own_functor, const std::optional<FusionOrder>& fusion) {
     const FusedSteps steps = fusion ? fusion->steps : FusedSteps{};
@@ -62,7 +140,8 @@ EpilogueCost epilogue_cost(bool has_own_functor, const std::optional<FusionOrder
     return {activating + (loop_slots + term_slots * steps.terms) / slots_per_cycle, false};
 }
 
-SplitCosts costs_of(const Fit& fit, const Shape& shape, EpilogueCost epilogue, Loads loads, const Workload& work, int workers, const Device& device) {
+SplitCosts costs_of(const Fit& fit, const Shape& shape, EpilogueCost epilogue, Loads loads, const Workload& work,
+                    int workers, const Device& device) {
     // Under load the clock stays well below its peak.
     const double cycle = 1 / (0.87 * device.clock_hz), bandwidth = device.memory_bytes_per_second;
     const int waves = ceil_div(work.tiles, workers);
@@ -71,17 +150,22 @@ SplitCosts costs_of(const Fit& fit, const Shape& shape, EpilogueCost epilogue, L
 
     const double elements = double(smaller(shape.config.tile.m, work.rows_in_tile)) * shape.config.tile.n;
     const std::int64_t out_pitch = work.largest->out_matrix.ld * shape.out_bytes;
-    const double per_byte = (out_pitch % 32 == 0 ? 1 : fit.part_sector_factor) * (fit.stored_byte + fit.stored_byte_when_busy * busy + fit.stored_byte_of_one_group / shape.groups_per_tile);
+    const double per_byte =
+        (out_pitch % 32 == 0 ? 1 : fit.part_sector_factor) *
+        (fit.stored_byte + fit.stored_byte_when_busy * busy + fit.stored_byte_of_one_group / shape.groups_per_tile);
     const double storing = fit.store_start + elements * (shape.out_bytes * per_byte + epilogue.cycles);
     // The other schedules hide all stores but the last, as far as the main loop is long enough. Only with ping-pong
     // does that include the arithmetic.
     const double finishing = shape.pingpong ? 0 : elements * epilogue.cycles, hidden = storing - finishing;
-    const bool hides_none = shape.config.schedule == Schedule::cooperative || (!shape.pingpong && !epilogue.can_be_deferred);
+    const bool hides_none =
+        shape.config.schedule == Schedule::cooperative || (!shape.pingpong && !epilogue.can_be_deferred);
     // Stores that are spread over a main loop bring the parts of a line to L2 at different times.
     const bool stores_lines = out_pitch % step_bytes == 0 && shape.piece_row_bytes == step_bytes;
-    const double exposed = hides_none ? storing
-                                      : finishing + larger(hidden - fit.hiding_share * work.steps * step, 0.0) + fit.handover + (stores_lines ? 0 : fit.part_line_byte * elements * shape.out_bytes) +
-                                            (shape.pingpong ? fit.last_pingpong_factor : fit.last_deferred_factor) * hidden / waves;
+    const double exposed =
+        hides_none ? storing
+                   : finishing + larger(hidden - fit.hiding_share * work.steps * step, 0.0) + fit.handover +
+                         (stores_lines ? 0 : fit.part_line_byte * elements * shape.out_bytes) +
+                         (shape.pingpong ? fit.last_pingpong_factor : fit.last_deferred_factor) * hidden / waves;
     const int columns = shape.cluster_tile().n;
     const double uncached = smaller(1.0, work.bytes / double(larger<std::size_t>(device.cache_bytes, 1)));
     return {.tiles = work.tiles,
@@ -101,7 +185,8 @@ SplitCosts costs_of(const Fit& fit, const Shape& shape, EpilogueCost epilogue, L
 
 double start_seconds(const Fit& fit, const Shape& shape) {
     const double first_stage = fit.start_per_32_kib * shape.stage_bytes / (32 << 10);
-    return 1e-6 * ((shape.config.cluster.size() > 1 ? fit.cluster_start : fit.start) + fit.start_per_group * shape.consumer_groups + first_stage);
+    return 1e-6 * ((shape.config.cluster.size() > 1 ? fit.cluster_start : fit.start) +
+                   fit.start_per_group * shape.consumer_groups + first_stage);
 }
 
 }  // namespace ck::detail::hopper

@@ -2,7 +2,6 @@
 #include "ops/gemm/hopper/family.hpp"
 #include <map>
 #include <mutex>
-#include "ops/conv/fit_TEMP.hpp"
 #include "ops/gemm/gpu/group_upload.hpp"
 #include "ops/gemm/gpu/reduction.hpp"
 #include "ops/gemm/hopper/repack.hpp"
@@ -76,8 +75,8 @@ constexpr std::size_t workspace_alignment = 128;
 /// Filling rows past the edge with zeros takes TMA longer than loading them would.
 bool can_cut_a(const CompiledGemm& kernel) { return kernel.a.k_major && kernel.shape.config.cluster.n == 1; }
 
-/// A launch without clusters fills the GPU in order, and neighbouring multiprocessors that read the same lines are served
-/// together. In this band they share the larger operand.
+/// A launch without clusters fills the GPU in order, and neighbouring multiprocessors that read the same lines are
+/// served together. In this band they share the larger operand.
 int band_for_neighbours(Extent tile, Extent tiles, int workers, int square_band) {
     const int low = tile.n >= 4 * tile.m ? 16 : tile.n >= 2 * tile.m || tiles.n > 16 ? 4 : tile.m > tile.n ? 1 : 2;
     // If a wave does not reach across the output, a low band reads B from memory more often.
@@ -86,7 +85,8 @@ int band_for_neighbours(Extent tile, Extent tiles, int workers, int square_band)
 
 LaunchSetup set_up_gemm(const Request& request, const Knobs& knobs) {
     const CompiledGemm& kernel = kernel_of(request);
-    return set_up_tiles(product_fit, request, knobs, is_grouped(request) ? 0 : Repacks(kernel, gemm_of(request)).bytes(),
+    return set_up_tiles(product_fit, request, knobs,
+                        is_grouped(request) ? 0 : Repacks(kernel, gemm_of(request)).bytes(),
                         can_cut_a(kernel) ? Loads::cut_a : Loads::whole_boxes);
 }
 
@@ -151,11 +151,12 @@ std::optional<FusionOrder> order_of_ds(const Request& request) {
     return order;
 }
 
-LaunchSetup set_up_tiles(const Fit& fit, const Request& request, const Knobs& knobs, std::size_t repacked_bytes, Loads loads) {
+LaunchSetup set_up_tiles(const Fit& fit, const Request& request, const Knobs& knobs, std::size_t repacked_bytes,
+                         Loads loads) {
     const CompiledGemm& kernel = kernel_of(request);
     const Workload work = workload_of(request, kernel.shape.cluster_tile());
-    const SplitCosts costs = costs_of(fit, kernel.shape, epilogue_cost(kernel.has_own_functor, order_of_ds(request)), loads,
-                                      work, resident_clusters(kernel, request.device), request.device);
+    const SplitCosts costs = costs_of(fit, kernel.shape, epilogue_cost(kernel.has_own_functor, order_of_ds(request)),
+                                      loads, work, resident_clusters(kernel, request.device), request.device);
     const SplitChoice choice = choose_split(costs, is_grouped(request) ? no_split : knobs);
     const WorkSplit split = WorkSplit::from(choice.knobs, work.tiles, work.steps);
 
@@ -171,7 +172,8 @@ LaunchSetup set_up_tiles(const Fit& fit, const Request& request, const Knobs& kn
                       .knobs = choice.knobs};
     setup.knobs.tile_band = settle_band(request, knobs, kernel.tile(), setup.workers);
     if (knobs.tile_band == 0 && kernel.shape.config.cluster.size() == 1 && !is_grouped(request))
-        setup.knobs.tile_band = band_for_neighbours(kernel.tile(), tiles_of(*work.largest, kernel.tile()), costs.workers, setup.knobs.tile_band);
+        setup.knobs.tile_band = band_for_neighbours(kernel.tile(), tiles_of(*work.largest, kernel.tile()),
+                                                    costs.workers, setup.knobs.tile_band);
     return setup;
 }
 

@@ -2,14 +2,15 @@
 #include "ck/kernel/permute/direct/ragged.hpp"
 #include <cmath>
 #include "ck/kernel/arch/launch.hpp"
-#include "ops/conv/fit_TEMP.hpp"
 #include "ops/permute/gpu/tile_grid.hpp"
 #include "ops/run_room.hpp"
 
 namespace ck::detail::direct {
 namespace {
 
-const CompiledRagged& ragged_kernel_of(const Request& request) { return *static_cast<const CompiledRagged*>(request.kernel); }
+const CompiledRagged& ragged_kernel_of(const Request& request) {
+    return *static_cast<const CompiledRagged*>(request.kernel);
+}
 
 int element_bytes(const PermuteGeometry& permute) { return size_of(permute.signature.out.type); }
 
@@ -108,8 +109,7 @@ std::optional<BoxChoice> ragged_box(const Request& request) {
     const RaggedRoom room(config, element_bytes(permute));
     for (int capacity = config.tile; capacity >= config.tile / 4; capacity = capacity * 3 / 4) {
         const auto fits = [&](const Box& box) { return Layout(permute, box).fits(config, room); };
-        const BoxRules rules{
-            .capacity = capacity, .in_width = 1, .out_width = 1, .run_cost = FIT(248, 12), .shortest_run = 16};
+        const BoxRules rules{.capacity = capacity, .in_width = 1, .out_width = 1, .run_cost = 12, .shortest_run = 16};
         if (const auto choice = BoxSearch(permute, rules).best(0, fits)) return choice;
     }
     return std::nullopt;
@@ -134,13 +134,11 @@ LaunchSetup set_up_ragged(const Request& request, const Knobs&) {
             std::tie(slant, passes) = std::pair(other, fewer);
     }
     const double tiles = tiles_of(permute, box);
-    const double moving =
-        bytes_moved(permute) * (1 + FIT(204, 0.7) * (cost - 1)) * FIT(205, 1.1) / device.memory_bytes_per_second;
-    const double cycles = FIT(206, 200) + volume_of(box) * (FIT(207, 0.08) + FIT(208, 0.005) * passes) +
-                          FIT(209, 2) * layout.out.side.runs;
+    const double moving = bytes_moved(permute) * (1 + 0.26 * (cost - 1)) / device.memory_bytes_per_second;
+    const double cycles = 230 + volume_of(box) * (0.07 + 0.0048 * passes) + 15 * layout.out.side.runs;
     const double issuing = std::ceil(tiles / device.compute_units) * cycles / device.clock_hz;
-    return {.estimated_seconds = FIT(210, 4) * 1e-6 + larger(moving, issuing) + FIT(211, 0.1) * issuing,
-            .workers = static_cast<int>(smaller<double>(tiles, config.blocks * device.compute_units * FIT(247, 1))),
+    return {.estimated_seconds = 2.8e-6 + larger(moving, issuing) + 0.45 * issuing,
+            .workers = static_cast<int>(smaller<double>(tiles, config.blocks * device.compute_units)),
             .block = {.rows = slant},
             .box = box};
 }

@@ -2,7 +2,6 @@
 #include "ck/kernel/permute/direct/tiles.hpp"
 #include <cmath>
 #include "ck/kernel/arch/launch.hpp"
-#include "ops/conv/fit_TEMP.hpp"
 #include "ops/permute/gpu/tile_grid.hpp"
 
 namespace ck::detail::direct {
@@ -52,11 +51,10 @@ LaunchSetup set_up_tiles(const Request& request, const Knobs&) {
     const int tiles_per_block = config.grain > 1 ? 2 : 4, least_blocks = 2 * device.compute_units,
               most_blocks = 1 << 22;
     const double moving = bytes_moved(permute) * cost / (0.9 * device.memory_bytes_per_second);
-    const double per_element =
-        FIT(200, 6.0) / config.vectors.in + FIT(201, 5.0) / config.vectors.out + FIT(202, 7.0) / config.grain;
+    const double per_element = 19.0 / config.vectors.in + 18.0 / config.vectors.out + 13.0 / config.grain;
     const double issuing =
         larger(tiles, device.compute_units) * per_element * config.tile / (80 * device.compute_units * device.clock_hz);
-    return {.estimated_seconds = 2.5e-6 + larger(moving, issuing) + FIT(203, 0.1) * issuing,
+    return {.estimated_seconds = 2.5e-6 + larger(moving, issuing) + 0.19 * issuing,
             .workers = smaller(smaller(larger(tiles / tiles_per_block, least_blocks), tiles), most_blocks),
             .box = box};
 }

@@ -1,6 +1,5 @@
 // The host side of pooling on a GPU: what it accepts, what it should cost, and its launch.
 #include "ck/kernel/pool/direct/instance.hpp"
-#include "ops/conv/fit_TEMP.hpp"
 #include "ops/pixel_grids.hpp"
 #include "ops/pool/requests.hpp"
 
@@ -58,22 +57,20 @@ LaunchSetup set_up_pool(const Request& request, const Knobs&) {
     const WindowWalk walk(pool);
     const bool is_forward = pool.signature.op == Operator::pool_fwd;
     const double taps = is_forward ? 1.0 * walk.tap_count() / config.slices : walk.overlap();
-    ThreadWork work{FIT(233, 120) +
-                        (taps + 2) * (is_forward ? FIT(234, 14) + FIT(235, 3) * config.vector
-                                                 : FIT(236, 14) + FIT(237, 3) * config.vector) +
+    ThreadWork work{180 + (taps + 2) * (is_forward ? 13 + 3.3 * config.vector : 13 + 2.5 * config.vector) +
                         (config.slices > 1 ? 200 : 0),
                     is_forward ? 1 + taps / config.in_flight : 1 + taps};
     if (config.window > 0) {
         const double planes = is_forward ? walk.d.window : 1.0 * walk.d.window / walk.d.stride;
         const double loads = planes * ((config.rows - 1) * config.stride + config.window) * config.window;
-        work = {FIT(238, 100) + (loads + 2 * config.rows) * (FIT(239, 3) + FIT(240, 3) * config.vector), 1 + planes};
+        work = {130 + (loads + 2 * config.rows) * (6.7 + 3.5 * config.vector), 1 + planes};
     }
     if (config.slide > 0) {
         const int rounds = ceil_div(strip_rows(config, pool) + config.window - 1, config.slide);
         work = {100.0 + rounds * config.slide * (30 + 3 * config.window * config.vector), 1.0 + rounds};
     }
     // Where the channels lie apart, each thread of a warp touches a line of its own.
-    if (pool.x.c > 1 && pool.channels > 1) work.instructions += FIT(241, 30) * (taps + 2);
+    if (pool.x.c > 1 && pool.channels > 1) work.instructions += 20 * (taps + 2);
     const double threads = grid_of(config, pool).items() * config.slices * double(pool.n);
     return {.estimated_seconds = estimate_seconds(request.device, pool.total_bytes(), threads, work)};
 }

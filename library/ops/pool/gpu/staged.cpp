@@ -1,7 +1,6 @@
 // The host side of pooling in shared memory: what it accepts, the size of a tile, what it should cost, and the launch.
 #include <cmath>
 #include "ck/kernel/arch/launch.hpp"
-#include "ops/conv/fit_TEMP.hpp"
 #include "ops/pool/gpu/staged_layout.hpp"
 
 namespace ck::detail::staged {
@@ -31,46 +30,42 @@ double seconds_of(const Request& request, const View& view, const Layout& layout
     const double first = rounds(Layout::count_of(layout.first_items)),
                  second = rounds(Layout::count_of(layout.second_items));
     const auto moving = [&](const Boxes& boxes) {
-        return (boxes.runs == 1 ? FIT(232, 20) : FIT(212, 50)) * rounds(boxes.runs * boxes.slots);
+        return (boxes.runs == 1 ? 23 : 76) * rounds(boxes.runs * boxes.slots);
     };
     const double edges =
-        layout.target.is_ragged ? FIT(213, 35) * rounds(layout.target.runs * run_vector_bytes / view.element_bytes) : 0;
+        layout.target.is_ragged ? 41 * rounds(layout.target.runs * run_vector_bytes / view.element_bytes) : 0;
     // Of one thread.
-    double instructions =
-               FIT(214, 450) + (moving(layout.target) + edges) * (view.has_indices && view.is_forward ? 2.5 : 1),
+    double instructions = 320 + (moving(layout.target) + edges) * (view.has_indices && view.is_forward ? 2.5 : 1),
            waits;
     if (view.scatters()) {
         instructions +=
-            planes * (FIT(215, 70) * first +
-                      (layout.colours.size() > 1 ? layout.colours.size() * (FIT(216, 30) * second - FIT(217, 5)) : 0));
-        waits = planes * (std::ceil(first / 4) + FIT(218, 0.1) * layout.colours.size() * second);
+            planes * (65 * first + (layout.colours.size() > 1 ? layout.colours.size() * (33 * second - 4.8) : 0));
+        waits = planes * (std::ceil(first / 4) + 0.11 * layout.colours.size() * second);
     } else {
-        const double per_tap = view.has_indices ? FIT(219, 3) : 1;
+        const double per_tap = view.has_indices ? 2.8 : 1;
         instructions +=
-            planes * (moving(layout.source) +
-                      first * (FIT(220, 60) + FIT(221, 13) * per_tap * taps_of(view, view.h, down_targets))) +
-            second * (FIT(222, 170) + FIT(223, 10) * per_tap * taps_of(view, view.w, across_targets));
+            planes * (moving(layout.source) + first * (58 + 10 * per_tap * taps_of(view, view.h, down_targets))) +
+            second * (170 + 7.3 * per_tap * taps_of(view, view.w, across_targets));
         waits = planes * std::ceil(rounds(layout.source.runs * layout.source.slots) / 4);
     }
     const auto sectors = [](const Boxes& boxes) {
-        return double(boxes.runs) * (double(boxes.run_bytes) + (boxes.is_ragged ? FIT(224, 64) : FIT(225, 24)));
+        return double(boxes.runs) * (double(boxes.run_bytes) + (boxes.is_ragged ? 62 : 34));
     };
     const double tiles = tiles_of(view, layout.target.sides), own_tiles = std::ceil(tiles / device.compute_units);
     const double resident =
         smaller<double>(config.blocks, double((device.shared_memory_bytes + 1024) / (layout.bytes() + 1024)));
     const double issuing = own_tiles * instructions * config.threads / 128;
-    const double waiting = larger(own_tiles / resident, 1.0) * (FIT(226, 1200) * waits + FIT(227, 8) * instructions);
+    const double waiting = larger(own_tiles / resident, 1.0) * (1400 * waits + 7.7 * instructions);
     const double through_cache =
         own_tiles *
         (planes * sectors(layout.source) * (view.scatters() ? 1 + 4.0 / view.element_bytes : 1) +
-         FIT(228, 1.3) * sectors(layout.target)) /
-        FIT(229, 24);
-    const double streaming =
-        FIT(230, 1.1) * pool_of(request).total_bytes() / device.memory_bytes_per_second * device.clock_hz;
+         1.3 * sectors(layout.target)) /
+        25;
+    const double streaming = 1.21 * pool_of(request).total_bytes() / device.memory_bytes_per_second * device.clock_hz;
     const auto squared = [](double value) { return value * value; };
     double total = 0;
     for (const double cycles : {issuing, waiting, through_cache, streaming}) total += squared(squared(cycles));
-    return FIT(231, 2) * 1e-6 + std::sqrt(std::sqrt(total)) / device.clock_hz;
+    return 2.1e-6 + std::sqrt(std::sqrt(total)) / device.clock_hz;
 }
 
 class TileSearch {
@@ -99,11 +94,8 @@ public:
         consider(least());
         const auto whole = static_cast<std::int64_t>(request_.device.shared_memory_bytes);
         for (const int blocks : {2, 3, 4, 8, 24}) {
-            if (FIT(246, 0) > 0 && blocks != FIT(246, 0)) continue;
             const std::int64_t room = whole / blocks - 1024;
             for (int channels = least().channel;; channels *= 2) {
-                if (FIT(245, 0) > 0 && channels < all_.channel && channels * view_.element_bytes < FIT(245, 0))
-                    continue;
                 const int own_channels = even_cut(all_.channel, channels, least().channel);
                 if (!fits({own_channels, 1, 1, 1}, room)) break;
                 for (int columns = 2 * across_targets;; columns *= 2) {
