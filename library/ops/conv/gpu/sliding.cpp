@@ -90,8 +90,8 @@ struct Layout {
 
     int spacing() const { return spread * walk.w.phases.divisor(); }
     bool is_countable() const {
-        return jobs <= max_blocks && double(image_strips) * conv.target().images <= max_conv_count / 2 &&
-               double(slot_pitch()) * conv.groups * conv.target().channels <= max_conv_count / 2;
+        return jobs <= max_blocks && double(image_strips) * conv.target().images <= 0.5 * max_conv_count &&
+               double(slot_pitch()) * conv.groups * conv.target().channels <= 0.5 * max_conv_count;
     }
     int image_step(const Choice& choice) const { return ceil_div(conv.target().images, choice.turns); }
     int strips(const Choice& choice) const { return int(image_strips) * image_step(choice); }

@@ -52,8 +52,9 @@ double seconds_of(const Request& request, const View& view, const Layout& layout
         return double(boxes.runs) * (double(boxes.run_bytes) + (boxes.is_ragged ? 62 : 34));
     };
     const double tiles = tiles_of(view, layout.target.sides), own_tiles = std::ceil(tiles / device.compute_units);
-    const double resident =
-        smaller<double>(config.blocks, double((device.shared_memory_bytes + 1024) / (layout.bytes() + 1024)));
+    // Each block also takes 1 KiB of the system's.
+    const double fitting = std::floor(double(device.shared_memory_bytes + 1024) / double(layout.bytes() + 1024));
+    const double resident = smaller<double>(config.blocks, fitting);
     const double issuing = own_tiles * instructions * config.threads / 128;
     const double waiting = larger(own_tiles / resident, 1.0) * (1400 * waits + 7.7 * instructions);
     const double through_cache =
