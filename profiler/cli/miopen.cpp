@@ -3,6 +3,7 @@
 #include <map>
 
 #include "cli/flag_values.hpp"
+#include "cli/packed_strides.hpp"
 
 namespace ck::profiler {
 namespace {
@@ -146,26 +147,11 @@ bool is_channels_last(std::string_view layout) {
     return false;
 }
 
-/// For lengths in the order N, C, spatial.
-Sizes packed_strides(const Sizes& lengths, bool channels_last) {
-    Sizes strides(lengths.size());
-    std::int64_t stride = 1;
-    const auto step_over = [&](std::size_t axis) {
-        strides[axis] = stride;
-        if (axis > 0 && __builtin_mul_overflow(stride, lengths[axis], &stride)) invalid("the tensor is too large");
-    };
-    if (channels_last) step_over(1);
-    for (std::size_t axis = lengths.size() - 1; axis > 1; --axis) step_over(axis);
-    if (!channels_last) step_over(1);
-    step_over(0);
-    return strides;
-}
-
 /// The strides of a convolution's tensor, with that of the groups first. They divide the axis `grouped`.
 Sizes grouped_strides(std::int64_t outer, std::int64_t channels, Sizes spatial, bool channels_last, std::size_t grouped,
                       std::int64_t groups) {
     spatial.insert(spatial.begin(), {outer, channels});
-    Sizes strides = packed_strides(spatial, channels_last);
+    Sizes strides = packed_image_strides(spatial, channels_last);
     std::int64_t between_groups = 0;
     if (__builtin_mul_overflow(spatial[grouped] / groups, strides[grouped], &between_groups))
         invalid("the tensor is too large");
@@ -253,7 +239,7 @@ std::vector<std::string> translate_pool(DriverLine line, std::string_view type) 
     const Sizes window = line.spatial("win"), stride = line.spatial("pool_stride"), pad = line.spatial("pad");
     const Sizes x_strides = !storage.starts_with('n')   ? parse_dimensions(storage)
                             : is_channels_last(storage) ? Sizes{}
-                                                        : packed_strides(lengths, false);
+                                                        : packed_image_strides(lengths, false);
     Sizes y_lengths = windows_in({lengths.begin() + 2, lengths.end()}, window, stride, pad, Sizes(window.size(), 1));
     y_lengths.insert(y_lengths.begin(), {lengths[0], lengths[1]});
     const std::string& mode = line.word("mode");
@@ -264,7 +250,8 @@ std::vector<std::string> translate_pool(DriverLine line, std::string_view type) 
                     mode == "avg" ? " --exclude-pad" : "", type, lengths[0], lengths[1]) +
         sizes_flag("input", {lengths.begin() + 2, lengths.end()}) + sizes_flag("window", window) +
         sizes_flag("stride", stride) + sizes_flag("pad", pad) + sizes_flag("x-strides", x_strides) +
-        sizes_flag("y-strides", x_strides.size() > 1 && x_strides[1] != 1 ? packed_strides(y_lengths, false) : Sizes{});
+        sizes_flag("y-strides",
+                   x_strides.size() > 1 && x_strides[1] != 1 ? packed_image_strides(y_lengths, false) : Sizes{});
     // A log has -F 0 for the backward pass, and in older releases -F 2. The forward pass has a line of its own.
     const std::int64_t directions = line.has_short('F') && line.number("forw") == 0 ? 2 : line.directions(3);
     std::vector<std::string> lines;

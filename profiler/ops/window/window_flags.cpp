@@ -1,5 +1,6 @@
 // ckProfiler pool, im2col and col2im with named flags.
 #include "cli/flag_values.hpp"
+#include "cli/packed_strides.hpp"
 #include "ops/window/window_commands.hpp"
 #include "ops/window/window_tasks.hpp"
 
@@ -14,18 +15,6 @@ Shape read_shape(const FlagValues& values) {
     shape.c = read_number(values, "c").value_or(0);
     read_window(values, "window", shape.input, shape.window, shape.output);
     return shape;
-}
-
-/// The strides of N, C and the spatial axes in a packed NCHW tensor.
-Sizes channels_first(std::int64_t channels, Sizes lengths) {
-    lengths.insert(lengths.begin(), channels);
-    Sizes strides{1};
-    for (auto length = lengths.rbegin(); length != lengths.rend(); ++length) {
-        std::int64_t stride = 0;
-        if (__builtin_mul_overflow(strides[0], *length, &stride)) invalid("an image has 2^63 elements or more");
-        strides.insert(strides.begin(), stride);
-    }
-    return strides;
 }
 
 std::unique_ptr<Task> make_pool_task(const FlagValues& values) {
@@ -50,9 +39,12 @@ std::unique_ptr<Task> make_pool_task(const FlagValues& values) {
         .shape = shape,
         .is_flat = values.contains("flat")};
     if (read_choice(values, "layout", "nhwc", "nchw")) {
-        if (shape.x.strides.empty()) settings.shape.x.strides = channels_first(shape.c, shape.input);
-        if (shape.y.strides.empty())
-            settings.shape.y.strides = channels_first(shape.c, PoolTask(settings).shape().output);
+        const auto channels_first = [&](Sizes lengths) {
+            lengths.insert(lengths.begin(), {shape.n, shape.c});
+            return packed_image_strides(lengths, false);
+        };
+        if (shape.x.strides.empty()) settings.shape.x.strides = channels_first(shape.input);
+        if (shape.y.strides.empty()) settings.shape.y.strides = channels_first(PoolTask(settings).shape().output);
     }
     return std::make_unique<PoolTask>(settings);
 }

@@ -113,9 +113,9 @@ public:
         return found;
     }
 
+private:
     Layout layout_of(const Axes<int>& sides) const { return {pool_of(request_), view_, sides}; }
 
-private:
     /// The least multiple of `step` that cuts the length into as few parts as `most` does.
     static int even_cut(int length, int most, int step) {
         return smaller(round_up(ceil_div(length, ceil_div(length, most)), step), length);
@@ -184,7 +184,7 @@ void launch_pool(const Request& request, const LaunchSetup& setup, const Argumen
     const PoolGeometry& pool = pool_of(request);
     const View view = view_of(pool).value_or(View{});
     const Axes<int> sides{setup.box[0], setup.box[1], setup.box[2], setup.box[3]}, &all = view.target().lengths;
-    const Layout layout = TileSearch(request, view).layout_of(sides);
+    const Layout layout(pool, view, sides);
     const Axes<int>& items = layout.first_items;
     const int row_cells = items.channel * items.column * (view.scatters() ? 1 : down_lines);
     const auto pitch = [](int length, std::int64_t stride) {
