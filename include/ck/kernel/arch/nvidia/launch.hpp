@@ -13,8 +13,8 @@ inline void check(cudaError_t status, const char* action) {
 
 class LaunchConfig {
 public:
-    LaunchConfig(const KernelHandle& kernel, const Device& device, int blocks, int cluster_size, hipStream_t stream)
-        : config_{.gridDim = dim3(blocks),
+    LaunchConfig(const KernelHandle& kernel, const Device& device, dim3 blocks, dim3 cluster, hipStream_t stream)
+        : config_{.gridDim = blocks,
                   .blockDim = dim3(kernel.threads),
                   .dynamicSmemBytes = static_cast<std::size_t>(kernel.shared_bytes),
                   .stream = stream,
@@ -26,7 +26,8 @@ public:
                 cudaFuncSetAttribute(kernel.entry(), cudaFuncAttributeMaxDynamicSharedMemorySize, kernel.shared_bytes),
                 "reserving shared memory");
         }
-        if (cluster_size > 1) add(cudaLaunchAttributeClusterDimension).clusterDim = {unsigned(cluster_size), 1, 1};
+        if (cluster.x * cluster.y * cluster.z > 1)
+            add(cudaLaunchAttributeClusterDimension).clusterDim = {cluster.x, cluster.y, cluster.z};
         // The kernel may start while the previous one ends: see wait_for_previous_kernel.
         if (!device.targets.front().starts_with("sm_8")) {
             add(cudaLaunchAttributeProgrammaticStreamSerialization).programmaticStreamSerializationAllowed = 1;
@@ -47,10 +48,10 @@ private:
 };
 
 /// `params` points to the kernel's Params.
-inline void launch(const KernelHandle& kernel, const Device& device, int blocks, const void* params, hipStream_t stream,
-                   int cluster_size = 1) {
+inline void launch(const KernelHandle& kernel, const Device& device, dim3 blocks, const void* params, hipStream_t stream,
+                   dim3 cluster = 1) {
     void* arguments[] = {const_cast<void*>(params)};
-    check(cudaLaunchKernelExC(LaunchConfig(kernel, device, blocks, cluster_size, stream).get(), kernel.entry(),
+    check(cudaLaunchKernelExC(LaunchConfig(kernel, device, blocks, cluster, stream).get(), kernel.entry(),
                               arguments),
           "launching a kernel");
 }
