@@ -67,7 +67,7 @@ void add_key_fields(KeyFields& key, const WindowGeometry& window, std::initializ
     key.add("counts", counts);
     for (const AxisGeometry& axis : window.axes)
         key.add("axis",
-                {axis.input, axis.output, axis.window, axis.stride, axis.dilation, axis.left_pad, axis.right_pad});
+                {axis.input, axis.output, axis.is_adaptive ? 0 : axis.window, axis.stride, axis.dilation, axis.left_pad, axis.right_pad});
 }
 
 void add_key_fields(KeyFields& key, const char* name, const ImageStrides& strides) {

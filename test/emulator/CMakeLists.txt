@@ -77,7 +77,7 @@ foreach(operator gemm conv)
 endforeach()
 
 # These kernels are the same on every target. A few types of each will do, and with bf16 left out they are quick to compile.
-foreach(name conv/depthwise conv/narrow conv/narrow_weights conv/gather conv/sliding pool/direct pool/staged pool/scatter permute/ragged permute/rows permute/tiles permute/unfold)
+foreach(name conv/depthwise conv/narrow conv/narrow_weights conv/gather conv/sliding gemm/thin pool/direct pool/separable pool/staged pool/scatter permute/ragged permute/rows permute/tiles permute/unfold)
   ck_ids_of_table(${name} ids)
   if(NOT CK_EMULATE_ALL)
     set(all_ids ${ids})
@@ -95,7 +95,7 @@ foreach(name conv/depthwise conv/narrow conv/narrow_weights conv/gather conv/sli
   endif()
   string(MAKE_C_IDENTIFIER ${name} stem)
   # The emulator takes every branch for NVIDIA too, and the patch kernels have one for its direct loads.
-  if(name MATCHES "^conv")
+  if(name MATCHES "^(conv|gemm)")
     ck_emulate(${stem} "${ids}" sm_80)
   else()
     ck_emulate(${stem} "${ids}" gfx942)

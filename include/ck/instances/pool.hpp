@@ -21,6 +21,8 @@ struct PoolShape {
     std::int64_t n = 0;
     std::int64_t c = 0;
     Sizes input{};
+    /// If it is empty, pooling is adaptive: along each axis, window i of `output` covers the inputs from
+    /// floor(i * input / output) up to ceil((i + 1) * input / output). An output of 1 pools globally.
     Window window{};
     /// If there are none, as many windows as fit. One more may be asked for, which hangs over the right edge.
     Sizes output{};
@@ -47,7 +49,7 @@ constexpr Signature pool_signature(DataType type, PoolMode mode, Direction direc
 /// Throws ErrorCode::invalid_argument, naming the field, if the shape has no meaning or is past a limit.
 CK_API Problem make_pool_problem(const Signature& signature, const PoolShape& shape);
 
-/// The shape of a pooling problem, with every list filled in.
+/// The shape of a pooling problem, with every list filled in but those of an adaptive window.
 CK_API const PoolShape& pool_shape(const Problem& problem);
 
 /// The backward pass of max pooling for a caller that lacks the geometry: x is cleared, and each y[i] is added at

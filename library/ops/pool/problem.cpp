@@ -1,6 +1,7 @@
 // The one place where a pooling problem is validated.
 #include <algorithm>
 #include <climits>
+#include <numeric>
 
 #include "core/sliding_window.hpp"
 #include "core/strided_tensor.hpp"
@@ -37,6 +38,34 @@ void require_data_in_each_window(const detail::AxisGeometry& axis) {
     }
 }
 
+/// Where the output divides the input, the windows are ordinary ones, which more kernels take.
+void resolve_adaptive_windows(const PoolShape& shape, detail::WindowGeometry& geometry) {
+    const Window& given = shape.window;
+    if (!given.strides.empty() || !given.dilations.empty() || !given.left_pads.empty() || !given.right_pads.empty())
+        reject("the window has no lengths, so pooling is adaptive and takes no stride, dilation or pad");
+    const std::size_t rank = shape.input.size();
+    if (shape.output.size() != rank)
+        reject("the window has no lengths, so pooling is adaptive and needs an output length for each of the ", rank,
+               " spatial axes, but there are ", shape.output.size());
+    Window longest;
+    for (std::size_t i = 0; i < rank; ++i) {
+        const std::int64_t input = shape.input[i], output = shape.output[i];
+        if (input < 1 || output < 1 || input > detail::max_window_position / output)
+            reject("adaptive pooling from ", input, " to ", output,
+                   " needs lengths of 1 or more, whose product is at most 2^30 - 64");
+        // Windows start at multiples of the greatest common divisor, in units of 1 / output.
+        longest.lengths.push_back((input + 2 * output - std::gcd(input, output) - 1) / output);
+        longest.strides.push_back(input % output == 0 ? input / output : 1);
+    }
+    Sizes fitting;
+    detail::resolve_window(shape.input, longest, fitting, geometry);
+    for (std::size_t i = 0; i < rank; ++i) {
+        detail::AxisGeometry& axis = geometry.axes[3 - rank + i];
+        axis.output = static_cast<int>(shape.output[i]);
+        axis.is_adaptive = axis.input % axis.output != 0;
+    }
+}
+
 }  // namespace
 
 Problem make_pool_problem(const Signature& signature, const PoolShape& shape) {
@@ -44,8 +73,12 @@ Problem make_pool_problem(const Signature& signature, const PoolShape& shape) {
     auto pool = std::make_shared<detail::PoolGeometry>();
     detail::set_signature(*pool, signature);
     PoolShape& settled = pool->shape = shape;
-    detail::resolve_window(settled.input, settled.window, settled.output, *pool);
-    for (const detail::AxisGeometry& axis : pool->axes) require_data_in_each_window(axis);
+    if (shape.window.lengths.empty()) {
+        resolve_adaptive_windows(shape, *pool);
+    } else {
+        detail::resolve_window(settled.input, settled.window, settled.output, *pool);
+        for (const detail::AxisGeometry& axis : pool->axes) require_data_in_each_window(axis);
+    }
 
     const bool forward = signature.op == Operator::pool_fwd;
     const DataType x_type = forward ? signature.a[0].type : signature.out.type;

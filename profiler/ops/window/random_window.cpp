@@ -58,6 +58,10 @@ std::unique_ptr<Task> random_pool(const Signature& signature, Dice& dice, Magnit
     auto shape = random_windows<PoolShape>(dice, magnitude, is_aligned);
     shape.count_include_pad = dice.one_in(2);
     shape.propagate_nan = dice.one_in(2);
+    if (dice.one_in(5)) {
+        shape.window = {};
+        for (const std::int64_t input : shape.input) shape.output.push_back(dice.small(input + 3));
+    }
     if (signature.op != Operator::pool_scatter && dice.one_in(2)) {
         const Sizes output = PoolTask(settings_for(signature, shape)).shape().output;
         const bool channels_come_first = dice.one_in(2);

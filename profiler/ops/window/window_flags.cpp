@@ -62,7 +62,6 @@ std::vector<Flag> with_window_flags(const std::vector<Flag>& own) {
     std::vector<Flag> flags{{"n", "N", "Images", true},
                             {"c", "N", "Channels", true},
                             {"input", "N,...", "One to three spatial lengths, the slowest first", true},
-                            {"window", "N,...", "Its lengths. In any such list, one value serves every axis", true},
                             {"pad", "N,...", "On the left [0]"},
                             {"pad-right", "N,...", "[as --pad]"},
                             {"dilation", "N,...", "[1]"},
@@ -76,12 +75,14 @@ std::vector<Flag> with_window_flags(const std::vector<Flag>& own) {
 
 std::vector<NamedCommand> window_commands() {
     const std::vector<Flag> unfold =
-        with_window_flags({{"stride", "N,...", "[1]"},
+        with_window_flags({{"window", "N,...", "Its lengths. In any such list, one value serves every axis", true},
+                           {"stride", "N,...", "[1]"},
                            {"groups", "N", "Each has --c channels [1]"},
                            {"x-strides", "N,...", "Of the image: G, N, C, spatial [GNHWC]"},
                            {"y-strides", "N,N,N", "Of the matrix: group, row, column [packed]"}});
     return {{"pool", "Profile max or average pooling",
-             with_window_flags({{"stride", "N,...", "[the window]"},
+             with_window_flags({{"window", "N,...", "Its lengths, of which one may serve every axis [adaptive, to give --output]"},
+                                {"stride", "N,...", "[the window]"},
                                 {"mode", "MODE", "max or avg [max]"},
                                 {"dir", "DIR", "fwd or bwd [fwd]"},
                                 {"indices", nullptr, "Also write where each maximum is"},

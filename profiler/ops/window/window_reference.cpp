@@ -31,6 +31,7 @@ Triple triple_of(const Sizes& sizes, Number missing) {
 
 struct Slide {
     Triple input, output, window, stride, dilation, left, right;
+    bool is_adaptive;
 
     template <class Shape>
     explicit Slide(const Shape& shape)
@@ -40,7 +41,18 @@ struct Slide {
           stride(triple_of(shape.window.strides, 1)),
           dilation(triple_of(shape.window.dilations, 1)),
           left(triple_of(shape.window.left_pads, 0)),
-          right(triple_of(shape.window.right_pads, 0)) {}
+          right(triple_of(shape.window.right_pads, 0)),
+          is_adaptive(shape.window.lengths.empty()) {
+        // As many taps as any window has, or as there are windows over any input.
+        for (int i = 0; is_adaptive && i < 3; ++i)
+            window.at[i] = std::max(input.at[i] / output.at[i], output.at[i] / input.at[i]) + (input.at[i] == output.at[i] ? 0 : 2);
+    }
+
+    /// Of an adaptive window along one axis.
+    CK_HOST_DEVICE Number first_input(int axis, Number out) const { return out * input.at[axis] / output.at[axis]; }
+    CK_HOST_DEVICE bool covers(int axis, Number out, Number in) const {
+        return out < output.at[axis] && in >= first_input(axis, out) && in * output.at[axis] < (out + 1) * input.at[axis];
+    }
 
     /// The number of the input that a tap of a window meets. -1 for padding, and -2 beyond it.
     CK_HOST_DEVICE Number input_of(Number out, Number tap) const {
@@ -48,7 +60,8 @@ struct Slide {
         Triple place{};
         bool is_padding = false;
         for (int i = 0; i < 3; ++i) {
-            place.at[i] = p.at[i] * stride.at[i] + t.at[i] * dilation.at[i] - left.at[i];
+            place.at[i] = (is_adaptive ? first_input(i, p.at[i]) : p.at[i] * stride.at[i]) + t.at[i] * dilation.at[i] - left.at[i];
+            if (is_adaptive && !covers(i, p.at[i], place.at[i])) return -2;
             if (place.at[i] >= input.at[i] + right.at[i]) return -2;
             is_padding |= place.at[i] < 0 || place.at[i] >= input.at[i];
         }
@@ -59,7 +72,11 @@ struct Slide {
     CK_HOST_DEVICE Number window_of(Number in, Number tap) const {
         const Triple q = unflatten(in, input), t = unflatten(tap, window);
         Triple place{};
-        for (int i = 0; i < 3; ++i) {
+        for (int i = 0; is_adaptive && i < 3; ++i) {
+            place.at[i] = q.at[i] * output.at[i] / input.at[i] + t.at[i];
+            if (!covers(i, place.at[i], q.at[i])) return -1;
+        }
+        for (int i = 0; !is_adaptive && i < 3; ++i) {
             const Number start = q.at[i] + left.at[i] - t.at[i] * dilation.at[i];
             place.at[i] = start / stride.at[i];
             if (start < 0 || start % stride.at[i] != 0 || place.at[i] >= output.at[i]) return -1;
@@ -76,7 +93,7 @@ struct Slide {
             int count = 0;
             for (Number tap = 0; tap < window.at[i]; ++tap) {
                 const Number place = p.at[i] * stride.at[i] + tap * dilation.at[i] - left.at[i];
-                count += place >= low && place < high ? 1 : 0;
+                count += (is_adaptive ? covers(i, p.at[i], first_input(i, p.at[i]) + tap) : place >= low && place < high) ? 1 : 0;
             }
             all *= count;
         }

@@ -34,8 +34,8 @@ Problem problem_of(const PoolSettings& settings) {
         invalid("--flat is for max pooling backward, with packed tensors");
     }
     const PoolShape& shape = pool_shape(problem);
-    ScatterShape flat{shape.n * shape.c * count_of(shape.output), shape.n * shape.c * count_of(shape.input), false};
-    for (std::size_t i = 0; i < shape.input.size(); ++i) {
+    ScatterShape flat{shape.n * shape.c * count_of(shape.output), shape.n * shape.c * count_of(shape.input), shape.window.lengths.empty()};
+    for (std::size_t i = 0; i < shape.window.lengths.size(); ++i) {
         flat.indices_repeat |= (shape.window.lengths[i] - 1) * shape.window.dilations[i] >= shape.window.strides[i];
     }
     return make_scatter_problem(scatter_signature(settings.type), flat);
@@ -51,7 +51,7 @@ std::string PoolTask::line() const {
     return fmt::format("pool --mode {} --dir {} --dtype {} --n {} --c {}",
                        settings_.mode == PoolMode::average ? "avg" : "max", is_forward() ? "fwd" : "bwd",
                        flag_value(settings_.type), shape_.n, shape_.c) +
-           window_flags("window", shape_.input, shape_.window) + sizes_flag("output", given.output) +
+           (shape_.window.lengths.empty() ? sizes_flag("input", shape_.input) : window_flags("window", shape_.input, shape_.window)) + sizes_flag("output", given.output) +
            sizes_flag("x-strides", given.x.strides) + sizes_flag("y-strides", given.y.strides) +
            (is_forward() && has_indices() ? " --indices" : "") + (shape_.propagate_nan ? "" : " --skip-nan") +
            (shape_.count_include_pad ? "" : " --exclude-pad") + (settings_.is_flat ? " --flat" : "");
@@ -88,7 +88,10 @@ void PoolTask::compute_reference(std::span<const TensorView> inputs, double* exp
 }
 
 Tolerance PoolTask::tolerance(Fill fill, std::size_t) const {
-    const auto taps = static_cast<double>(count_of(shape_.window.lengths));
+    auto taps = static_cast<double>(count_of(shape_.window.lengths));
+    // Forward that is the mean size of an adaptive window, and backward the mean number that meet an input.
+    for (std::size_t i = 0; shape_.window.lengths.empty() && i < shape_.input.size(); ++i)
+        taps *= 1 + std::pow(double(shape_.input[i]) / double(shape_.output[i]), is_forward() ? 1 : -1);
     const double bound = fill_bound(fill, settings_.type);
     if (is_integer(settings_.type) || (is_forward() && settings_.mode != PoolMode::average)) return {};
     return {.absolute = sum_error(taps, bound) / (is_forward() ? taps : 1)};

@@ -13,6 +13,8 @@ struct AxisGeometry {
     int input = 1, output = 1;
     int window = 1, stride = 1, dilation = 1;
     int left_pad = 0, right_pad = 0;
+    /// Window i covers the inputs from i / output to (i + 1) / output of the way, and `window` is the longest.
+    bool is_adaptive = false;
 };
 
 /// Offsets within one image fit in an int. The stride of an axis of length 1 is 0, except that of C, which is 1.

@@ -24,23 +24,35 @@ struct Range {
 
 struct AxisWalk : AxisGeometry {
     FastDivisor by_stride, by_dilation;
+    FastDivisor by_input, by_output;  // if it is adaptive
 
     AxisWalk() = default;
-    explicit AxisWalk(const AxisGeometry& axis) : AxisGeometry(axis), by_stride(stride), by_dilation(dilation) {}
+    explicit AxisWalk(const AxisGeometry& axis) : AxisGeometry(axis), by_stride(stride), by_dilation(dilation) {
+        if (!is_adaptive) return;
+        by_input = FastDivisor(input);
+        by_output = FastDivisor(output);
+    }
 
-    CK_HOST_DEVICE int position(int out, int tap) const { return out * stride - left_pad + tap * dilation; }
+    CK_HOST_DEVICE int position(int out, int tap) const {
+        return (is_adaptive ? by_output.divide(out * input).quotient : out * stride - left_pad) + tap * dilation;
+    }
+    /// The taps of that window, padding included.
+    CK_HOST_DEVICE int length(int out) const {
+        return is_adaptive ? by_output.divide((out + 1) * input - 1).quotient + 1 - position(out, 0) : window;
+    }
     CK_HOST_DEVICE bool holds(int in) const { return static_cast<unsigned>(in) < static_cast<unsigned>(input); }
 
     /// The taps of a window that lie before the position `limit`.
     CK_HOST_DEVICE int taps_before(int out, int limit) const {
         const int distance = limit - position(out, 0);
-        return distance <= 0 ? 0 : smaller(by_dilation.divide(distance - 1).quotient + 1, window);
+        return distance <= 0 ? 0 : smaller(by_dilation.divide(distance - 1).quotient + 1, length(out));
     }
     /// Those that meet the input.
     CK_HOST_DEVICE Range taps(int out) const { return {taps_before(out, 0), taps_before(out, input)}; }
 
     /// The windows that begin at or before an input and end at or after it. A dilated one may still step over it.
     CK_HOST_DEVICE Range windows_over(int in) const {
+        if (is_adaptive) return {by_input.divide(in * output).quotient, by_input.divide((in + 1) * output - 1).quotient + 1};
         const int padded = in + left_pad, before = padded - (window - 1) * dilation;
         return {before <= 0 ? 0 : by_stride.divide(before - 1).quotient + 1,
                 smaller(by_stride.divide(padded).quotient + 1, output)};

@@ -85,12 +85,14 @@ struct BoundPool {
     }
     CK_HOST_DEVICE int final_divisor() const { return divisor_is_constant ? walk.tap_count() : 1; }
 
-private:
+    /// One axis's factor of a window's divisor.
     CK_HOST_DEVICE int counted_taps(const AxisWalk& axis, int out) const {
         return counts_padding ? axis.taps_before(out, axis.input + axis.right_pad) : axis.taps(out).size();
     }
+
+private:
     bool is_whole(const AxisWalk& axis) const {
-        return counted_taps(axis, 0) == axis.window && counted_taps(axis, axis.output - 1) == axis.window;
+        return !axis.is_adaptive && counted_taps(axis, 0) == axis.window && counted_taps(axis, axis.output - 1) == axis.window;
     }
 };
 

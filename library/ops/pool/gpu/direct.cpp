@@ -1,5 +1,6 @@
 // The host side of pooling on a GPU: what it accepts, what it should cost, and its launch.
 #include "ck/kernel/pool/direct/instance.hpp"
+#include <algorithm>
 #include "ops/pixel_grids.hpp"
 #include "ops/pool/requests.hpp"
 
@@ -29,6 +30,8 @@ int strip_rows(const PoolConfig& config, const PoolGeometry& pool) {
 Support support_pool(const Request& request) {
     const PoolConfig& config = pool_kernel_of(request).config;
     const PoolGeometry& pool = pool_of(request);
+    if (config.window > 0 && std::ranges::any_of(pool.axes, &AxisGeometry::is_adaptive))
+        return refuse("the windows are adaptive; use an instance for any window");
     for (const AxisGeometry& axis : {pool.axes[1], pool.axes[2]}) {
         if (config.window == 0 || (axis.window == config.window && axis.stride == config.stride && axis.dilation == 1))
             continue;

@@ -6,6 +6,9 @@
 namespace ck::detail::staged {
 namespace {
 
+using pool::even_cut;
+using pool::view_of;
+
 const CompiledPool& kernel_of(const Request& request) { return *static_cast<const CompiledPool*>(request.kernel); }
 
 double tiles_of(const View& view, const Axes<int>& sides) {
@@ -14,40 +17,22 @@ double tiles_of(const View& view, const Axes<int>& sides) {
     return tiles;
 }
 
-/// The loads of one line that `targets` neighbours along an axis need.
-double taps_of(const View& view, const AxisGeometry& axis, int targets) {
-    if (shares_taps(axis, targets)) return axis.window + targets - 1;
-    return targets * (view.is_forward ? axis.window : ceil_div(axis.window, axis.stride));
-}
-
 /// The constants were fitted to the times of many tiles on an H100.
 double seconds_of(const Request& request, const View& view, const Layout& layout) {
     const Device& device = request.device;
     const Config& config = kernel_of(request).config;
     const AxisGeometry& depth = pool_of(request).axes[0];
-    const double planes = view.is_forward ? depth.window : 1.0 * depth.window / depth.stride;
+    const double planes = depth.is_adaptive ? 2 : 1.0 * depth.window / depth.stride;
     const auto rounds = [&](std::int64_t items) { return double(ceil_div(items, config.threads)); };
-    const double first = rounds(Layout::count_of(layout.first_items)),
-                 second = rounds(Layout::count_of(layout.second_items));
-    const auto moving = [&](const Boxes& boxes) {
-        return (boxes.runs == 1 ? 23 : 76) * rounds(boxes.runs * boxes.slots);
-    };
-    const double edges =
-        layout.target.is_ragged ? 41 * rounds(layout.target.runs * run_vector_bytes / view.element_bytes) : 0;
+    const double listing = rounds(Layout::count_of(layout.source.sides)),
+                 adding = rounds(Layout::count_of(layout.windows_of_a_colour));
+    const Boxes& target = layout.target;
+    const double storing = (target.runs == 1 ? 23 : 76) * rounds(target.runs * target.slots) +
+                           (target.is_ragged ? 41 * rounds(target.runs * run_vector_bytes / view.element_bytes) : 0);
+    const int colours = layout.colours.size();
     // Of one thread.
-    double instructions = 320 + (moving(layout.target) + edges) * (view.has_indices && view.is_forward ? 2.5 : 1),
-           waits;
-    if (view.scatters()) {
-        instructions +=
-            planes * (65 * first + (layout.colours.size() > 1 ? layout.colours.size() * (33 * second - 4.8) : 0));
-        waits = planes * (std::ceil(first / 4) + 0.11 * layout.colours.size() * second);
-    } else {
-        const double per_tap = view.has_indices ? 2.8 : 1;
-        instructions +=
-            planes * (moving(layout.source) + first * (58 + 10 * per_tap * taps_of(view, view.h, down_targets))) +
-            second * (170 + 7.3 * per_tap * taps_of(view, view.w, across_targets));
-        waits = planes * std::ceil(rounds(layout.source.runs * layout.source.slots) / 4);
-    }
+    const double instructions = 320 + storing + planes * (65 * listing + (colours > 1 ? colours * (33 * adding - 4.8) : 0));
+    const double waits = planes * (std::ceil(listing / 4) + 0.11 * colours * adding);
     const auto sectors = [](const Boxes& boxes) {
         return double(boxes.runs) * (double(boxes.run_bytes) + (boxes.is_ragged ? 62 : 34));
     };
@@ -59,7 +44,7 @@ double seconds_of(const Request& request, const View& view, const Layout& layout
     const double waiting = larger(own_tiles / resident, 1.0) * (1400 * waits + 7.7 * instructions);
     const double through_cache =
         own_tiles *
-        (planes * sectors(layout.source) * (view.scatters() ? 1 + 4.0 / view.element_bytes : 1) +
+        (planes * sectors(layout.source) * (1 + 4.0 / view.element_bytes) +
          1.3 * sectors(layout.target)) /
         25;
     const double streaming = 1.21 * pool_of(request).total_bytes() / device.memory_bytes_per_second * device.clock_hz;
@@ -99,11 +84,11 @@ public:
             for (int channels = least().channel;; channels *= 2) {
                 const int own_channels = even_cut(all_.channel, channels, least().channel);
                 if (!fits({own_channels, 1, 1, 1}, room)) break;
-                for (int columns = 2 * across_targets;; columns *= 2) {
-                    Axes<int> sides{own_channels, even_cut(all_.column, columns, across_targets), 1, 1};
+                for (int columns = 6;; columns *= 2) {
+                    Axes<int> sides{own_channels, even_cut(all_.column, columns, 1), 1, 1};
                     if (!fits(sides, room)) break;
-                    lengthen(sides, &Axes<int>::row, down_targets, room);
-                    if (sides.row == all_.row) lengthen(sides, &Axes<int>::image, 1, room);
+                    lengthen(sides, &Axes<int>::row, room);
+                    if (sides.row == all_.row) lengthen(sides, &Axes<int>::image, room);
                     consider(sides);
                     if (columns >= all_.column) break;
                 }
@@ -116,23 +101,16 @@ public:
 private:
     Layout layout_of(const Axes<int>& sides) const { return {pool_of(request_), view_, sides}; }
 
-    /// The least multiple of `step` that cuts the length into as few parts as `most` does.
-    static int even_cut(int length, int most, int step) {
-        return smaller(round_up(ceil_div(length, ceil_div(length, most)), step), length);
-    }
-
     /// By bisection.
-    void lengthen(Axes<int>& sides, int Axes<int>::* axis, int step, std::int64_t room) const {
+    void lengthen(Axes<int>& sides, int Axes<int>::* axis, std::int64_t room) const {
         const int length = all_.*axis;
-        int steps = 0;
-        for (int too_many =
-                 static_cast<int>(smaller<std::int64_t>(ceil_div(length, step), room / Layout::count_of(sides))) + 1;
-             steps + 1 < too_many;) {
-            const int middle = (steps + too_many) / 2;
-            sides.*axis = smaller(middle * step, length);
-            (fits(sides, room) ? steps : too_many) = middle;
+        int longest = 1;
+        for (int too_long = static_cast<int>(smaller<std::int64_t>(length, room / Layout::count_of(sides))) + 1;
+             longest + 1 < too_long;) {
+            sides.*axis = (longest + too_long) / 2;
+            (fits(sides, room) ? longest : too_long) = sides.*axis;
         }
-        sides.*axis = steps == 0 ? 1 : even_cut(length, steps * step, step);
+        sides.*axis = even_cut(length, longest, 1);
     }
 
     const Request& request_;
@@ -142,19 +120,14 @@ private:
 
 Support support_pool(const Request& request) {
     constexpr const char* way_out = "; use a direct instance";
-    const std::optional<View> view = view_of(pool_of(request));
-    if (!view)
-        return refuse("x and y must both be channels-last or both channels-first, with at most 2^30 images", way_out);
-    for (const AxisGeometry& axis : {view->h, view->w}) {
-        if (larger(axis.stride, axis.dilation) > 1 << 20)
-            return refuse("a stride or a dilation is more than 2^20", way_out);
-        if (!view->is_forward && !view->is_max && axis.dilation > 1)
-            return refuse("a dilation is ", axis.dilation, " but must be 1", way_out);
-    }
-    const TileSearch search(request, *view);
+    if (Support support = pool::require_view(pool_of(request)); !support) return support;
+    const View view = view_of(pool_of(request)).value_or(View{});
+    if (larger(larger(view.h.stride, view.h.dilation), larger(view.w.stride, view.w.dilation)) > 1 << 20)
+        return refuse("a stride or a dilation is more than 2^20", way_out);
+    const TileSearch search(request, view);
     if (!search.fits(search.least(), static_cast<std::int64_t>(request.device.shared_memory_bytes)))
         return refuse("one window does not fit in shared memory", way_out);
-    return tiles_of(*view, search.least()) <= INT_MAX ? Support{}
+    return tiles_of(view, search.least()) <= INT_MAX ? Support{}
                                                       : refuse("there could be 2^31 tiles or more", way_out);
 }
 
@@ -163,16 +136,13 @@ LaunchSetup set_up_pool(const Request& request, const Knobs&) {
     return TileSearch(request, view).best();
 }
 
-StagedTensor staged_tensor(const void* data, const TensorExtent& extent, const Volume& volume, const Boxes& boxes,
-                           int size, std::int64_t room) {
-    const auto* const begin = static_cast<const std::byte*>(data);
+StagedTensor staged_tensor(const void* data, const Volume& volume, const Boxes& boxes, int size) {
     const Axes<std::int64_t>& strides = volume.strides;
     const auto shared = [&](int axis) { return static_cast<int>(boxes.shared_strides[axis]); };
-    return {.bounds = {begin, begin + extent.bytes},
+    return {.data = static_cast<std::byte*>(const_cast<void*>(data)),
             .strides = {size, strides.column * size, strides.row * size, strides.image * size},
             .plane_stride = volume.plane_stride * size,
             .shared_strides = {shared(0), shared(1), shared(2), shared(3)},
-            .room = static_cast<int>(room),
             .run_axes = boxes.run_axes,
             .runs = Numbering(
                 {1, boxes.run_axes > 1 ? 1 : boxes.sides.column, boxes.run_axes > 2 ? 1 : boxes.sides.row, 1}),
@@ -185,34 +155,28 @@ void launch_pool(const Request& request, const LaunchSetup& setup, const Argumen
     const View view = view_of(pool).value_or(View{});
     const Axes<int> sides{setup.box[0], setup.box[1], setup.box[2], setup.box[3]}, &all = view.target().lengths;
     const Layout layout(pool, view, sides);
-    const Axes<int>& items = layout.first_items;
-    const int row_cells = items.channel * items.column * (view.scatters() ? 1 : down_lines);
+    const Axes<int>& windows = layout.source.sides;
     const auto pitch = [](int length, std::int64_t stride) {
         return FastDivisor(length > 1 && stride < INT_MAX ? static_cast<int>(stride) : INT_MAX);
     };
-    Params params{
+    const Params params{
         .pool = {pool, arguments},
-        .source = staged_tensor(arguments.a, pool.tensor(Slot::a), view.source(), layout.source, view.element_bytes, 0),
-        .target =
-            staged_tensor(arguments.out, pool.tensor(Slot::out), view.target(), layout.target, view.element_bytes, 0),
-        .indices = view.has_indices ? staged_tensor(arguments.indices, pool.tensor(Slot::indices), view.y,
-                                                    layout.indices, 4, layout.target.bytes)
-                                    : StagedTensor{},
+        .source = staged_tensor(arguments.a, view.y, layout.source, view.element_bytes),
+        .target = staged_tensor(arguments.out, view.x, layout.target, view.element_bytes),
+        .indices = staged_tensor(arguments.indices, view.y, layout.source, 4),
         .target_lengths = all,
         .target_sides = sides,
         .source_sides = layout.source.sides,
         .tiles = Numbering({ceil_div(all.channel, sides.channel), ceil_div(all.column, sides.column),
                             ceil_div(all.row, sides.row), 1}),
         .planes = FastDivisor(view.target().planes),
-        .first_items = Numbering(items),
-        .second_items = Numbering(layout.second_items),
+        .windows = Numbering(windows),
+        .windows_of_a_colour = Numbering(layout.windows_of_a_colour),
         .colours = layout.colours,
         .row_pitch = pitch(view.x.lengths.row, view.x.strides.row),
         .column_pitch = pitch(view.x.lengths.column, view.x.strides.column),
-        .middle = static_cast<int>(layout.first_bytes),
-        .weights = static_cast<int>(layout.first_bytes + layout.middle_bytes),
-        .middle_strides = {1, items.channel, row_cells, row_cells * items.row}};
-    params.pool.walk.h = AxisWalk(view.h);
+        .gradients = static_cast<int>(layout.sum_bytes),
+        .gradient_strides = {1, windows.channel, windows.channel * windows.column, windows.channel * windows.column * windows.row}};
     gpu::KernelHandle kernel = kernel_of(request).kernel;
     kernel.shared_bytes = static_cast<int>(layout.bytes());
     gpu::launch(kernel, request.device, static_cast<int>(tiles_of(view, sides)), &params, stream);

@@ -31,6 +31,12 @@ struct PoolConfig {
 /// fewer instructions. A maximum is not changed by seeing a tap twice.
 CK_DEVICE int nearest(int position, int length) { return smaller(larger(position, 0), length - 1); }
 
+/// One step of Newton's method rounds as a division would, without its branches. An infinity has no remainder.
+CK_DEVICE float quotient(float value, float divisor, float reciprocal) {
+    const float guess = value * reciprocal, remainder = fmaf(-guess, divisor, value);
+    return fabsf(remainder) > 0 ? fmaf(remainder, reciprocal, guess) : guess;
+}
+
 /// The pack of `Type` whose element i is value_at(i) / divisor. An integer drops its fraction.
 template <DataType Type, int Width, class ValueAt>
 CK_DEVICE auto divided(ValueAt value_at, int divisor) {
@@ -42,7 +48,7 @@ CK_DEVICE auto divided(ValueAt value_at, int divisor) {
             const double mean = value_at(i) * reciprocal;
             return static_cast<sum_t<Type>>(is_integer<Type> ? mean + copysign(truncation_margin, mean) : mean);
         } else {
-            return static_cast<sum_t<Type>>(needs_true_division<Type> ? value_at(i) / whole : value_at(i) * reciprocal);
+            return static_cast<sum_t<Type>>(needs_true_division<Type> ? quotient(value_at(i), whole, reciprocal) : value_at(i) * reciprocal);
         }
     });
 }

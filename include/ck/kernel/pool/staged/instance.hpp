@@ -2,7 +2,6 @@
 #pragma once
 
 #include "ck/kernel/pool/staged/max_backward.hpp"
-#include "ck/kernel/pool/staged/separable.hpp"
 
 namespace ck::detail::staged {
 
@@ -14,15 +13,8 @@ struct PoolKernel : gpu::PlainKernel {
 
     static CK_DEVICE void run(const Params& params, std::byte* shared) {
         gpu::release_next_kernel();
-        const Box target = params.target_box(gpu::block_index()), source = params.source_box<Spec::is_forward>(target);
-        if constexpr (Spec::is_max && !Spec::is_forward) {
-            MaxBackward<Spec>{params, shared, target, source}.run();
-        } else {
-            if constexpr (Spec::is_max && !is_integer<Spec::type>) {
-                if (params.pool.propagates_nan) return Separable<Spec, true>{params, shared, target, source}.run();
-            }
-            Separable<Spec, false>{params, shared, target, source}.run();
-        }
+        const Box target = params.target_box(gpu::block_index());
+        MaxBackward<Spec>{params, shared, target, params.source_box(target)}.run();
     }
 };
 
@@ -35,8 +27,7 @@ CK_API extern KernelFamily pool_family;
 
 template <class Spec>
 struct PoolInstance {
-    static_assert(Spec::type == Spec::out_type && std::is_same_v<typename Spec::Real, float>,
-                  "it is not for integer averages");
+    static_assert(Spec::is_max && !Spec::is_forward, "operations: it takes only max_bwd");
     static constexpr CompiledPool kernel{Spec::config, gpu::handle_of<PoolKernel<Spec>>};
     static constexpr InstanceRecord record = make_record<Spec>(pool_family, &kernel, 2);
 };

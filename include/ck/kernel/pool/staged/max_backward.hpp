@@ -27,7 +27,7 @@ struct MaxBackward {
 
     /// One for each element of the room that the target would take in shared memory.
     CK_DEVICE float* sums() const { return reinterpret_cast<float*>(shared); }
-    CK_DEVICE Gradient* gradients() const { return reinterpret_cast<Gradient*>(shared + params.middle); }
+    CK_DEVICE Gradient* gradients() const { return reinterpret_cast<Gradient*>(shared + params.gradients); }
 
     CK_DEVICE void add(Gradient gradient) const {
         if (gradient.sum != nowhere) sums()[gradient.sum] += static_cast<float>(widen(gradient.value));
@@ -46,7 +46,7 @@ struct MaxBackward {
             return static_cast<unsigned>(position) < static_cast<unsigned>(limit);
         };
         const auto meets = [&](const AxisWalk& axis, int out, int in) {
-            return is_under(in - axis.position(out, 0), (axis.window - 1) * axis.dilation + 1);
+            return is_under(in - axis.position(out, 0), (axis.length(out) - 1) * axis.dilation + 1);
         };
         const Axes<int> winner{window.channel, column - target.first.column, row - target.first.row, window.image};
         const bool counts = pixel <= INT_MAX && stray == 0 && is_under(winner.row, target.lengths.row) &&
@@ -62,7 +62,7 @@ struct MaxBackward {
         constexpr int in_flight = 4;
         const std::byte *const values = params.source.corner_of(source), *const indices =
                                                                              params.indices.corner_of(source);
-        const int count = params.first_items.count(source.lengths.image);
+        const int count = params.windows.count(source.lengths.image);
         CK_NO_UNROLL
         for (int first = gpu::thread_index(); first < count; first += in_flight * threads) {
             Axes<int> windows[in_flight];
@@ -70,7 +70,7 @@ struct MaxBackward {
             std::uint32_t winners[in_flight];
             CK_UNROLL
             for (int i = 0; i < in_flight; ++i) {
-                windows[i] = params.first_items[smaller(first + i * threads, count - 1)];
+                windows[i] = params.windows[smaller(first + i * threads, count - 1)];
                 winners[i] = ~0U;
                 if (!source.holds(windows[i])) continue;
                 const std::uint32_t offset = offset_of(params.source.short_strides(), windows[i]);
@@ -91,10 +91,10 @@ struct MaxBackward {
 
     CK_DEVICE void add_by_colour() const {
         const Extent colours = params.colours;
-        const Axes<int>& strides = params.middle_strides;
-        const int count = params.second_items.count(source.lengths.image);
+        const Axes<int>& strides = params.gradient_strides;
+        const int count = params.windows_of_a_colour.count(source.lengths.image);
         const auto first_window = [&](int item) {
-            const Axes<int> at = params.second_items[item];
+            const Axes<int> at = params.windows_of_a_colour[item];
             return Axes<int>{at.channel, at.column * colours.n, at.row * colours.m, at.image};
         };
         const Axes<int> own = first_window(gpu::thread_index());
@@ -116,17 +116,20 @@ struct MaxBackward {
 
     CK_DEVICE void run() {
         CK_NO_UNROLL
-        for (int byte = gpu::thread_index() * run_vector_bytes; byte < params.middle;
+        for (int byte = gpu::thread_index() * run_vector_bytes; byte < params.gradients;
              byte += threads * run_vector_bytes)
             RunVector{}.store(shared + byte);
         gpu::wait_for_previous_kernel();
         gpu::block_barrier();
-        for_each_source_plane<false>(params.pool.walk.d, target.plane, [&](int plane) CK_INLINE_LAMBDA {
-            source.plane = plane;
+        const AxisWalk& depth = params.pool.walk.d;
+        const Range planes = depth.windows_over(target.plane);
+        CK_NO_UNROLL
+        for (source.plane = planes.first; source.plane < planes.end; ++source.plane) {
+            if (depth.tap_at(source.plane, target.plane) < 0) continue;
             list_gradients();
             if (params.colours.size() > 1) add_by_colour();
             gpu::block_barrier();
-        });
+        }
         const auto rounded = [&](int offset, auto width) {
             const auto own = Pack<float, decltype(width)::value>::load(sums() + offset / size);
             return direct::divided<Spec::type, decltype(width)::value>([&](int i) { return own[i]; }, 1);

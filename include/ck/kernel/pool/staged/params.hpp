@@ -1,7 +1,8 @@
-// What the pooling kernels that work in shared memory receive.
+// What the backward pass of a maximum in shared memory receives. The source is y, and the target x.
 #pragma once
 
 #include "ck/kernel/core/runs.hpp"
+#include "ck/kernel/pool/axes.hpp"
 #include "ck/kernel/pool/spec.hpp"
 
 namespace ck::detail::staged {
@@ -15,20 +16,7 @@ struct Config {
 /// What every device has. A launch may ask for more or less.
 inline constexpr int usual_shared_bytes = 48 << 10;
 
-/// A thread reduces this many targets down H for each of `down_lines` columns. Then one reduces `across_targets` along
-/// W for each of those rows. That number is odd, which keeps neighbouring threads in different banks.
-inline constexpr int down_targets = 4, down_lines = 2, across_targets = 3;
-
-/// Something for each axis, the fastest first. In a channels-first tensor, each channel counts as an image.
-template <class T>
-struct Axes {
-    T channel, column, row, image;
-};
-
-template <class T>
-CK_HOST_DEVICE T offset_of(const Axes<T>& strides, const Axes<int>& at) {
-    return at.channel * strides.channel + at.column * strides.column + at.row * strides.row + at.image * strides.image;
-}
+using pool::Axes;
 
 /// Numbers the places in a box with these sides, and any number of images.
 struct Numbering {
@@ -60,21 +48,20 @@ struct Box {
 
 /// A tensor, and how its boxes lie in shared memory. Strides are in bytes.
 struct StagedTensor {
-    TensorBounds bounds;
+    std::byte* data;
     Axes<std::int64_t> strides;
     std::int64_t plane_stride;
     Axes<int> shared_strides;
-    int room;      // where its part of shared memory starts
     int run_axes;  // how many axes lie within a run
     Numbering runs;
     FastDivisor slots;
     bool is_ragged;
 
     CK_DEVICE std::int64_t offset_of(const Box& box) const {
-        return staged::offset_of(strides, box.first) + box.plane * plane_stride;
+        return pool::offset_of(strides, box.first) + box.plane * plane_stride;
     }
     CK_DEVICE std::byte* corner_of(const Box& box) const {
-        return gpu::as_global(const_cast<std::byte*>(bounds.begin) + offset_of(box));
+        return gpu::as_global(data + offset_of(box));
     }
 
     /// Offsets within a box fit in these.
@@ -95,8 +82,8 @@ struct StagedTensor {
             const auto [line, column] = runs.columns.divide(run);
             const auto [image, row] = runs.rows.divide(line);
             const Axes<int> at{0, column, row, image};
-            return RunPlace{staged::offset_of(short_strides(), at),
-                            column < lengths.column && row < lengths.row ? staged::offset_of(shared_strides, at) : -1};
+            return RunPlace{pool::offset_of(short_strides(), at),
+                            column < lengths.column && row < lengths.row ? pool::offset_of(shared_strides, at) : -1};
         };
         if (count == 1) return act(Runs<Element, Threads, OneRun>{corner, 1, bytes, slots, is_ragged, {}});
         act(Runs<Element, Threads, decltype(locate)>{corner, count, bytes, slots, is_ragged, locate});
@@ -110,13 +97,11 @@ struct Params {
     /// A tile's number counts these, then planes and then images.
     Numbering tiles;
     FastDivisor planes;
-    /// The work of the two passes. Backward for a maximum: all the windows, and those of one colour.
-    Numbering first_items, second_items;
+    Numbering windows, windows_of_a_colour;
     Extent colours;
     FastDivisor row_pitch, column_pitch;  // of x, in elements
-    /// Where more parts of shared memory start: what lies between the passes, and the weights of rows and columns.
-    int middle, weights;
-    Axes<int> middle_strides;  // in cells
+    int gradients;  // where they start in shared memory, after the sums
+    Axes<int> gradient_strides;
 
     CK_DEVICE Box target_box(int tile) const {
         const Axes<int> at = tiles[tile], &sides = target_sides, &all = target_lengths;
@@ -129,17 +114,12 @@ struct Params {
                 plane};
     }
 
-    /// What the targets depend on, in the first plane. It may be empty.
-    template <bool IsForward>
+    /// The windows that meet the targets, in the first plane. There may be none.
     CK_DEVICE Box source_box(const Box& targets) const {
         const auto along = [](const AxisWalk& axis, int first, int count, int side) {
-            const int length = IsForward ? axis.input : axis.output, last = first + count - 1;
-            if (side == length) return Range{0, length};
-            if (IsForward)
-                return Range{larger(axis.position(first, 0), 0),
-                             smaller(axis.position(last, axis.window - 1) + 1, length)};
-            const int begin = smaller(axis.windows_over(first).first, length - 1);
-            return Range{begin, larger(axis.windows_over(last).end, begin)};
+            if (side == axis.output) return Range{0, side};
+            const int begin = smaller(axis.windows_over(first).first, axis.output - 1);
+            return Range{begin, larger(axis.windows_over(first + count - 1).end, begin)};
         };
         const Range columns = along(pool.walk.w, targets.first.column, targets.lengths.column, source_sides.column),
                     rows = along(pool.walk.h, targets.first.row, targets.lengths.row, source_sides.row);
@@ -148,15 +128,5 @@ struct Params {
                 0};
     }
 };
-
-/// Calls visit(plane) for each plane of the source that this one of the target depends on.
-template <bool IsForward, class Visit>
-CK_DEVICE void for_each_source_plane(const AxisWalk& depth, int target, Visit visit) {
-    const Range steps = IsForward ? depth.taps(target) : depth.windows_over(target);
-    CK_NO_UNROLL
-    for (int step = steps.first; step < steps.end; ++step) {
-        if (IsForward || depth.tap_at(step, target) >= 0) visit(IsForward ? depth.position(target, step) : step);
-    }
-}
 
 }  // namespace ck::detail::staged

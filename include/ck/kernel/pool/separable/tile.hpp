@@ -1,0 +1,180 @@
+// How separable pooling is cut up. A block keeps one stretch of the channels and columns, and works out once what each
+// thread does there. It then takes a few bands: four rows of the target, in several images.
+//
+// Forward the source is x and the target y, and backward it is the other way round. In a channels-first tensor, each
+// channel counts as an image.
+#pragma once
+
+#include "ck/kernel/arch/gpu.hpp"
+#include "ck/kernel/pool/spec.hpp"
+
+namespace ck::detail::separable {
+
+struct Config {
+    struct {
+        /// Neighbours in a row of the source, which may belong to several pixels.
+        int load;
+        /// Channels of the target.
+        int store;
+    } vectors;
+
+    /// Of a row of the source, for each thread. Narrow vectors come several at a time.
+    constexpr int elements() const { return larger(vectors.load, 4); }
+};
+
+inline constexpr int max_threads = 256, band_rows = 4, max_bands = 32;
+/// Rows of the source that are loaded before any is used.
+inline constexpr int rows_in_flight = 8;
+
+/// In elements.
+struct Strides {
+    int column, row, plane;
+    std::int64_t image;
+};
+
+/// A vector of the target, in each row of a band.
+struct alignas(8) Item {
+    static constexpr int max_taps = 1023;
+
+    std::uint32_t offset;
+    std::uint32_t first_cell : 12, taps : 10;
+    std::uint32_t counted : 10;  // this column's factor of the divisor; 0 if the item lies past the edge
+};
+
+struct alignas(16) Band {
+    std::int64_t source, target;  // where its first rows start
+    int images, rows;
+    int source_rows, planes;
+    /// Of its first rows in the source, a word for each `rows_in_flight` and in that a byte for each row of the band.
+    std::uint8_t first_masks[2][band_rows];
+    int top, first_plane;   // in the source
+    Range taps[band_rows];  // the rows of the source that each row takes, counted from `top`
+    int counted[band_rows];
+};
+
+struct Params {
+    BoundPool pool;
+    Strides source, target;
+    int channels, images;
+    /// The sides of a tile, in the target.
+    FastDivisor tile_channels, tile_columns;
+    int tile_images;
+    /// The cells of one image of a tile. There is one for each channel and column of the source.
+    FastDivisor line;
+    /// A tile's first column in the source is a multiple of this power of two, which aligns its vectors.
+    int column_quantum;
+    /// A block's number counts its tile of channels, that of columns, and its first band. The next is `band_step` on.
+    FastDivisor channel_tiles, column_tiles;
+    FastDivisor bands_in_plane, planes;
+    int bands, band_step;
+    int threads;
+    int items_per_image;
+    int cells_offset;        // in shared memory, after the bands, the weights of some rows, and the items
+    std::uint32_t tap_bits;  // one at each multiple of the dilation down H
+};
+
+/// Bit i says whether row `first` + i of the source is one of those taps.
+CK_DEVICE std::uint32_t mask_of(const Params& params, Range taps, int first) {
+    const auto bits_below = [&](int end) { return (1U << smaller(larger(end - first, 0), rows_in_flight)) - 1; };
+    const AxisWalk& axis = params.pool.walk.h;
+    const int ahead = taps.first - first;
+    const int next = ahead >= 0 ? ahead : axis.dilation - 1 - axis.by_dilation.divide(-ahead - 1).remainder;
+    return bits_below(taps.end) & params.tap_bits << smaller(next, rows_in_flight);
+}
+
+/// The sources along an axis that a target depends on: `count` of them, a dilation apart.
+struct Sources {
+    int first, count;
+
+    CK_DEVICE int end(const AxisWalk& axis) const { return count > 0 ? first + (count - 1) * axis.dilation + 1 : first; }
+};
+
+template <bool IsForward>
+CK_DEVICE Sources sources_of(const AxisWalk& axis, int target) {
+    const Range range = IsForward ? axis.taps(target) : axis.windows_over(target);
+    return {IsForward ? axis.position(target, range.first) : smaller(range.first, axis.output - 1),
+            larger(range.size(), 0)};
+}
+
+/// What several targets depend on lies in this range, which starts inside the source even if it is empty.
+template <bool IsForward>
+CK_DEVICE Range reach_of(const AxisWalk& axis, Range targets) {
+    const int last = targets.end - 1;
+    if (!IsForward) return {smaller(axis.windows_over(targets.first).first, axis.output - 1), axis.windows_over(last).end};
+    return {larger(axis.position(targets.first, 0), 0), smaller(axis.position(last, axis.length(last) - 1) + 1, axis.input)};
+}
+
+template <bool IsForward>
+CK_DEVICE int target_length(const AxisWalk& axis) {
+    return IsForward ? axis.output : axis.input;
+}
+
+/// A block's channels and columns.
+template <bool IsForward>
+struct Tile {
+    Range channels, columns, source_columns;
+    int first_band;
+
+    explicit CK_DEVICE Tile(const Params& params) {
+        const AxisWalk& axis = params.pool.walk.w;
+        const auto [rest, channel_tile] = params.channel_tiles.divide(gpu::block_index());
+        const auto [band, column_tile] = params.column_tiles.divide(rest);
+        const auto part = [](int number, int side, int length) {
+            return Range{number * side, number * side + smaller(side, length - number * side)};
+        };
+        channels = part(channel_tile, params.tile_channels.divisor(), params.channels);
+        columns = part(column_tile, params.tile_columns.divisor(), target_length<IsForward>(axis));
+        source_columns = reach_of<IsForward>(axis, columns);
+        source_columns.first &= -params.column_quantum;
+        first_band = band;
+    }
+
+    /// Fills in one row of a band, and with the first row all else.
+    CK_DEVICE void describe(const Params& params, int number, int row, Band& band) const {
+        const BoundPool& pool = params.pool;
+        const AxisWalk& h = pool.walk.h;
+        const auto [rest, in_plane] = params.bands_in_plane.divide(number);
+        const auto [image_tile, plane] = params.planes.divide(rest);
+        const int first_image = image_tile * params.tile_images, first_row = in_plane * band_rows;
+        const int rows = smaller(band_rows, target_length<IsForward>(h) - first_row), own = first_row + smaller(row, rows - 1);
+        const Range reach = reach_of<IsForward>(h, {first_row, first_row + rows});
+        const Sources sources = sources_of<IsForward>(h, own);
+        const Range taps{sources.first - reach.first, row < rows ? sources.end(h) - reach.first : 0};
+        band.taps[row] = taps;
+        band.first_masks[0][row] = mask_of(params, taps, 0);
+        band.first_masks[1][row] = mask_of(params, taps, rows_in_flight);
+        if (IsForward && !pool.divisor_is_constant)
+            band.counted[row] = pool.counted_taps(h, own) * pool.counted_taps(pool.walk.d, plane);
+        if (row > 0) return;
+
+        const Sources planes = sources_of<IsForward>(pool.walk.d, plane);
+        band.images = smaller(params.tile_images, params.images - first_image);
+        band.rows = rows;
+        band.source_rows = reach.size();
+        band.planes = planes.count;
+        band.top = reach.first;
+        band.first_plane = planes.first;
+        const auto corner = [&](const Strides& strides, int own_plane, int row, int column) {
+            return first_image * strides.image +
+                   (own_plane * strides.plane + row * strides.row + column * strides.column + channels.first);
+        };
+        band.source = corner(params.source, planes.first, reach.first, source_columns.first);
+        band.target = corner(params.target, plane, first_row, columns.first);
+    }
+
+    /// `element` counts the channels, columns and images of the tile.
+    CK_DEVICE Item item(const Params& params, int element) const {
+        const AxisWalk& axis = params.pool.walk.w;
+        const auto [pixel, channel] = params.tile_channels.divide(element);
+        const auto [image, column] = params.tile_columns.divide(pixel);
+        if (channel >= channels.size() || column >= columns.size()) return {};
+        const Sources taps = sources_of<IsForward>(axis, columns.first + column);
+        const int cell = image * params.line.divisor() +
+                         (taps.first - source_columns.first) * params.tile_channels.divisor() + channel;
+        return {static_cast<std::uint32_t>(image * params.target.image + column * params.target.column + channel),
+                static_cast<std::uint32_t>(cell), static_cast<std::uint32_t>(taps.count),
+                static_cast<std::uint32_t>(IsForward && !params.pool.divisor_is_constant ? params.pool.counted_taps(axis, columns.first + column) : 1)};
+    }
+};
+
+}  // namespace ck::detail::separable

@@ -1,0 +1,216 @@
+// The host side of separable pooling: what it accepts, the size of a tile, what it should cost, and the launch.
+#include <cmath>
+#include <numeric>
+#include "ck/kernel/arch/launch.hpp"
+#include "ck/kernel/pool/separable/kernel.hpp"
+#include "ops/pixel_grids.hpp"
+#include "ops/pool/gpu/view.hpp"
+
+namespace ck::detail::separable {
+namespace {
+
+using pool::Axes;
+using pool::View;
+using pool::Volume;
+
+const CompiledPool& kernel_of(const Request& request) { return *static_cast<const CompiledPool*>(request.kernel); }
+
+constexpr int max_items = 1536;
+
+/// With one spatial axis, images serve as the rows of a band.
+View view_of(const PoolGeometry& pool) {
+    View view = pool::view_of(pool).value_or(View{});
+    const int images = view.x.lengths.image;
+    if (view.h.input > 1 || view.h.output > 1 || view.h.window > 1 || view.x.planes > 1 || view.y.planes > 1) return view;
+    // If one image fills a block, a band needs no others.
+    const bool is_long = std::int64_t{view.x.lengths.channel} * view.x.lengths.column >= max_threads;
+    const int rows = is_long && images % band_rows != 0 ? images : std::gcd(images, band_rows);
+    if (larger(view.x.strides.image, view.y.strides.image) > max_window_position / rows) return view;
+    view.h = {.input = rows, .output = rows};
+    for (Volume* own : {&view.x, &view.y}) {
+        own->lengths.row = rows;
+        own->lengths.image = images / rows;
+        own->strides.row = own->strides.image;
+        own->strides.image *= rows;
+    }
+    return view;
+}
+
+/// A tile with these sides in the target.
+struct Cut {
+    int channels, columns, images = 1;
+    int column_quantum, line, items_per_image;
+
+    Cut(const Config& config, const View& view, int tile_channels, int tile_columns)
+        : channels(tile_channels), columns(tile_columns) {
+        const int load = config.vectors.load;
+        column_quantum = load / std::gcd(load, view.source().lengths.channel);
+        const std::int64_t sources = smaller(sources_of(view, view.w, columns) + column_quantum - 1, view.source().lengths.column);
+        line = static_cast<int>(smaller<std::int64_t>(round_up(sources * channels, larger(load, config.vectors.store)), 1 << 30));
+        items_per_image = static_cast<int>(smaller<std::int64_t>(std::int64_t{columns} * channels / config.vectors.store, 1 << 30));
+    }
+
+    int images_that_fit(int cells) const { return smaller(cells / line, max_items / items_per_image); }
+    int threads(const Config& config) const { return round_up(ceil_div(images * line, config.elements()), 64); }
+};
+
+/// Vectors that take in several pixels need all their channels.
+int least_channels(const Config& config, const View& view) {
+    const int all = view.x.lengths.channel, step = larger(config.vectors.load, config.vectors.store);
+    return all % step == 0 ? step : all;
+}
+
+Support require_row_vectors(const TensorExtent& tensor, const View& view, int width) {
+    constexpr const char* way_out = "; use an instance with narrower loads";
+    const auto& [lengths, strides, plane_stride, planes] = view.source();
+    const bool is_dense = lengths.column == 1 || strides.column == lengths.channel;
+    const std::int64_t run = is_dense ? std::int64_t{lengths.channel} * lengths.column : lengths.channel | strides.column;
+    if (width > 1 && (run | strides.row | plane_stride | strides.image) % width != 0)
+        return refuse("the rows of ", tensor.name, " must consist of whole, aligned vectors of ", width, way_out);
+    if (const int needed = width * view.element_bytes; tensor.alignment < needed)
+        return refuse(tensor.name, " is aligned to ", tensor.alignment, " bytes but must be to ", needed, way_out);
+    return {};
+}
+
+struct Grid {
+    int channel_tiles, column_tiles, bands_in_plane;
+    double bands;
+
+    Grid(const View& view, const Cut& cut) {
+        const Axes<int>& all = view.target().lengths;
+        channel_tiles = ceil_div(all.channel, cut.channels);
+        column_tiles = ceil_div(all.column, cut.columns);
+        bands_in_plane = ceil_div(all.row, band_rows);
+        bands = 1.0 * bands_in_plane * view.target().planes * ceil_div(all.image, cut.images);
+    }
+
+    double tiles() const { return 1.0 * channel_tiles * column_tiles; }
+};
+
+Support support_pool(const Request& request) {
+    constexpr const char* way_out = "; use a direct instance";
+    const Config& config = kernel_of(request).config;
+    const PoolGeometry& pool = pool_of(request);
+    if (Support support = pool::require_view(pool); !support) return support;
+    const View view = view_of(pool);
+    for (const AxisGeometry& axis : pool.axes) {
+        if (!view.is_forward && axis.dilation > 1) return refuse("a dilation is ", axis.dilation, " but must be 1", way_out);
+    }
+    if (constexpr int most = 64; view.h.dilation > most || view.h.stride - view.h.window > most)
+        return refuse("down H, taps or windows lie more than ", most, " rows apart", way_out);
+    Support support = require_row_vectors(pool.tensor(Slot::a), view, config.vectors.load);
+    const auto require_stores = [&](Slot slot, int bytes) {
+        return direct::require_channel_vectors(pool.tensor(slot), view.is_forward ? pool.y : pool.x, view.x.lengths.channel,
+                                               config.vectors.store, bytes);
+    };
+    if (support) support = require_stores(Slot::out, view.element_bytes);
+    if (support && view.has_indices) support = require_stores(Slot::indices, 4);
+    if (!support) return support;
+    const Cut least(config, view, least_channels(config, view), 1);
+    if (larger(view.w.window, sources_of(view, view.w, 1)) > Item::max_taps || least.images_that_fit(max_threads * config.elements()) == 0)
+        return refuse("one window is wider than a block", way_out);
+    const Grid grid(view, least);
+    return grid.tiles() * grid.bands < 0x1p30 ? Support{} : refuse("there could be 2^30 tiles or more", way_out);
+}
+
+int cells_offset(const Cut& cut) {
+    return round_up(static_cast<int>(max_bands * sizeof(Band) + rows_in_flight * sizeof(float) + cut.images * cut.items_per_image * sizeof(Item)), 16);
+}
+
+int shared_bytes(const CompiledPool& kernel, const Cut& cut) {
+    const int cells = cut.threads(kernel.config) * kernel.config.elements();
+    return cells_offset(cut) + cells * kernel.cell_bytes + cells / larger(128 / kernel.cell_bytes, 4) * kernel.cell_bytes;
+}
+
+/// The widest tile with these channels that has no more than `cells`.
+std::optional<Cut> widest_cut(const Request& request, const View& view, int channels, int cells) {
+    const Config& config = kernel_of(request).config;
+    const Axes<int>& all = view.target().lengths;
+    int columns = 0;
+    for (int too_many = smaller(all.column, max_items) + 1; columns + 1 < too_many;) {
+        const int middle = (columns + too_many) / 2;
+        (Cut(config, view, channels, middle).images_that_fit(cells) > 0 ? columns : too_many) = middle;
+    }
+    if (columns == 0) return std::nullopt;
+    Cut cut(config, view, channels, pool::even_cut(all.column, columns, 1));
+    // Offsets within a tile have 32 bits, and a small problem should still reach every compute unit.
+    const std::int64_t by_offsets = 1 + (1 << 30) / larger<std::int64_t>(larger(view.x.strides.image, view.y.strides.image), 1);
+    const Grid grid(view, cut);
+    const double by_units = std::ceil(grid.tiles() * grid.bands / (2 * request.device.compute_units));
+    cut.images = pool::even_cut(all.image, static_cast<int>(smaller(by_units, double(smaller<std::int64_t>(cut.images_that_fit(cells), by_offsets)))), 1);
+    return cut;
+}
+
+LaunchSetup setup_of(const Request& request, const View& view, const Cut& cut, int more) {
+    const CompiledPool& kernel = kernel_of(request);
+    const Device& device = request.device;
+    const Grid grid(view, cut);
+    const int threads = cut.threads(kernel.config);
+    const int resident = larger(smaller(kernel.blocks * max_threads / threads, static_cast<int>(device.shared_memory_bytes + 1024) / (shared_bytes(kernel, cut) + 1024)), 1);
+    const double at_once = larger(std::floor(more * resident * device.compute_units / grid.tiles()), 1.0);
+    const double turns = std::ceil(grid.bands / at_once / max_bands);
+    const double bands_each = std::ceil(grid.bands / (at_once * turns));
+    const double band_step = std::ceil(grid.bands / bands_each);
+    return {.estimated_seconds = 1e-5 + 1e-9 * grid.tiles() * grid.bands * threads / 256, .workers = static_cast<int>(band_step), .box = {cut.channels, cut.columns, cut.images}};
+}
+
+LaunchSetup set_up_pool(const Request& request, const Knobs& knobs) {
+    const Config& config = kernel_of(request).config;
+    const View view = view_of(pool_of(request));
+    const int least = least_channels(config, view), all = view.x.lengths.channel;
+    const int b = knobs.tile_band;
+    LaunchSetup best{.estimated_seconds = INFINITY};
+    for (const int threads : {b & 1 ? 128 : 256, 256}) {
+        for (int most = b >> 1 & 7 ? (32 << (b >> 1 & 7)) / view.element_bytes : 64 / view.element_bytes; most >= 1; most /= 2) {
+            const int channels = pool::even_cut(all, larger(most, least), all < 2 * most ? least : larger(least, 32 / view.element_bytes));
+            if (const auto cut = widest_cut(request, view, larger(most, least) == least ? least : channels, threads * config.elements())) {
+                best = setup_of(request, view, *cut, 1 << (b >> 4));
+                best.knobs.tile_band = b;
+                return best;
+            }
+        }
+    }
+    return best;
+}
+
+void launch_pool(const Request& request, const LaunchSetup& setup, const Arguments& arguments, hipStream_t stream) {
+    const CompiledPool& kernel = kernel_of(request);
+    const View view = view_of(pool_of(request));
+    Cut cut(kernel.config, view, setup.box[0], setup.box[1]);
+    cut.images = setup.box[2];
+    const Grid grid(view, cut);
+    const auto strides_of = [](const Volume& volume) {
+        return Strides{static_cast<int>(volume.strides.column), static_cast<int>(volume.strides.row),
+                       static_cast<int>(volume.plane_stride), volume.strides.image};
+    };
+    Params params{.pool = {pool_of(request), arguments},
+                  .source = strides_of(view.source()),
+                  .target = strides_of(view.target()),
+                  .channels = view.x.lengths.channel,
+                  .images = view.x.lengths.image,
+                  .tile_channels = FastDivisor(cut.channels),
+                  .tile_columns = FastDivisor(cut.columns),
+                  .tile_images = cut.images,
+                  .line = FastDivisor(cut.line),
+                  .column_quantum = cut.column_quantum,
+                  .channel_tiles = FastDivisor(grid.channel_tiles),
+                  .column_tiles = FastDivisor(grid.column_tiles),
+                  .bands_in_plane = FastDivisor(grid.bands_in_plane),
+                  .planes = FastDivisor(view.target().planes),
+                  .bands = static_cast<int>(grid.bands),
+                  .band_step = setup.workers,
+                  .threads = cut.threads(kernel.config),
+                  .items_per_image = cut.items_per_image,
+                  .cells_offset = cells_offset(cut),
+                  .tap_bits = 0};
+    for (int row = 0; row < rows_in_flight; row += view.h.dilation) params.tap_bits |= 1U << row;
+    params.pool.walk.h = AxisWalk(view.h);
+    const gpu::KernelHandle handle{kernel.kernel.entry, params.threads, shared_bytes(kernel, cut)};
+    gpu::launch(handle, request.device, static_cast<int>(grid.tiles()) * setup.workers, &params, stream);
+}
+
+}  // namespace
+
+constinit KernelFamily pool_family{"separable", support_pool, set_up_pool, launch_pool};
+
+}  // namespace ck::detail::separable
