@@ -44,6 +44,15 @@ Knobs random_knobs(Dice& dice) {
     return knobs;
 }
 
+/// A line does not tell how its pointers are aligned.
+std::string key_of(const Task& task) {
+    std::string key = task.line();
+    for (const std::vector<TensorSpec>& side : {task.inputs(), task.outputs()}) {
+        for (const TensorSpec& tensor : side) key += fmt::format(" {}", tensor.alignment);
+    }
+    return key;
+}
+
 /// The instances of one signature.
 class SignatureTest {
 public:
@@ -98,7 +107,7 @@ private:
             const std::shared_ptr<Task> task = random_task(signature_, dice, magnitude);
             std::map<std::string, Trial> trials;
             const auto enter = [&](Entry& entry, const std::shared_ptr<Task>& own) {
-                std::vector<Entry*>& entries = trials.try_emplace(own->line(), Trial{own, {}}).first->second.entries;
+                std::vector<Entry*>& entries = trials.try_emplace(key_of(*own), Trial{own, {}}).first->second.entries;
                 if (entries.empty() || entries.back() != &entry) entries.push_back(&entry);
             };
             Turns turns;
@@ -111,7 +120,7 @@ private:
             const Knobs knobs = random_knobs(other_dice);
             // Small integers tie often in pooling, and give exact products.
             const Fill fill = other_dice.one_in(4) ? Fill::small_integers : Fill::uniform;
-            for (const auto& [line, trial] : trials) {
+            for (const auto& [key, trial] : trials) {
                 hold(trial, knobs, {.fill = fill});
                 if (has_floats && magnitude != Magnitude::large && other_dice.one_in(2))
                     hold(trial, knobs, {.fill = fill, .seed = static_cast<std::uint64_t>(draw), .has_nans = true});

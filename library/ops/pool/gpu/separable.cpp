@@ -107,19 +107,25 @@ Support support_pool(const Request& request) {
     if (support && view.has_indices) support = require_stores(Slot::indices, 4);
     if (!support) return support;
     const Cut least(config, view, least_channels(config, view), 1);
-    if (larger(view.w.window, sources_of(view, view.w, 1)) > Item::max_taps || least.images_that_fit(max_threads * config.elements()) == 0)
+    if (least.images_that_fit(max_threads * config.elements()) == 0)
         return refuse("one window is wider than a block", way_out);
     const Grid grid(view, least);
     return grid.tiles() * grid.bands < 0x1p30 ? Support{} : refuse("there could be 2^30 tiles or more", way_out);
 }
 
-int cells_offset(const Cut& cut) {
+int factors_offset(const Cut& cut) {
     return round_up(static_cast<int>(max_bands * sizeof(Band) + rows_in_flight * sizeof(float) + cut.images * cut.items_per_image * sizeof(Item)), 16);
 }
 
-int shared_bytes(const CompiledPool& kernel, const Cut& cut) {
+int cells_offset(const Request& request, const View& view, const Cut& cut) {
+    const bool has_factors = view.is_forward && !view.is_max && !BoundPool(pool_of(request), {}).divisor_is_constant;
+    return factors_offset(cut) + (has_factors ? round_up(cut.images * cut.items_per_image, 4) * int{sizeof(int)} : 0);
+}
+
+int shared_bytes(const Request& request, const View& view, const Cut& cut) {
+    const CompiledPool& kernel = kernel_of(request);
     const int cells = cut.threads(kernel.config) * kernel.config.elements();
-    return cells_offset(cut) + cells * kernel.cell_bytes + cells / larger(128 / kernel.cell_bytes, 4) * kernel.cell_bytes;
+    return cells_offset(request, view, cut) + cells * kernel.cell_bytes + cells / larger(128 / kernel.cell_bytes, 4) * kernel.cell_bytes;
 }
 
 /// The widest tile with these channels that has no more than `cells`.
@@ -146,7 +152,7 @@ LaunchSetup setup_of(const Request& request, const View& view, const Cut& cut, i
     const Device& device = request.device;
     const Grid grid(view, cut);
     const int threads = cut.threads(kernel.config);
-    const int resident = larger(smaller(kernel.blocks * max_threads / threads, static_cast<int>(device.shared_memory_bytes + 1024) / (shared_bytes(kernel, cut) + 1024)), 1);
+    const int resident = larger(smaller(kernel.blocks * max_threads / threads, static_cast<int>(device.shared_memory_bytes + 1024) / (shared_bytes(request, view, cut) + 1024)), 1);
     const double at_once = larger(std::floor(more * resident * device.compute_units / grid.tiles()), 1.0);
     const double turns = std::ceil(grid.bands / at_once / max_bands);
     const double bands_each = std::ceil(grid.bands / (at_once * turns));
@@ -183,7 +189,8 @@ void launch_pool(const Request& request, const LaunchSetup& setup, const Argumen
         return Strides{static_cast<int>(volume.strides.column), static_cast<int>(volume.strides.row),
                        static_cast<int>(volume.plane_stride), volume.strides.image};
     };
-    Params params{.pool = {pool_of(request), arguments},
+    const BoundPool bound(pool_of(request), arguments);
+    Params params{.pool = bound,
                   .source = strides_of(view.source()),
                   .target = strides_of(view.target()),
                   .channels = view.x.lengths.channel,
@@ -201,11 +208,14 @@ void launch_pool(const Request& request, const LaunchSetup& setup, const Argumen
                   .band_step = setup.workers,
                   .threads = cut.threads(kernel.config),
                   .items_per_image = cut.items_per_image,
-                  .cells_offset = cells_offset(cut),
+                  .factors_offset = factors_offset(cut),
+                  .cells_offset = cells_offset(request, view, cut),
+                  .tap_step = static_cast<std::uint32_t>(smaller<std::int64_t>(std::int64_t{cut.channels} * view.w.dilation, 1 << 16)),
+                  .divisor = direct::Divisor<float>(bound.final_divisor()),
                   .tap_bits = 0};
     for (int row = 0; row < rows_in_flight; row += view.h.dilation) params.tap_bits |= 1U << row;
     params.pool.walk.h = AxisWalk(view.h);
-    const gpu::KernelHandle handle{kernel.kernel.entry, params.threads, shared_bytes(kernel, cut)};
+    const gpu::KernelHandle handle{kernel.kernel.entry, params.threads, shared_bytes(request, view, cut)};
     gpu::launch(handle, request.device, static_cast<int>(grid.tiles()) * setup.workers, &params, stream);
 }
 

@@ -1,5 +1,6 @@
 // The host side of pooling in shared memory: what it accepts, the size of a tile, what it should cost, and the launch.
 #include <cmath>
+#include "ops/fit_TEMP.hpp"
 #include "ck/kernel/arch/launch.hpp"
 #include "ops/pool/gpu/staged_layout.hpp"
 
@@ -24,30 +25,31 @@ double seconds_of(const Request& request, const View& view, const Layout& layout
     const AxisGeometry& depth = pool_of(request).axes[0];
     const double planes = depth.is_adaptive ? 2 : 1.0 * depth.window / depth.stride;
     const auto rounds = [&](std::int64_t items) { return double(ceil_div(items, config.threads)); };
-    const double listing = rounds(Layout::count_of(layout.source.sides)),
-                 adding = rounds(Layout::count_of(layout.windows_of_a_colour));
+    const Axes<int> lines = layout.lines(config.threads);
+    const int rows = ceil_div(layout.source.sides.row, lines.row);
+    const double walks = rounds(Layout::count_of(lines)), listing = walks * rows, adding = double(layout.colour_room()) / config.threads;
     const Boxes& target = layout.target;
     const double storing = (target.runs == 1 ? 23 : 76) * rounds(target.runs * target.slots) +
                            (target.is_ragged ? 41 * rounds(target.runs * run_vector_bytes / view.element_bytes) : 0);
     const int colours = layout.colours.size();
     // Of one thread.
-    const double instructions = 320 + storing + planes * (65 * listing + (colours > 1 ? colours * (33 * adding - 4.8) : 0));
-    const double waits = planes * (std::ceil(listing / 4) + 0.11 * colours * adding);
+    const double instructions = FIT(0,280) + storing + planes * (FIT(1,60) * walks + FIT(2,30) * listing + (colours > 1 ? colours * (FIT(3,7) + FIT(4,11) * adding) : 0));
+    const double waits = planes * (walks * ceil_div(rows, 6) + FIT(5,0.07) * colours * std::ceil(adding));
     const auto sectors = [](const Boxes& boxes) {
-        return double(boxes.runs) * (double(boxes.run_bytes) + (boxes.is_ragged ? 62 : 34));
+        return double(boxes.runs) * (double(boxes.run_bytes) + (boxes.is_ragged ? FIT(8,62) : FIT(9,34)));
     };
     const double tiles = tiles_of(view, layout.target.sides), own_tiles = std::ceil(tiles / device.compute_units);
     // Each block also takes 1 KiB of the system's.
     const double fitting = std::floor(double(device.shared_memory_bytes + 1024) / double(layout.bytes() + 1024));
     const double resident = smaller<double>(config.blocks, fitting);
     const double issuing = own_tiles * instructions * config.threads / 128;
-    const double waiting = larger(own_tiles / resident, 1.0) * (1400 * waits + 7.7 * instructions);
+    const double waiting = larger(own_tiles / resident, 1.0) * (FIT(6,1400) * waits + FIT(7,7.7) * instructions);
     const double through_cache =
         own_tiles *
         (planes * sectors(layout.source) * (1 + 4.0 / view.element_bytes) +
          1.3 * sectors(layout.target)) /
-        25;
-    const double streaming = 1.21 * pool_of(request).total_bytes() / device.memory_bytes_per_second * device.clock_hz;
+        FIT(10,25);
+    const double streaming = FIT(11,1.21) * pool_of(request).total_bytes() / device.memory_bytes_per_second * device.clock_hz;
     const auto squared = [](double value) { return value * value; };
     double total = 0;
     for (const double cycles : {issuing, waiting, through_cache, streaming}) total += squared(squared(cycles));
@@ -69,7 +71,7 @@ public:
         return layout.bytes() <= room && larger(layout.source.reach, layout.target.reach) < 1 << 30;
     }
 
-    LaunchSetup best() const {
+    LaunchSetup best(int b) const {
         LaunchSetup found{.estimated_seconds = INFINITY};
         const auto consider = [&](const Axes<int>& sides) {
             const double seconds =
@@ -79,11 +81,13 @@ public:
         };
         consider(least());
         const auto whole = static_cast<std::int64_t>(request_.device.shared_memory_bytes);
-        for (const int blocks : {2, 3, 4, 8, 24}) {
+        for (const int blocks : {2, 3, 4, 6, 8, 24}) {
             const std::int64_t room = whole / blocks - 1024;
+            if (b % 32 && b % 32 != blocks) continue; //TEMP
             for (int channels = least().channel;; channels *= 2) {
                 const int own_channels = even_cut(all_.channel, channels, least().channel);
                 if (!fits({own_channels, 1, 1, 1}, room)) break;
+                if (b / 32 && channels * view_.element_bytes != 8 << b / 32 && channels < all_.channel) continue; //TEMP
                 for (int columns = 6;; columns *= 2) {
                     Axes<int> sides{own_channels, even_cut(all_.column, columns, 1), 1, 1};
                     if (!fits(sides, room)) break;
@@ -131,9 +135,9 @@ Support support_pool(const Request& request) {
                                                       : refuse("there could be 2^31 tiles or more", way_out);
 }
 
-LaunchSetup set_up_pool(const Request& request, const Knobs&) {
+LaunchSetup set_up_pool(const Request& request, const Knobs& knobs) {
     const View view = view_of(pool_of(request)).value_or(View{});
-    return TileSearch(request, view).best();
+    return TileSearch(request, view).best(knobs.tile_band);
 }
 
 StagedTensor staged_tensor(const void* data, const Volume& volume, const Boxes& boxes, int size) {
@@ -155,7 +159,7 @@ void launch_pool(const Request& request, const LaunchSetup& setup, const Argumen
     const View view = view_of(pool).value_or(View{});
     const Axes<int> sides{setup.box[0], setup.box[1], setup.box[2], setup.box[3]}, &all = view.target().lengths;
     const Layout layout(pool, view, sides);
-    const Axes<int>& windows = layout.source.sides;
+    const Axes<int>& group = layout.windows_of_a_colour;
     const auto pitch = [](int length, std::int64_t stride) {
         return FastDivisor(length > 1 && stride < INT_MAX ? static_cast<int>(stride) : INT_MAX);
     };
@@ -163,20 +167,22 @@ void launch_pool(const Request& request, const LaunchSetup& setup, const Argumen
         .pool = {pool, arguments},
         .source = staged_tensor(arguments.a, view.y, layout.source, view.element_bytes),
         .target = staged_tensor(arguments.out, view.x, layout.target, view.element_bytes),
-        .indices = staged_tensor(arguments.indices, view.y, layout.source, 4),
         .target_lengths = all,
         .target_sides = sides,
         .source_sides = layout.source.sides,
         .tiles = Numbering({ceil_div(all.channel, sides.channel), ceil_div(all.column, sides.column),
                             ceil_div(all.row, sides.row), 1}),
         .planes = FastDivisor(view.target().planes),
-        .windows = Numbering(windows),
-        .windows_of_a_colour = Numbering(layout.windows_of_a_colour),
-        .colours = layout.colours,
+        .lines = Numbering(layout.lines(kernel_of(request).config.threads)),
+        .colouring = {FastDivisor(layout.colours.m), FastDivisor(layout.colours.n), static_cast<int>(layout.colour_room()),
+                      {1, group.channel, group.channel * group.column, group.channel * group.column * group.row}},
         .row_pitch = pitch(view.x.lengths.row, view.x.strides.row),
         .column_pitch = pitch(view.x.lengths.column, view.x.strides.column),
+        .window_row_step = static_cast<std::uint32_t>(view.y.strides.row),
+        .sum_row_step = static_cast<std::uint32_t>(layout.target.shared_strides[2] / view.element_bytes),
+        .sum_column_step = static_cast<std::uint32_t>(layout.target.shared_strides[1] / view.element_bytes),
         .gradients = static_cast<int>(layout.sum_bytes),
-        .gradient_strides = {1, windows.channel, windows.channel * windows.column, windows.channel * windows.column * windows.row}};
+        .shared_bytes = static_cast<int>(layout.bytes())};
     gpu::KernelHandle kernel = kernel_of(request).kernel;
     kernel.shared_bytes = static_cast<int>(layout.bytes());
     gpu::launch(kernel, request.device, static_cast<int>(tiles_of(view, sides)), &params, stream);

@@ -1,6 +1,7 @@
 // How a tile of pooling lies in shared memory.
 #pragma once
 
+#include <algorithm>
 #include <array>
 
 #include "ck/kernel/pool/staged/instance.hpp"
@@ -65,8 +66,19 @@ struct Layout {
           target(view.x, sides, view.element_bytes, pool.tensor(Slot::out).alignment),
           colours{smaller(colours_of(view.h), source.sides.row), smaller(colours_of(view.w), source.sides.column)},
           windows_of_a_colour{sides.channel, ceil_div(source.sides.column, colours.n), ceil_div(source.sides.row, colours.m), sides.image},
-          sum_bytes(target.bytes / view.element_bytes * 4),
-          gradient_bytes(colours.size() > 1 ? count_of(source.sides) * larger(4, 2 * view.element_bytes) : 0) {}
+          sum_bytes(run_vector_bytes + target.bytes / view.element_bytes * 4),
+          gradient_bytes(colours.size() > 1 ? round_up(colours.size() * colour_room() * larger(4, 2 * view.element_bytes), run_vector_bytes) : 0) {}
+
+    /// It is odd, so that neighbouring columns lie in different banks.
+    std::int64_t colour_room() const { return count_of(windows_of_a_colour) | 1; }
+
+    /// Where a tile has fewer lines than threads, several threads take turns down each.
+    Axes<int> lines(int threads) const {
+        Axes<int> sides = source.sides;
+        sides.row = 1;
+        sides.row = static_cast<int>(std::clamp<std::int64_t>(threads / count_of(sides), 1, source.sides.row));
+        return sides;
+    }
 
     /// No more windows than this reach over one input.
     static int colours_of(const AxisGeometry& axis) {

@@ -13,6 +13,7 @@ struct RaggedConfig {
     int threads = 256;
     /// Blocks that must fit on one NVIDIA multiprocessor.
     int blocks = 3;
+    int batch = 1;
 };
 
 /// What a tile may take, with the gaps between its runs.
@@ -175,7 +176,7 @@ struct RaggedKernel : gpu::PlainKernel {
                     *reinterpret_cast<Element*>(shared.sorted + ((planned[first + i] + skews) >> 16)) = values[i];
             }
             gpu::block_barrier();
-            runs_of(params.writing, corner.out, shared.written).store(shared.sorted);
+            runs_of(params.writing, corner.out, shared.written).template store<Spec::config.batch>(shared.sorted);
         }
     }
 };

@@ -31,26 +31,36 @@ struct PoolConfig {
 /// fewer instructions. A maximum is not changed by seeing a tap twice.
 CK_DEVICE int nearest(int position, int length) { return smaller(larger(position, 0), length - 1); }
 
-/// One step of Newton's method rounds as a division would, without its branches. An infinity has no remainder.
-CK_DEVICE float quotient(float value, float divisor, float reciprocal) {
-    const float guess = value * reciprocal, remainder = fmaf(-guess, divisor, value);
-    return fabsf(remainder) > 0 ? fmaf(remainder, reciprocal, guess) : guess;
-}
+template <class Real>
+struct Divisor {
+    Real whole, reciprocal;
+
+    explicit CK_HOST_DEVICE Divisor(int number) : whole(static_cast<Real>(number)), reciprocal(1 / whole) {}
+
+    /// One step of Newton's method rounds as a division would, without its branches. An infinity has no remainder.
+    CK_DEVICE float quotient(float value) const {
+        const float guess = value * reciprocal, remainder = fmaf(-guess, whole, value);
+        return fabsf(remainder) > 0 ? fmaf(remainder, reciprocal, guess) : guess;
+    }
+};
 
 /// The pack of `Type` whose element i is value_at(i) / divisor. An integer drops its fraction.
-template <DataType Type, int Width, class ValueAt>
-CK_DEVICE auto divided(ValueAt value_at, int divisor) {
-    using Real = decltype(value_at(0));
-    const auto whole = static_cast<Real>(divisor);
-    const Real reciprocal = 1 / whole;
+template <DataType Type, int Width, class ValueAt, class Real>
+CK_DEVICE auto divided(ValueAt value_at, Divisor<Real> divisor) {
     return round_to_pack<Type, Width>([&](int i) {
         if constexpr (std::is_same_v<Real, double>) {
-            const double mean = value_at(i) * reciprocal;
+            const double mean = value_at(i) * divisor.reciprocal;
             return static_cast<sum_t<Type>>(is_integer<Type> ? mean + copysign(truncation_margin, mean) : mean);
         } else {
-            return static_cast<sum_t<Type>>(needs_true_division<Type> ? quotient(value_at(i), whole, reciprocal) : value_at(i) * reciprocal);
+            return static_cast<sum_t<Type>>(needs_true_division<Type> ? divisor.quotient(value_at(i))
+                                                                      : value_at(i) * divisor.reciprocal);
         }
     });
+}
+
+template <DataType Type, int Width, class ValueAt>
+CK_DEVICE auto divided(ValueAt value_at, int divisor) {
+    return divided<Type, Width>(value_at, Divisor<decltype(value_at(0))>(divisor));
 }
 
 /// The maximum or the sum of the taps seen so far. They must come in order, since the first of equals wins.

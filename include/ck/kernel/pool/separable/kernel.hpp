@@ -34,9 +34,11 @@ public:
             gpu::block_barrier();
             deposit<Cell>(rows);
             gpu::block_barrier();
-            CK_NO_UNROLL
-            for (int i = gpu::thread_index(); i < band->images * params_.items_per_image; i += params_.threads)
-                reduce_across<Cell>(*band, items()[i]);
+            if (Spec::is_max || !is_forward || params_.pool.divisor_is_constant) {
+                reduce_across<Cell>(*band, [&](int, int) { return params_.divisor; });
+            } else {
+                reduce_across<Cell>(*band, [&](int item, int row) { return direct::Divisor<float>(band->counted[row] * factors()[item]); });
+            }
         }
     }
 
@@ -44,6 +46,7 @@ private:
     CK_DEVICE Band* bands() const { return reinterpret_cast<Band*>(shared_); }
     CK_DEVICE float* weights() const { return reinterpret_cast<float*>(bands() + max_bands); }
     CK_DEVICE Item* items() const { return reinterpret_cast<Item*>(weights() + rows_in_flight); }
+    CK_DEVICE int* factors() const { return reinterpret_cast<int*>(shared_ + params_.factors_offset); }
 
     /// A gap after each 128 bytes keeps threads whose cells are a vector apart in different banks.
     template <class Cell>
@@ -63,7 +66,7 @@ private:
         }
         CK_NO_UNROLL
         for (int i = params_.threads - 1 - thread; i < params_.tile_images * params_.items_per_image; i += params_.threads)
-            items()[i] = tile_.item(params_, i * store);
+            tile_.describe(params_, i * store, items()[i], factors()[i]);
         CK_UNROLL
         for (int i = 0; i < vectors; ++i) {
             const auto [image, in_line] = params_.line.divide(first_cell_of(i));
@@ -101,7 +104,7 @@ private:
         const Element* firsts[vectors];
         CK_UNROLL
         for (int i = 0; i < vectors; ++i) {
-            const bool exists = band.images == params_.tile_images || offsets_[i] < band.images * strides.image;
+            const bool exists = offsets_[i] <= band.last_offset;
             offsets[i] = exists ? offsets_[i] : 0;
             firsts[i] = gpu::as_global(static_cast<const Element*>(pool.from) + corner + offsets[i]);
         }
@@ -163,46 +166,42 @@ private:
         }
     }
 
-    template <class Cell>
-    CK_DEVICE void reduce_across(const Band& band, Item item) const {
-        if (item.counted == 0) return;
-        const BoundPool& pool = params_.pool;
-        const unsigned step = params_.tile_channels.divisor() * unsigned(pool.walk.w.dilation);
-        Cell results[store];
+    /// divisor_of(item, row) gives that of an average.
+    template <class Cell, class DivisorOf>
+    CK_DEVICE void reduce_across(const Band& band, DivisorOf divisor_of) const {
+        const int count = band.images * params_.items_per_image, rows = band.rows;
+        Element* const values = gpu::as_global(static_cast<Element*>(params_.pool.to) + band.target);
+        [[maybe_unused]] std::int32_t* const indices = Spec::has_indices ? gpu::as_global(params_.pool.indices + band.target) : nullptr;
+        const unsigned step = gpu::computed_once(params_.tap_step), down = gpu::computed_once(params_.target.row);
         CK_NO_UNROLL
-        for (unsigned number = item.first_cell, left = item.taps; left > 0; --left, number += step) {
+        for (int number = gpu::thread_index(); number < count; number += params_.threads) {
+            const Item item = items()[number];
+            Cell results[store];
+            CK_NO_UNROLL
+            for (unsigned tap = item.cells & 0xffff; tap < item.cells >> 16; tap += step) {
+                CK_UNROLL
+                for (int i = 0; i < store; ++i) results[i].take(Cell(cell<Cell>(tap)[i]));
+            }
+            if (item.offset == Item::past_the_edge) continue;
             CK_UNROLL
-            for (int i = 0; i < store; ++i) results[i].take(Cell(cell<Cell>(number)[i]));
-        }
-        if (Spec::is_max || !is_forward || pool.divisor_is_constant) {
-            write(band, item, results, [&](int) { return pool.final_divisor(); });
-        } else {
-            write(band, item, results, [&](int row) { return band.counted[row] * int(item.counted); });
+            for (int row = 0; row < band_rows; ++row) {
+                const auto own = rounded(results, row, divisor_of(number, row));
+                if (row > 0 && row >= rows) continue;
+                own.store(values + (item.offset + row * down));
+                if constexpr (Spec::has_indices)
+                    Pack<std::int32_t, store>::of([&](int i) { return results[i].lanes[row].index; }).store(indices + (item.offset + row * down));
+            }
         }
     }
 
-    template <class Cell, class DivisorOf>
-    CK_DEVICE void write(const Band& band, Item item, const Cell (&results)[store], DivisorOf divisor_of) const {
-        const std::int64_t first = band.target + item.offset;
-        Element* const to = gpu::as_global(static_cast<Element*>(params_.pool.to) + first);
-        const int rows = band.rows;
-        CK_UNROLL
-        for (int row = 0; row < band_rows; ++row) {
-            Pack<Element, store> rounded;
-            if constexpr (keeps_pairs<Spec>) {
-                rounded = rounded.of([&](int i) { return results[i].lanes[row]; });
-            } else if constexpr (Spec::is_max) {
-                rounded = round_to_pack<Spec::type, store>(
-                    [&](int i) { return static_cast<sum_t<Spec::type>>(results[i].lanes[row].value); });
-            } else {
-                rounded = direct::divided<Spec::type, store>([&](int i) { return results[i].lanes[row].value; }, divisor_of(row));
-            }
-            const unsigned down = row * unsigned(params_.target.row);
-            if (row < rows) rounded.store(to + down);
-            if constexpr (Spec::has_indices) {
-                const auto indices = Pack<std::int32_t, store>::of([&](int i) { return results[i].lanes[row].index; });
-                if (row < rows) indices.store(gpu::as_global(params_.pool.indices + first) + down);
-            }
+    template <class Cell>
+    static CK_DEVICE Pack<Element, store> rounded(const Cell (&results)[store], int row, direct::Divisor<float> divisor) {
+        if constexpr (keeps_pairs<Spec>) {
+            return Pack<Element, store>::of([&](int i) { return results[i].lanes[row]; });
+        } else if constexpr (Spec::is_max) {
+            return round_to_pack<Spec::type, store>([&](int i) { return static_cast<sum_t<Spec::type>>(results[i].lanes[row].value); });
+        } else {
+            return direct::divided<Spec::type, store>([&](int i) { return results[i].lanes[row].value; }, divisor);
         }
     }
 

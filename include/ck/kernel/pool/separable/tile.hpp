@@ -5,8 +5,7 @@
 // channel counts as an image.
 #pragma once
 
-#include "ck/kernel/arch/gpu.hpp"
-#include "ck/kernel/pool/spec.hpp"
+#include "ck/kernel/pool/direct/values.hpp"
 
 namespace ck::detail::separable {
 
@@ -34,11 +33,10 @@ struct Strides {
 
 /// A vector of the target, in each row of a band.
 struct alignas(8) Item {
-    static constexpr int max_taps = 1023;
+    static constexpr std::uint32_t past_the_edge = ~0U;
 
     std::uint32_t offset;
-    std::uint32_t first_cell : 12, taps : 10;
-    std::uint32_t counted : 10;  // this column's factor of the divisor; 0 if the item lies past the edge
+    std::uint32_t cells;  // the first of its taps, and above that one more than the last
 };
 
 struct alignas(16) Band {
@@ -47,6 +45,7 @@ struct alignas(16) Band {
     int source_rows, planes;
     /// Of its first rows in the source, a word for each `rows_in_flight` and in that a byte for each row of the band.
     std::uint8_t first_masks[2][band_rows];
+    std::uint32_t last_offset;  // in the source, beyond which images do not exist
     int top, first_plane;   // in the source
     Range taps[band_rows];  // the rows of the source that each row takes, counted from `top`
     int counted[band_rows];
@@ -69,7 +68,11 @@ struct Params {
     int bands, band_step;
     int threads;
     int items_per_image;
-    int cells_offset;        // in shared memory, after the bands, the weights of some rows, and the items
+    /// Shared memory holds the bands, the weights of some rows, and the items. Then comes each item's factor of its
+    /// divisor, if they differ, and the cells.
+    int factors_offset, cells_offset;
+    std::uint32_t tap_step;  // in cells
+    direct::Divisor<float> divisor;
     std::uint32_t tap_bits;  // one at each multiple of the dilation down H
 };
 
@@ -149,6 +152,7 @@ struct Tile {
 
         const Sources planes = sources_of<IsForward>(pool.walk.d, plane);
         band.images = smaller(params.tile_images, params.images - first_image);
+        band.last_offset = band.images == params.tile_images ? ~0U : static_cast<std::uint32_t>(band.images * params.source.image - 1);
         band.rows = rows;
         band.source_rows = reach.size();
         band.planes = planes.count;
@@ -163,17 +167,17 @@ struct Tile {
     }
 
     /// `element` counts the channels, columns and images of the tile.
-    CK_DEVICE Item item(const Params& params, int element) const {
+    CK_DEVICE void describe(const Params& params, int element, Item& item, int& factor) const {
         const AxisWalk& axis = params.pool.walk.w;
         const auto [pixel, channel] = params.tile_channels.divide(element);
         const auto [image, column] = params.tile_columns.divide(pixel);
-        if (channel >= channels.size() || column >= columns.size()) return {};
+        item = {Item::past_the_edge, 0};
+        if (channel >= channels.size() || column >= columns.size()) return;
         const Sources taps = sources_of<IsForward>(axis, columns.first + column);
-        const int cell = image * params.line.divisor() +
-                         (taps.first - source_columns.first) * params.tile_channels.divisor() + channel;
-        return {static_cast<std::uint32_t>(image * params.target.image + column * params.target.column + channel),
-                static_cast<std::uint32_t>(cell), static_cast<std::uint32_t>(taps.count),
-                static_cast<std::uint32_t>(IsForward && !params.pool.divisor_is_constant ? params.pool.counted_taps(axis, columns.first + column) : 1)};
+        const std::uint32_t first = image * params.line.divisor() + (taps.first - source_columns.first) * params.tile_channels.divisor() + channel;
+        item = {static_cast<std::uint32_t>(image * params.target.image + column * params.target.column + channel),
+                taps.count > 0 ? first | (first + (taps.count - 1) * params.tap_step + 1) << 16 : 0};
+        if (IsForward && params.cells_offset > params.factors_offset) factor = params.pool.counted_taps(axis, columns.first + column);
     }
 };
 

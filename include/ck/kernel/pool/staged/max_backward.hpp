@@ -5,7 +5,6 @@
 
 #include <climits>
 
-#include "ck/kernel/pool/direct/values.hpp"
 #include "ck/kernel/pool/staged/params.hpp"
 
 namespace ck::detail::staged {
@@ -14,7 +13,8 @@ template <class Spec>
 struct MaxBackward {
     using Element = typename Spec::Element;
     static constexpr int threads = Spec::config.threads, size = sizeof(Element);
-    static constexpr std::uint16_t nowhere = 0xffff;
+    /// Shared memory starts with a vector that no sum uses, so a gradient of zeros belongs to none.
+    static constexpr int first_sum = run_vector_bytes / sizeof(float);
 
     struct alignas(larger(4, 2 * size)) Gradient {
         std::uint16_t sum;  // which one it belongs to
@@ -27,96 +27,78 @@ struct MaxBackward {
 
     /// One for each element of the room that the target would take in shared memory.
     CK_DEVICE float* sums() const { return reinterpret_cast<float*>(shared); }
+    /// Those of a colour lie together.
     CK_DEVICE Gradient* gradients() const { return reinterpret_cast<Gradient*>(shared + params.gradients); }
 
     CK_DEVICE void add(Gradient gradient) const {
-        if (gradient.sum != nowhere) sums()[gradient.sum] += static_cast<float>(widen(gradient.value));
+        if (gradient.sum != 0) sums()[gradient.sum] += static_cast<float>(widen(gradient.value));
     }
 
-    /// A winner outside the tile, or outside its own window, has none.
-    CK_DEVICE std::uint16_t sum_of(const Axes<int>& window, std::uint32_t index) const {
+    /// Calls visit(row, gradient) for some windows of one channel, column and image, from `at` down.
+    template <class Visit>
+    CK_DEVICE void walk_down(const Axes<int>& at, Visit visit) const {
+        constexpr int in_flight = 6;
         const StagedTensor& x = params.target;
-        const WindowWalk& walk = params.pool.walk;
-        const Box own_plane{{target.first.channel, 0, 0, target.first.image}, {}, target.plane};
-        const std::uint32_t pixel = index - static_cast<std::uint32_t>(x.offset_of(own_plane) / size) - window.channel -
-                                    window.image * static_cast<std::uint32_t>(x.strides.image / size);
-        const auto [row, rest] = params.row_pitch.divide(static_cast<int>(pixel & INT_MAX));
-        const auto [column, stray] = params.column_pitch.divide(rest);
-        const auto is_under = [](int position, int limit) {
-            return static_cast<unsigned>(position) < static_cast<unsigned>(limit);
-        };
-        const auto meets = [&](const AxisWalk& axis, int out, int in) {
-            return is_under(in - axis.position(out, 0), (axis.length(out) - 1) * axis.dilation + 1);
-        };
-        const Axes<int> winner{window.channel, column - target.first.column, row - target.first.row, window.image};
-        const bool counts = pixel <= INT_MAX && stray == 0 && is_under(winner.row, target.lengths.row) &&
-                            is_under(winner.column, target.lengths.column) &&
-                            meets(walk.h, source.first.row + window.row, row) &&
-                            meets(walk.w, source.first.column + window.column, column);
-        return counts ? static_cast<unsigned>(skew_of(x.corner_of(target)) + offset_of(x.shared_strides, winner)) / size
-                      : nowhere;
+        const Axes<int> own{at.channel, 0, 0, at.image};
+        const auto first_index = static_cast<std::uint32_t>((x.offset_of(target) + offset_of(x.short_strides(), own)) / size);
+        const unsigned own_sum = first_sum + unsigned(skew_of(x.corner_of(target)) + offset_of(x.shared_strides, own)) / size;
+        const std::int64_t first = (params.source.offset_of(source) + offset_of(params.source.short_strides(), {at.channel, at.column, 0, at.image})) / size;
+        const Element* const values = gpu::as_global(static_cast<const Element*>(params.pool.from) + first);
+        const std::int32_t* const indices = gpu::as_global(params.pool.indices + first);
+        const int rows_at_once = params.lines.rows.divisor();
+        CK_NO_UNROLL
+        for (int top = at.row; top < source.lengths.row; top += in_flight * rows_at_once) {
+            Element loaded[in_flight];
+            std::uint32_t winners[in_flight];
+            CK_UNROLL
+            for (int i = 0; i < in_flight; ++i) {
+                const unsigned offset = smaller(top + i * rows_at_once, source.lengths.row - 1) * params.window_row_step;
+                loaded[i] = values[offset];
+                winners[i] = indices[offset];
+            }
+            CK_UNROLL
+            for (int i = 0; i < in_flight; ++i) {
+                if (top + i * rows_at_once >= source.lengths.row) break;
+                const auto pixel = static_cast<int>(winners[i] - first_index);
+                const auto [row, rest] = params.row_pitch.divide(pixel & INT_MAX);
+                const auto [column, stray] = params.column_pitch.divide(rest);
+                const bool is_inside = (pixel >= 0) & (stray == 0) & (row < target.lengths.row) & (column < target.lengths.column);
+                const unsigned sum = own_sum + row * params.sum_row_step + column * params.sum_column_step;
+                visit(top + i * rows_at_once, Gradient{static_cast<std::uint16_t>(is_inside ? sum : 0), loaded[i]});
+            }
+        }
     }
 
     /// With one colour they are added at once.
     CK_DEVICE void list_gradients() const {
-        constexpr int in_flight = 4;
-        const std::byte *const values = params.source.corner_of(source), *const indices =
-                                                                             params.indices.corner_of(source);
-        const int count = params.windows.count(source.lengths.image);
+        const Colouring& colouring = params.colouring;
         CK_NO_UNROLL
-        for (int first = gpu::thread_index(); first < count; first += in_flight * threads) {
-            Axes<int> windows[in_flight];
-            Element loaded[in_flight] = {};
-            std::uint32_t winners[in_flight];
-            CK_UNROLL
-            for (int i = 0; i < in_flight; ++i) {
-                windows[i] = params.windows[smaller(first + i * threads, count - 1)];
-                winners[i] = ~0U;
-                if (!source.holds(windows[i])) continue;
-                const std::uint32_t offset = offset_of(params.source.short_strides(), windows[i]);
-                loaded[i] = *reinterpret_cast<const Element*>(values + offset);
-                winners[i] = *reinterpret_cast<const std::uint32_t*>(indices + offset * (4 / size));
-            }
-            CK_UNROLL
-            for (int i = 0; i < in_flight; ++i) {
-                if (first + i * threads >= count) break;
-                const Gradient gradient{source.holds(windows[i]) ? sum_of(windows[i], winners[i]) : nowhere, loaded[i]};
-                if (params.colours.size() == 1)
-                    add(gradient);
-                else
-                    gradients()[first + i * threads] = gradient;
+        for (int line = gpu::thread_index(); line < params.lines.count(source.lengths.image); line += threads) {
+            const Axes<int> at = params.lines[line];
+            if (!source.holds(at)) continue;
+            if (colouring.count() == 1) {
+                walk_down(at, [&](int, Gradient gradient) { add(gradient); });
+            } else {
+                Gradient* const own = gradients() + colouring.place_of_line(at);
+                walk_down(at, [&](int row, Gradient gradient) { own[colouring.place_of_row(row)] = gradient; });
             }
         }
     }
 
     CK_DEVICE void add_by_colour() const {
-        const Extent colours = params.colours;
-        const Axes<int>& strides = params.gradient_strides;
-        const int count = params.windows_of_a_colour.count(source.lengths.image);
-        const auto first_window = [&](int item) {
-            const Axes<int> at = params.windows_of_a_colour[item];
-            return Axes<int>{at.channel, at.column * colours.n, at.row * colours.m, at.image};
-        };
-        const Axes<int> own = first_window(gpu::thread_index());
+        const int windows = params.colouring.windows;
+        const Gradient* first = gradients();
         CK_NO_UNROLL
-        for (int row = 0; row < colours.m; ++row) {
+        for (int left = params.colouring.count(); left > 0; --left, first += windows) {
+            gpu::block_barrier();
             CK_NO_UNROLL
-            for (int column = 0; column < colours.n; ++column) {
-                const auto visit = [&](const Axes<int>& at) {
-                    if (at.row + row < source.lengths.row && at.column + column < source.lengths.column)
-                        add(gradients()[offset_of(strides, at) + row * strides.row + column * strides.column]);
-                };
-                gpu::block_barrier();
-                if (gpu::thread_index() < count) visit(own);
-                CK_NO_UNROLL
-                for (int item = gpu::thread_index() + threads; item < count; item += threads) visit(first_window(item));
-            }
+            for (int i = gpu::thread_index(); i < windows; i += threads) add(first[i]);
         }
     }
 
     CK_DEVICE void run() {
         CK_NO_UNROLL
-        for (int byte = gpu::thread_index() * run_vector_bytes; byte < params.gradients;
+        for (int byte = gpu::thread_index() * run_vector_bytes; byte < params.shared_bytes;
              byte += threads * run_vector_bytes)
             RunVector{}.store(shared + byte);
         gpu::wait_for_previous_kernel();
@@ -127,15 +109,15 @@ struct MaxBackward {
         for (source.plane = planes.first; source.plane < planes.end; ++source.plane) {
             if (depth.tap_at(source.plane, target.plane) < 0) continue;
             list_gradients();
-            if (params.colours.size() > 1) add_by_colour();
+            if (params.colouring.count() > 1) add_by_colour();
             gpu::block_barrier();
         }
         const auto rounded = [&](int offset, auto width) {
-            const auto own = Pack<float, decltype(width)::value>::load(sums() + offset / size);
-            return direct::divided<Spec::type, decltype(width)::value>([&](int i) { return own[i]; }, 1);
+            const auto own = Pack<float, decltype(width)::value>::load(sums() + first_sum + unsigned(offset) / size);
+            return round_to_pack<Spec::type, decltype(width)::value>([&](int i) { return own[i]; });
         };
         params.target.with_runs_of<Element, threads>(
-            target, [&](const auto& runs) CK_INLINE_LAMBDA { runs.store_from(rounded); });
+            target, [&](const auto& runs) CK_INLINE_LAMBDA { runs.template store_from<2>(rounded); });
     }
 };
 

@@ -90,18 +90,37 @@ struct StagedTensor {
     }
 };
 
+/// Where a window's gradient waits in shared memory.
+struct Colouring {
+    FastDivisor down, across;  // the colours along each axis
+    int windows;               // the room for those of one colour
+    Axes<int> strides;         // within that
+
+    CK_DEVICE int count() const { return down.divisor() * across.divisor(); }
+
+    CK_DEVICE int place_of_line(const Axes<int>& at) const {
+        const auto [column, colour] = across.divide(at.column);
+        return colour * windows + offset_of(strides, {at.channel, column, 0, at.image});
+    }
+    CK_DEVICE int place_of_row(int row) const {
+        const auto [group, colour] = down.divide(row);
+        return colour * (across.divisor() * windows) + group * strides.row;
+    }
+};
+
 struct Params {
     BoundPool pool;
-    StagedTensor source, target, indices;
+    StagedTensor source, target;
     Axes<int> target_lengths, target_sides, source_sides;
     /// A tile's number counts these, then planes and then images.
     Numbering tiles;
     FastDivisor planes;
-    Numbering windows, windows_of_a_colour;
-    Extent colours;
+    /// A thread takes one channel, column and image of the windows, and one of the first few rows to start from.
+    Numbering lines;
+    Colouring colouring;
     FastDivisor row_pitch, column_pitch;  // of x, in elements
-    int gradients;  // where they start in shared memory, after the sums
-    Axes<int> gradient_strides;
+    std::uint32_t window_row_step, sum_row_step, sum_column_step;
+    int gradients, shared_bytes;  // where they start, after the sums, and end
 
     CK_DEVICE Box target_box(int tile) const {
         const Axes<int> at = tiles[tile], &sides = target_sides, &all = target_lengths;
