@@ -57,6 +57,14 @@ struct AxisWalk : AxisGeometry {
         return {before <= 0 ? 0 : by_stride.divide(before - 1).quotient + 1,
                 smaller(by_stride.divide(padded).quotient + 1, output)};
     }
+    /// Forward, the inputs that these windows reach over, and backward the windows over these inputs. Even if there are
+    /// none, the range starts at one that exists.
+    template <bool IsForward>
+    CK_HOST_DEVICE Range sources_within(Range targets) const {
+        const int last = targets.end - 1;
+        if (!IsForward) return {smaller(windows_over(targets.first).first, output - 1), windows_over(last).end};
+        return {larger(position(targets.first, 0), 0), smaller(position(last, length(last) - 1) + 1, input)};
+    }
     /// The tap with which one of those windows meets the input, or -1.
     CK_HOST_DEVICE int tap_at(int out, int in) const {
         const auto [tap, rest] = by_dilation.divide(in - position(out, 0));

@@ -4,7 +4,7 @@
 #include "ck/kernel/arch/launch.hpp"
 #include "ck/kernel/pool/separable/kernel.hpp"
 #include "ops/pixel_grids.hpp"
-#include "ops/pool/gpu/view.hpp"
+#include "ops/pool/view.hpp"
 
 namespace ck::detail::separable {
 namespace {
@@ -91,7 +91,7 @@ Support support_pool(const Request& request) {
     constexpr const char* way_out = "; use a direct instance";
     const Config& config = kernel_of(request).config;
     const PoolGeometry& pool = pool_of(request);
-    if (Support support = pool::require_view(pool); !support) return support;
+    if (Support support = pool::require_view(pool, way_out); !support) return support;
     const View view = view_of(pool);
     for (const AxisGeometry& axis : pool.axes) {
         if (!view.is_forward && axis.dilation > 1) return refuse("a dilation is ", axis.dilation, " but must be 1", way_out);

@@ -124,7 +124,7 @@ private:
 
 Support support_pool(const Request& request) {
     constexpr const char* way_out = "; use a direct instance";
-    if (Support support = pool::require_view(pool_of(request)); !support) return support;
+    if (Support support = pool::require_view(pool_of(request), way_out); !support) return support;
     const View view = view_of(pool_of(request)).value_or(View{});
     if (larger(larger(view.h.stride, view.h.dilation), larger(view.w.stride, view.w.dilation)) > 1 << 20)
         return refuse("a stride or a dilation is more than 2^20", way_out);

@@ -5,7 +5,7 @@
 #include <array>
 
 #include "ck/kernel/pool/staged/instance.hpp"
-#include "ops/pool/gpu/view.hpp"
+#include "ops/pool/view.hpp"
 #include "ops/run_room.hpp"
 
 namespace ck::detail::staged {

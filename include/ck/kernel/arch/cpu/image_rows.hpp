@@ -19,8 +19,7 @@ struct PixelRun {
 };
 
 template <class Visit>
-void for_each_pixel_run(bool is_threaded, std::int64_t images, Spatial pixels, Visit visit) {
-    constexpr int run_length = 256;
+void for_each_pixel_run(bool is_threaded, std::int64_t images, Spatial pixels, Visit visit, int run_length = 256) {
     const std::int64_t per_row = ceil_div(pixels.w, run_length), runs = images * pixels.d * pixels.h * per_row;
 #pragma omp parallel for schedule(guided) if (is_threaded)
     for (std::int64_t run = 0; run < runs; ++run) {

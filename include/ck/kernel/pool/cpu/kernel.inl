@@ -120,13 +120,13 @@ struct PoolRun {
         Reals sums[Vectors];
 #pragma GCC unroll 8
         for (Reals& sum : sums) sum = Reals{};
+        const Ints own_indices = indices_of(Ints{}, place, pool.x.c);
         for (int d = windows.d.first; d < windows.d.end; ++d) {
             for (int h = windows.h.first; h < windows.h.end; ++h) {
-                for (int w = windows.w.first; w < windows.w.end; ++w) {
-                    if (is_dilated && (walk.d.tap_at(d, in.d) | walk.h.tap_at(h, in.h) | walk.w.tap_at(w, in.w)) < 0)
-                        continue;
-                    const std::int64_t window = first + offset_of(pool.y, Spatial{d, h, w});
-                    if (Spec::is_max && Vectors > 1) prefetch_after<Vectors>(pool.indices + window);
+                if (is_dilated && (walk.d.tap_at(d, in.d) | walk.h.tap_at(h, in.h)) < 0) continue;
+                std::int64_t window = first + offset_of(pool.y, Spatial{d, h, windows.w.first < windows.w.end ? windows.w.first : 0});
+                for (int w = windows.w.first; w < windows.w.end; ++w, window += pool.y.spatial[2]) {
+                    if (is_dilated && walk.w.tap_at(w, in.w) < 0) continue;
                     const Real weight = Spec::is_max ? 1 : pool.weight<Real>({d, h, w});
 #pragma GCC unroll 8
                     for (int v = 0; v < Vectors; ++v) {
@@ -135,8 +135,7 @@ struct PoolRun {
                         if constexpr (Spec::is_max) {
                             const Ints winners =
                                 channels.template read<std::int32_t>(pool.indices + window + v * width, pool.y.c);
-                            sums[v] = winners == indices_of(Ints{}, place + v * width, pool.x.c) ? sums[v] + gradient
-                                                                                                 : sums[v];
+                            sums[v] += reinterpret_cast<Vec<float>>(reinterpret_cast<Ints>(gradient) & (winners == own_indices + v * width));
                         } else {
                             if constexpr (std::is_same_v<Real, float>) {
                                 sums[v] = multiply_add(gradient, broadcast(weight), sums[v]);
@@ -179,7 +178,7 @@ struct PoolRun {
             taps.w = range_of(pool.walk.w, at.w);
             int channel = 0;
             // Indices would not fit in the registers.
-            for (; !Spec::has_indices && sizeof(Real) == 4 && whole - channel >= 8 * width; channel += 8 * width)
+            for (; !(Spec::has_indices && Spec::is_forward) && sizeof(Real) == 4 && whole - channel >= 8 * width; channel += 8 * width)
                 compute<8, PropagatesNan>(pool, run.image, at, taps, channel, Channels<true>{});
             for (; whole - channel >= 4 * width; channel += 4 * width)
                 compute<4, PropagatesNan>(pool, run.image, at, taps, channel, Channels<true>{});

@@ -99,14 +99,6 @@ CK_DEVICE Sources sources_of(const AxisWalk& axis, int target) {
             larger(range.size(), 0)};
 }
 
-/// What several targets depend on lies in this range, which starts inside the source even if it is empty.
-template <bool IsForward>
-CK_DEVICE Range reach_of(const AxisWalk& axis, Range targets) {
-    const int last = targets.end - 1;
-    if (!IsForward) return {smaller(axis.windows_over(targets.first).first, axis.output - 1), axis.windows_over(last).end};
-    return {larger(axis.position(targets.first, 0), 0), smaller(axis.position(last, axis.length(last) - 1) + 1, axis.input)};
-}
-
 template <bool IsForward>
 CK_DEVICE int target_length(const AxisWalk& axis) {
     return IsForward ? axis.output : axis.input;
@@ -127,7 +119,7 @@ struct Tile {
         };
         channels = part(channel_tile, params.tile_channels.divisor(), params.channels);
         columns = part(column_tile, params.tile_columns.divisor(), target_length<IsForward>(axis));
-        source_columns = reach_of<IsForward>(axis, columns);
+        source_columns = axis.sources_within<IsForward>(columns);
         source_columns.first &= -params.column_quantum;
         first_band = band;
     }
@@ -140,7 +132,7 @@ struct Tile {
         const auto [image_tile, plane] = params.planes.divide(rest);
         const int first_image = image_tile * params.tile_images, first_row = in_plane * band_rows;
         const int rows = smaller(band_rows, target_length<IsForward>(h) - first_row), own = first_row + smaller(row, rows - 1);
-        const Range reach = reach_of<IsForward>(h, {first_row, first_row + rows});
+        const Range reach = h.sources_within<IsForward>({first_row, first_row + rows});
         const Sources sources = sources_of<IsForward>(h, own);
         const Range taps{sources.first - reach.first, row < rows ? sources.end(h) - reach.first : 0};
         band.taps[row] = taps;

@@ -137,8 +137,8 @@ struct Params {
     CK_DEVICE Box source_box(const Box& targets) const {
         const auto along = [](const AxisWalk& axis, int first, int count, int side) {
             if (side == axis.output) return Range{0, side};
-            const int begin = smaller(axis.windows_over(first).first, axis.output - 1);
-            return Range{begin, larger(axis.windows_over(first + count - 1).end, begin)};
+            const Range windows = axis.sources_within<false>({first, first + count});
+            return Range{windows.first, larger(windows.end, windows.first)};
         };
         const Range columns = along(pool.walk.w, targets.first.column, targets.lengths.column, source_sides.column),
                     rows = along(pool.walk.h, targets.first.row, targets.lengths.row, source_sides.row);

@@ -58,9 +58,9 @@ inline std::optional<View> view_of(const PoolGeometry& pool) {
               .y = *y};
 }
 
-inline Support require_view(const PoolGeometry& pool) {
+inline Support require_view(const PoolGeometry& pool, const char* way_out) {
     if (view_of(pool)) return {};
-    return refuse("x and y must both be channels-last or both channels-first, with at most 2^30 images; use a direct instance");
+    return refuse("x and y must both be channels-last or both channels-first, with at most 2^30 images", way_out);
 }
 
 /// The most sources along an axis that `count` neighbouring targets depend on.
