@@ -73,7 +73,7 @@ inline SplitChoice choose_split(const SplitCosts& costs, const Knobs& requested)
     return best;
 }
 
-/// For a grouped problem, whose tiles differ in depth and are never split.
+/// For groups that differ in depth, or whose kernel cannot split them.
 inline constexpr Knobs no_split{.split_k = 1};
 
 }  // namespace ck::detail

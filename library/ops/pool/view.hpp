@@ -15,7 +15,7 @@ struct Volume {
 };
 
 struct View {
-    bool is_forward, is_max, has_indices;
+    bool is_forward, is_max, has_indices, divisors_differ;
     int element_bytes;
     AxisGeometry h, w;
     Volume x, y;
@@ -51,6 +51,7 @@ inline std::optional<View> view_of(const PoolGeometry& pool) {
     return View{.is_forward = pool.signature.op == Operator::pool_fwd,
               .is_max = pool.signature.a_functor != "average",
               .has_indices = !pool.signature.b.empty(),
+              .divisors_differ = pool.signature.a_functor == "average" && !BoundPool(pool, {}).divisor_is_constant,
               .element_bytes = size_of(pool.signature.out.type),
               .h = pool.axes[1],
               .w = pool.axes[2],

@@ -42,8 +42,6 @@ struct OneRun {
 /// The runs of one box. `Locate` gives the RunPlace of a run's number.
 template <class Element, int Threads, class Locate>
 struct Runs {
-    static constexpr int width = run_vector_bytes / sizeof(Element);
-
     std::byte* corner;
     int count, bytes;
     FastDivisor slots;  // the most vectors that a run can meet
@@ -69,72 +67,43 @@ struct Runs {
                 bool((run < count) & (place.in_shared >= 0) & (along >= -margin) & (along + run_vector_bytes <= bytes + margin))};
     }
 
-    /// The elements at the start and the end of a run that no whole vector holds, one of each for this thread.
-    struct Ends {
-        Slot head, tail;
-    };
-
-    CK_DEVICE Ends ends_of(int run) const {
-        const int own = gpu::thread_index() % width * int{sizeof(Element)};
-        const RunPlace place = locate(smaller(run, count - 1));
-        const bool exists = (run < count) & (place.in_shared >= 0);
-        const int start = skew_of(corner) + place.in_shared;
-        const int head = smaller(-start & (run_vector_bytes - 1), bytes);
-        const int tail = bytes - ((bytes - head) & (run_vector_bytes - 1)) + own;
-        return {{corner + (place.in_tensor + own), start + own, bool(exists & (own < head))},
-                {corner + (place.in_tensor + tail), start + tail, bool(exists & (tail < bytes))}};
+    /// Calls visit(address in the tensor, offset in shared memory) for the elements that no whole vector holds.
+    template <class Visit>
+    CK_DEVICE void for_each_ragged_element(Visit visit) const {
+        constexpr int size = sizeof(Element), width = run_vector_bytes / size;
+        const int own = gpu::thread_index() % width * size;
+        CK_NO_UNROLL
+        for (int run = gpu::thread_index() / width; are_ragged && run < count; run += Threads / width) {
+            const RunPlace place = locate(run);
+            if (place.in_shared < 0) continue;
+            const int start = skew_of(corner) + place.in_shared;
+            const int head = smaller(-start & (run_vector_bytes - 1), bytes);
+            const int tail = bytes - ((bytes - head) & (run_vector_bytes - 1)) + own;
+            if (own < head) visit(reinterpret_cast<Element*>(corner + place.in_tensor + own), start + own);
+            if (tail < bytes) visit(reinterpret_cast<Element*>(corner + place.in_tensor + tail), start + tail);
+        }
     }
 
     CK_DEVICE void load_ragged_elements(std::byte* shared) const {
-        CK_NO_UNROLL
-        for (int run = gpu::thread_index() / width; are_ragged && run < count; run += Threads / width) {
-            const Ends ends = ends_of(run);
-            const auto copy = [&](const Slot& end) {
-                if (end.exists) Pack<Element, 1>::load(end.in_tensor).store(shared + end.in_shared);
-            };
-            copy(ends.head);
-            copy(ends.tail);
-        }
+        for_each_ragged_element([&](const Element* from, int to) { *reinterpret_cast<Element*>(shared + to) = *from; });
     }
 
-    /// read(offset, count as an integral_constant) gives the Pack of the elements that belong at that offset. A thread
-    /// reads `Batch` before it stores any, since each takes two trips to shared memory.
-    template <int Batch, class Read>
+    /// read(offset, count as an integral_constant) gives the Pack of the elements that belong at that offset.
+    template <class Read>
     CK_DEVICE void store_from(Read read) const {
         CK_NO_UNROLL
-        for (int first = gpu::thread_index(); first < slot_count(); first += Batch * Threads) {
-            Slot slots_now[Batch];
-            CK_UNROLL
-            for (int i = 0; i < Batch; ++i) slots_now[i] = slot(first + i * Threads, 0);
-            store_slots<width>(slots_now, read);
+        for (int number = gpu::thread_index(); number < slot_count(); number += Threads) {
+            const Slot own = slot(number, 0);
+            if (own.exists)
+                read(own.in_shared, std::integral_constant<int, run_vector_bytes / sizeof(Element)>{})
+                    .store(own.in_tensor);
         }
-        CK_NO_UNROLL
-        for (int first = gpu::thread_index() / width; are_ragged && first < count; first += Batch * Threads / width) {
-            Slot slots_now[2 * Batch];
-            CK_UNROLL
-            for (int i = 0; i < Batch; ++i) {
-                const Ends ends = ends_of(first + i * Threads / width);
-                slots_now[2 * i] = ends.head;
-                slots_now[2 * i + 1] = ends.tail;
-            }
-            store_slots<1>(slots_now, read);
-        }
+        for_each_ragged_element([&](Element* to, int from) { read(from, std::integral_constant<int, 1>{}).store(to); });
     }
 
-    template <int Batch>
     CK_DEVICE void store(const std::byte* shared) const {
-        store_from<Batch>([&](int offset, auto length) { return Pack<Element, decltype(length)::value>::load(shared + offset); });
-    }
-
-    template <int Length, int Count, class Read>
-    static CK_DEVICE void store_slots(const Slot (&own)[Count], Read read) {
-        Pack<Element, Length> values[Count];
-        CK_UNROLL
-        for (int i = 0; i < Count; ++i) values[i] = read(own[i].exists ? own[i].in_shared : 0, std::integral_constant<int, Length>{});
-        CK_UNROLL
-        for (int i = 0; i < Count; ++i) {
-            if (own[i].exists) values[i].store(own[i].in_tensor);
-        }
+        store_from(
+            [&](int offset, auto width) { return Pack<Element, decltype(width)::value>::load(shared + offset); });
     }
 };
 

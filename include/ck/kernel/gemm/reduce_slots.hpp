@@ -14,14 +14,20 @@ struct SharedTiles {
     WorkSplit split;
 };
 
-/// `Target` is whatever overloads of write_output, bias_at and epilogue_of take.
-template <class Target>
-struct ReduceParams : SharedTiles {
-    Target output;
-    std::int64_t m, n;
+/// How the blocks share out those tiles.
+struct ReduceGrid : SharedTiles {
     int blocks_per_tile;
     int lanes;  // vectors that one block finishes. Its other threads share out the slots of those
     bool output_is_aligned;
+
+    CK_DEVICE int own_tile() const { return split.whole_tiles() + block_index() / blocks_per_tile; }
+};
+
+/// `Target` is whatever overloads of write_output, bias_at and epilogue_of take.
+template <class Target>
+struct ReduceParams : ReduceGrid {
+    Target output;
+    std::int64_t m, n;
 };
 
 inline constexpr int reduce_threads = 128;
@@ -40,18 +46,20 @@ struct ReduceKernel : PlainKernel {
 
     static CK_DEVICE void run(const Params& params, std::byte* shared) {
         release_next_kernel();
+        finish_tile(params, params.order[params.own_tile()], params.output, params.m, params.n, shared);
+    }
+
+    static CK_DEVICE void finish_tile(const ReduceGrid& params, TileIndex index, const Target& output, std::int64_t m, std::int64_t n, std::byte* shared) {
         const int lanes = params.lanes, teams = threads / lanes, team = thread_index() / lanes;
-        const int tile = params.split.whole_tiles() + block_index() / params.blocks_per_tile;
         const int in_tile = (block_index() % params.blocks_per_tile * lanes + thread_index() % lanes) * reduce_width;
-        const TileIndex index = params.order[tile];
         MatrixIndex at{index.entry, std::int64_t{index.row} * params.tile.m + in_tile / params.tile.n,
                        std::int64_t{index.column} * params.tile.n + in_tile % params.tile.n};
-        const bool is_inside = in_tile < params.tile.size() && at.row < params.m && at.column < params.n;
-        const SlotRange all = params.split.slots_of(tile);
+        const bool is_inside = in_tile < params.tile.size() && at.row < m && at.column < n;
+        const SlotRange all = params.split.slots_of(params.own_tile());
         const int share = ceil_div(all.count, teams);
         const SlotRange own{all.first + team * share, is_inside ? smaller(share, all.count - team * share) : 0};
         const void* const own_bias =
-            is_inside && params.output_is_aligned ? bias_at<Output>(params.output, at) : nullptr;
+            is_inside && params.output_is_aligned ? bias_at<Output>(output, at) : nullptr;
         wait_for_previous_kernel();
 
         const Bias<Output, reduce_width> bias(own_bias);
@@ -63,14 +71,14 @@ struct ReduceKernel : PlainKernel {
         for (int other = 1; other < teams; ++other) add(totals, parts[other * lanes]);
         const Sums sums = Sums::of([&](int i) { return to_sum<Sum>(totals[i]); });
 
-        const FunctorBytes& epilogue = epilogue_of(params.output);
+        const FunctorBytes& epilogue = epilogue_of(output);
         if (params.output_is_aligned)
-            return write_output<Output>(params.output, at, bias.added_to(sums, epilogue), typename Output::DIndices{});
+            return write_output<Output>(output, at, bias.added_to(sums, epilogue), typename Output::DIndices{});
         Sums rest = sums;
         CK_NO_UNROLL
-        for (int i = 0; i < reduce_width && at.column < params.n; ++i, ++at.column) {
-            const auto one = Bias<Output, 1>(bias_at<Output>(params.output, at)).added_to({{rest[0]}}, epilogue);
-            write_output<Output>(params.output, at, one, typename Output::DIndices{});
+        for (int i = 0; i < reduce_width && at.column < n; ++i, ++at.column) {
+            const auto one = Bias<Output, 1>(bias_at<Output>(output, at)).added_to({{rest[0]}}, epilogue);
+            write_output<Output>(output, at, one, typename Output::DIndices{});
             rest = Sums::of([&](int j) { return rest[(j + 1) % reduce_width]; });
         }
     }

@@ -24,7 +24,6 @@ struct Params {
     int m, n, k;
     int waves;
     FastDivisor row_tiles, column_tiles;
-    int warm; // TEMP
     OutputRef output;
 };
 
@@ -78,7 +77,6 @@ struct GemmKernel : gpu::PlainKernel {
         const int wave = gpu::thread_index() / Multiplier::wave, lane = gpu::thread_index() % Multiplier::wave;
         const auto [column_of_tiles, row_tile] = params.row_tiles.divide(gpu::block_index());
         const auto [entry, column_tile] = params.column_tiles.divide(column_of_tiles);
-        const gpu::MatrixIndex origin{entry, row_tile * tile_m, column_tile * tile_n};
         const int top = row_tile * tile_m, left = column_tile * tile_n;
 
         const BElement* columns[repeats_n];
@@ -88,20 +86,13 @@ struct GemmKernel : gpu::PlainKernel {
             columns[j] = gpu::as_global(params.b.at<typename Spec::B>(entry, 0, column));
         }
         const int first_k = wave * loads * load_depth, k_step = params.waves * loads * load_depth;
-        // B is most often a weight, which the previous kernel does not write, and if it does then L2 stays right.
-        CK_NO_UNROLL
-        for (int k = (wave * Multiplier::k_groups + Multiplier::k_group(lane)) * load_depth; k < params.warm; k += params.waves * Multiplier::k_groups * load_depth) {
-            CK_UNROLL
-            for (const BElement* column : columns) gpu::prefetch_line(column + k);
-        }
         const int own_row = top + Multiplier::a_line(lane), own_k = Multiplier::k_group(lane) * width;
         const AElement* const row = gpu::as_global(params.a.at<typename Spec::A>(entry, own_row, 0));
-        const auto bias_of = [&](int number) {
-            return gpu::Bias<Output, 1>(gpu::bias_at<Output>(params.output, {entry, 0, smaller(left + number % tile_n, params.n - 1)}));
-        };
+        const int own_column = smaller(left + gpu::thread_index() % tile_n, params.n - 1);
+        const void* const own_bias = gpu::bias_at<Output>(params.output, {entry, 0, own_column});
         gpu::wait_for_previous_kernel();
 
-        const gpu::Bias<Output, 1> bias = bias_of(gpu::thread_index());
+        const gpu::Bias<Output, 1> bias(own_bias);
         Sums sums = {};
         CK_NO_UNROLL
         for (int round = first_k; round < params.k; round += k_step) {
@@ -134,7 +125,7 @@ struct GemmKernel : gpu::PlainKernel {
         gpu::block_barrier();
         CK_NO_UNROLL
         for (int own = gpu::thread_index(); own < tile_m * tile_n; own += params.waves * Multiplier::wave) {
-            const gpu::MatrixIndex at{entry, origin.row + own / tile_n, origin.column + own % tile_n};
+            const gpu::MatrixIndex at{entry, top + own / tile_n, left + own % tile_n};
             if (at.row >= params.m || at.column >= params.n) continue;
             float total = 0;
             CK_UNROLL

@@ -1,6 +1,8 @@
 // The host side of the GEMM for a few rows: what it accepts, what it should cost, and its launch.
 #include "ck/kernel/gemm/thin.hpp"
+#include <cmath>
 #include "ck/kernel/arch/launch.hpp"
+#include "ops/fit_TEMP.hpp"
 #include "ops/gemm/fusion_order.hpp"
 #include "ops/gemm/tiling.hpp"
 
@@ -20,13 +22,34 @@ Support support_gemm(const Request& request) {
     return support ? require_vectors(gemm.b_matrix, kernel.width) : support;
 }
 
+/// The constants were fitted to the times of every instance on an H100.
+double seconds_of(const Request& request, int waves, int rounds) {
+    const Config& config = kernel_of(request).config;
+    const GemmGeometry& gemm = gemm_of(request);
+    const Device& device = request.device;
+    const Extent tiles = tiles_of(gemm, config.tile);
+    const double own_blocks = std::ceil(1.0 * tiles.size() * double(gemm.batch) / device.compute_units);
+    const int registers = 32 + config.loads * (config.tile.m + config.tile.n) / 2;
+    const double resident = larger(2048 / registers / waves, 1);
+    const double rows = double(smaller<std::int64_t>(config.tile.m, gemm.m)), line_bytes = double(gemm.k) * gemm.b_matrix.element_bytes;
+    const double loading = own_blocks * (FIT(60,1.0) * rows + config.tile.n) * line_bytes / FIT(61,34);
+    const double waiting = larger(own_blocks / resident, 1.0) * (FIT(62,500) + rounds * FIT(63,700));
+    const double moving = bytes_moved(gemm) * FIT(64,1.09) / device.memory_bytes_per_second * device.clock_hz;
+    const double others = loading + FIT(65,0.7) * waiting, longer = larger(moving, others), shorter = smaller(moving, others);
+    return (FIT(66,1.2) + FIT(68,0.001) * config.loads * (config.tile.m + config.tile.n) + FIT(69,0.01) * waves) * 1e-6 + (longer + FIT(67,0.3) * shorter * shorter / longer) / device.clock_hz;
+}
+
+/// The waves of a block are its slices of K.
 LaunchSetup set_up_gemm(const Request& request, const Knobs& knobs) {
     const CompiledGemm& kernel = kernel_of(request);
-    const GemmGeometry& gemm = gemm_of(request);
-    const int shares = larger(ceil_div(static_cast<int>(gemm.k), kernel.config.loads * kernel.load_depth), 1);
-    const int most = smaller(knobs.split_k.value_or(16), kernel.config.waves);
-    const int waves = ceil_div(shares, ceil_div(shares, most));
-    return {.estimated_seconds = 1e-3, .workers = waves, .knobs = {knobs.tile_band, waves, 0}};
+    const int shares = larger(ceil_div(static_cast<int>(gemm_of(request).k), kernel.config.loads * kernel.load_depth), 1);
+    const auto with_waves = [&](int most) {
+        const int rounds = ceil_div(shares, smaller(most, kernel.config.waves)), waves = ceil_div(shares, rounds);
+        return LaunchSetup{.estimated_seconds = seconds_of(request, waves, rounds), .workers = waves, .knobs = {0, waves, 0}};
+    };
+    if (knobs.split_k) return with_waves(*knobs.split_k);
+    const LaunchSetup many = with_waves(kernel.config.waves), fewer = with_waves(kernel.config.waves / 2);
+    return many.estimated_seconds <= fewer.estimated_seconds ? many : fewer;
 }
 
 void launch_gemm(const Request& request, const LaunchSetup& setup, const Arguments& arguments, hipStream_t stream) {
@@ -43,7 +66,6 @@ void launch_gemm(const Request& request, const LaunchSetup& setup, const Argumen
                         .waves = setup.workers,
                         .row_tiles = FastDivisor(tiles.m),
                         .column_tiles = FastDivisor(tiles.n),
-                        .warm = (int)smaller<std::int64_t>(gemm.k, setup.knobs.tile_band * 1024),
                         .output = bound.output};
     gpu::KernelHandle handle = kernel.kernel;
     handle.threads = setup.workers * kernel.wave;

@@ -1,10 +1,11 @@
 // The host side of the Hopper GEMM: what it accepts, and its launch.
 #include "ops/gemm/hopper/family.hpp"
-#include <map>
-#include <mutex>
+#include <algorithm>
 #include "ops/gemm/gpu/group_upload.hpp"
 #include "ops/gemm/gpu/reduction.hpp"
 #include "ops/gemm/hopper/repack.hpp"
+#include "ops/gemm/hopper/resident_clusters.hpp"
+#include "ops/fit_TEMP.hpp"
 #include "ops/gemm/hopper/tensor_map.hpp"
 
 namespace ck::detail::hopper {
@@ -52,24 +53,7 @@ Support support_gemm(const Request& request) {
     });
 }
 
-/// How many clusters work at once. Pairs always fit, but larger clusters strand some multiprocessors.
-int resident_clusters(const CompiledGemm& kernel, const Device& device) {
-    const int cluster_size = kernel.shape.config.cluster.size();
-    if (cluster_size <= 2) return larger(device.compute_units / cluster_size, 1);
-    // Every such instance takes a whole multiprocessor, so the answer depends on nothing else.
-    static std::mutex mutex;
-    static std::map<std::pair<int, int>, int> known;
-    const std::lock_guard lock(mutex);
-    int& clusters = known[{device.ordinal, cluster_size}];
-    if (clusters == 0) {
-        const gpu::LaunchConfig one_cluster(kernel.multiply, device, cluster_size, cluster_size, nullptr);
-        gpu::check(cudaOccupancyMaxActiveClusters(&clusters, kernel.multiply.entry(), one_cluster.get()),
-                   "counting resident clusters");
-    }
-    return larger(clusters, 1);
-}
-
-/// The workspace holds the table of groups, or else the repacked operands and then the slots.
+/// The workspace holds the table of groups or the repacked operands, and then the slots.
 constexpr std::size_t workspace_alignment = 128;
 
 /// Filling rows past the edge with zeros takes TMA longer than loading them would.
@@ -85,7 +69,8 @@ int band_for_neighbours(Extent tile, Extent tiles, int workers, int square_band)
 
 LaunchSetup set_up_gemm(const Request& request, const Knobs& knobs) {
     const CompiledGemm& kernel = kernel_of(request);
-    return set_up_tiles(product_fit, request, knobs,
+    Fit fit = product_fit; for (int i = 0; i < int(sizeof(Fit) / 8); ++i) { double& x = reinterpret_cast<double*>(&fit)[i]; x = FIT(100 + i, x); } //TEMP
+    return set_up_tiles(fit, request, knobs,
                         is_grouped(request) ? 0 : Repacks(kernel, gemm_of(request)).bytes(),
                         can_cut_a(kernel) ? Loads::cut_a : Loads::whole_boxes);
 }
@@ -130,12 +115,17 @@ void launch_gemm(const Request& request, const LaunchSetup& setup, const Argumen
     const GemmParams params{
         .groups = gpu::make_group_table(groups, is_grouped(request), free_space, request.device, stream),
         .split = WorkSplit::from(setup.knobs, tiles, groups[0].steps),
-        .slots = free_space,
+        .slots = free_space + request.problem.groups.size() * sizeof(GemmGroup),
         .interleaving = {tiles, setup.workers}};
     const int cluster_size = kernel.shape.config.cluster.size();
     gpu::launch(kernel.multiply, request.device, setup.workers * cluster_size, &params, stream, cluster_size);
-    gpu::launch_reduction(kernel.reduce, request, groups[0].output,
-                          {free_space, kernel.tile(), groups[0].order, params.split}, stream);
+    const gpu::SharedTiles shared{params.slots, kernel.tile(), groups[0].order, params.split};
+    if (!is_grouped(request)) return gpu::launch_reduction(kernel.reduce, request, groups[0].output, shared, stream);
+    if (params.split.slots() == 0) return;
+    const Support aligned = support_each_gemm(request, [](const GemmGeometry& gemm) { return require_output_vectors(gemm, gpu::reduce_width); });
+    const GroupReduceParams reduction{gpu::reduce_grid(shared, std::ranges::max(groups, {}, &GemmGroup::m).m, static_cast<bool>(aligned)),
+                                      params.groups.groups, params.groups.count, params.interleaving};
+    gpu::launch(kernel.reduce_groups, request.device, params.split.shared_tiles() * reduction.blocks_per_tile, &reduction, stream);
 }
 
 }  // namespace
@@ -156,8 +146,8 @@ LaunchSetup set_up_tiles(const Fit& fit, const Request& request, const Knobs& kn
     const CompiledGemm& kernel = kernel_of(request);
     const Workload work = workload_of(request, kernel.shape.cluster_tile());
     const SplitCosts costs = costs_of(fit, kernel.shape, epilogue_cost(kernel.has_own_functor, order_of_ds(request)),
-                                      loads, work, resident_clusters(kernel, request.device), request.device);
-    const SplitChoice choice = choose_split(costs, is_grouped(request) ? no_split : knobs);
+                                      loads, work, resident_clusters(kernel.multiply, kernel.shape.config.cluster.size(), request.device), request.device);
+    const SplitChoice choice = choose_split(costs, work.has_even_steps ? knobs : no_split);
     const WorkSplit split = WorkSplit::from(choice.knobs, work.tiles, work.steps);
 
     const std::size_t bytes = request.problem.groups.size() * sizeof(GemmGroup) + repacked_bytes +

@@ -1,14 +1,11 @@
 // The host side of the swapped GEMM: what it accepts, and its launch.
-#include "ck/kernel/gemm/swapped/kernel.hpp"
-#include "ops/gemm/fusion_order.hpp"
+#include "ops/gemm/hopper/swapped_grid.hpp"
 #include "ops/gemm/hopper/tensor_map.hpp"
 
 namespace ck::detail::swapped {
 namespace {
 
 const CompiledGemm& kernel_of(const Request& request) { return *static_cast<const CompiledGemm*>(request.kernel); }
-
-constexpr int max_cluster = 8;
 
 Support support_gemm(const Request& request) {
     constexpr const char* way_out = "; use a hopper instance";
@@ -28,23 +25,39 @@ Support support_gemm(const Request& request) {
     return require_output_vectors(gemm, stored_width);
 }
 
-// TEMP
+/// Knobs::tile_band counts the tiles down M that share their B in a cluster.
 LaunchSetup set_up_gemm(const Request& request, const Knobs& knobs) {
     const CompiledGemm& kernel = kernel_of(request);
     const GemmGeometry& gemm = gemm_of(request);
-    int b = knobs.tile_band;
-    Extent neighbours{1 + b % 4, 1 + b / 4 % 4};
-    int slices = smaller<int>(smaller(knobs.split_k.value_or(1), max_cluster), ceil_div(gemm.k, kernel.shape.depth));
-    if (neighbours.size() * slices > max_cluster) neighbours = {1, 1};
-    return {.estimated_seconds = 1e-3, .block = {neighbours.m, neighbours.n}, .knobs = {b, slices, 0}};
-}
-
-/// Lines along K can be cut evenly. The others come in slabs of 64.
-Cut cut_of(std::int64_t length, int tiles, int most, int quantum, bool is_k_major) {
-    const auto all = static_cast<int>(length);
-    if (!is_k_major) return {all, most, INT_MAX};
-    const int side = smaller(round_up(ceil_div(all, tiles), quantum), all);
-    return {all, side, all - side};
+    const Device& device = request.device;
+    const hopper::EpilogueCost epilogue = hopper::epilogue_cost(false, fusion_order_of(request, stored_width));
+    LaunchSetup best{.estimated_seconds = INFINITY};
+    const auto consider = [&](const Grid& grid) {
+        const double seconds = seconds_of(kernel, gemm, epilogue, grid, device);
+        if (seconds >= best.estimated_seconds) return;
+        best = {.estimated_seconds = seconds, .box = {grid.neighbours.n, grid.narrow_tiles}, .knobs = {grid.neighbours.m, grid.slices, 0}};
+    };
+    const auto most_slices = static_cast<int>(smaller<std::int64_t>(max_cluster, ceil_div(gemm.k, kernel.shape.depth)));
+    if (int b = knobs.tile_band; b >= 16) { consider({{1 + b % 4, 1 + b / 4 % 4}, smaller(most_slices, *knobs.split_k), b >> 10}); best.knobs.tile_band = b; best.box[2] = 1 + b % 4; return best; } //TEMP
+    const Extent tiles = Tiling(kernel, gemm, {}).tiles;
+    const double all_tiles = double(tiles.size()) * double(gemm.batch);
+    const int first_slices = smaller(knobs.split_k.value_or(1), most_slices);
+    const int last_slices = knobs.split_k ? first_slices : larger(static_cast<int>(smaller<double>(most_slices, device.compute_units / all_tiles)), 1);
+    for (int slices = first_slices; slices <= last_slices; ++slices) {
+        const int room = max_cluster / slices, given = smaller(smaller(knobs.tile_band, room), tiles.m);
+        for (int down = larger(given, 1); down <= (given > 0 ? given : smaller(room, 3)); ++down) {
+            if (down != given && tiles.m % down != 0) continue;
+            consider({{down, 1}, slices});
+            // With many waves the persistent kernel wins anyway.
+            if (all_tiles > device.compute_units) break;
+            if (down <= 2 && 2 * down <= room && tiles.n > 1) consider({{down, 2}, slices});
+        }
+        const auto across = static_cast<int>(hopper::resident_clusters(kernel.kernel, slices, device) / (tiles.m * gemm.batch));
+        if (given <= 1 && kernel.b_k_major && across > tiles.n) consider({{1, 1}, slices, across});
+    }
+    best.box[2] = best.knobs.tile_band; //TEMP
+    if (getenv("GS")) best.knobs.tile_band = 16 + best.box[2] - 1 + 4 * (best.box[0] - 1) + (best.box[1] << 10); //TEMP
+    return best;
 }
 
 void launch_gemm(const Request& request, const LaunchSetup& setup, const Arguments& arguments, hipStream_t stream) {
@@ -53,14 +66,9 @@ void launch_gemm(const Request& request, const LaunchSetup& setup, const Argumen
     const GemmGeometry& gemm = gemm_of(request);
     BoundGemm bound = bind(gemm, arguments, 0);
     set_epilogue(bound.output, fusion_order_of(request, stored_width), arguments.epilogue.bytes());
-    const Extent neighbours{setup.block.rows, setup.block.columns};
-    const int b = setup.knobs.tile_band;
-    const Extent tiles{round_up(ceil_div(int(gemm.m), kernel.tile.m), neighbours.m),
-                       round_up(larger(ceil_div(int(gemm.n), kernel.tile.n), b >> 10), neighbours.n)};
-    const Cut rows = cut_of(gemm.m, tiles.m, kernel.tile.m, 1, kernel.a_k_major),
-              columns = cut_of(gemm.n, tiles.n, kernel.tile.n, b >> 10 ? 4 : 64, kernel.b_k_major);
+    const Extent neighbours{setup.box[2], setup.box[0]};
     const int slices = setup.knobs.split_k.value_or(1), steps = static_cast<int>(ceil_div(gemm.k, shape.depth));
-    const int stages = smaller(smaller(max_stages, ceil_div(steps, slices)), (kernel.kernel.shared_bytes / (b & 64 ? 2 : 1) - barrier_bytes) / shape.stage_bytes);
+    const auto [tiles, rows, columns] = Tiling(kernel, gemm, {neighbours, slices, setup.box[1]});
     const auto map_of = [&](const void* data, const MatrixGeometry& matrix, hopper::Box box, const Cut& cut, bool is_k_major) {
         return hopper::make_tensor_map(data, matrix, shape.type, gemm.batch, {box.inner, is_k_major ? cut.side : box.outer});
     };
@@ -73,16 +81,12 @@ void launch_gemm(const Request& request, const LaunchSetup& setup, const Argumen
                         .first_row_of_ranks = ((1 << neighbours.size()) - 1) / ((1 << neighbours.m) - 1),
                         .slice_steps = steps / slices,
                         .longer_slices = steps % slices,
-                        .stages = stages,
                         .loaded_bytes = (rows.side + columns.side) * hopper::step_bytes,
                         .finished_rows = ceil_div(rows.side, slices),
                         .a_is_batched = gemm.a_matrix.batch_stride != 0,
                         .b_is_batched = gemm.b_matrix.batch_stride != 0,
-                        .warm = smaller(steps / slices, b / 16 % 4 * 2),
                         .output = bound.output};
-    gpu::KernelHandle handle = kernel.kernel;
-    handle.shared_bytes = b & 128 ? handle.shared_bytes : barrier_bytes + larger(stages * shape.stage_bytes, kernel.tile.m * sum_pitch(kernel.tile) * 4);
-    gpu::launch(handle, request.device, dim3(tiles.m, tiles.n, slices * gemm.batch), &params, stream,
+    gpu::launch(kernel.kernel, request.device, dim3(tiles.m, tiles.n, slices * gemm.batch), &params, stream,
                 dim3(neighbours.m, neighbours.n, slices));
 }
 

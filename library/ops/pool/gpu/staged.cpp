@@ -27,14 +27,14 @@ double seconds_of(const Request& request, const View& view, const Layout& layout
     const auto rounds = [&](std::int64_t items) { return double(ceil_div(items, config.threads)); };
     const Axes<int> lines = layout.lines(config.threads);
     const int rows = ceil_div(layout.source.sides.row, lines.row);
-    const double walks = rounds(Layout::count_of(lines)), listing = walks * rows, adding = double(layout.colour_room()) / config.threads;
+    const double walks = rounds(Layout::count_of(lines)), listing = walks * round_up(rows, config.in_flight), adding = double(layout.colour_room()) / config.threads;
     const Boxes& target = layout.target;
     const double storing = (target.runs == 1 ? 23 : 76) * rounds(target.runs * target.slots) +
                            (target.is_ragged ? 41 * rounds(target.runs * run_vector_bytes / view.element_bytes) : 0);
     const int colours = layout.colours.size();
     // Of one thread.
-    const double instructions = FIT(0,280) + storing + planes * (FIT(1,60) * walks + FIT(2,30) * listing + (colours > 1 ? colours * (FIT(3,7) + FIT(4,11) * adding) : 0));
-    const double waits = planes * (walks * ceil_div(rows, 6) + FIT(5,0.07) * colours * std::ceil(adding));
+    const double instructions = FIT(0,280) + storing + planes * (FIT(1,60) * walks + (target.runs == 1 ? FIT(12,18) : FIT(2,30)) * listing + (colours > 1 ? colours * (FIT(3,7) + FIT(4,11) * adding) : 0));
+    const double waits = planes * (walks * ceil_div(rows, config.in_flight) + FIT(5,0.07) * colours * std::ceil(adding));
     const auto sectors = [](const Boxes& boxes) {
         return double(boxes.runs) * (double(boxes.run_bytes) + (boxes.is_ragged ? FIT(8,62) : FIT(9,34)));
     };
@@ -181,6 +181,7 @@ void launch_pool(const Request& request, const LaunchSetup& setup, const Argumen
         .window_row_step = static_cast<std::uint32_t>(view.y.strides.row),
         .sum_row_step = static_cast<std::uint32_t>(layout.target.shared_strides[2] / view.element_bytes),
         .sum_column_step = static_cast<std::uint32_t>(layout.target.shared_strides[1] / view.element_bytes),
+        .tile_is_one_run = layout.target.runs == 1,
         .gradients = static_cast<int>(layout.sum_bytes),
         .shared_bytes = static_cast<int>(layout.bytes())};
     gpu::KernelHandle kernel = kernel_of(request).kernel;

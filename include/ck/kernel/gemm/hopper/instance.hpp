@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ck/kernel/gemm/hopper/kernel.hpp"
-#include "ck/kernel/gemm/reduce_slots.hpp"
+#include "ck/kernel/gemm/hopper/reduce_groups.hpp"
 #include "ck/kernel/gemm/repack.hpp"
 
 namespace ck::detail::hopper {
@@ -19,6 +19,7 @@ struct CompiledGemm {
     CompiledOperand a, b;
     gpu::KernelHandle multiply, reduce;
     bool has_own_functor;
+    gpu::KernelHandle reduce_groups{};
 
     Extent tile() const { return {shape.cluster_tile().m, shape.cluster_tile().n}; }
 };
@@ -44,7 +45,8 @@ struct GemmInstance {
         .b = operand<typename Spec::B>(Kernel::BTile::box, Spec::b_k_major, Kernel::b_k_major),
         .multiply = gpu::handle_of<Kernel>,
         .reduce = gpu::handle_of<gpu::ReduceKernel<typename Spec::Output>>,
-        .has_own_functor = !Spec::Output::is_plain && !Spec::Output::runs_fusions};
+        .has_own_functor = !Spec::Output::is_plain && !Spec::Output::runs_fusions,
+        .reduce_groups = gpu::handle_of<GroupReduceKernel<typename Spec::Output>>};
     static constexpr InstanceRecord record = make_record<Spec>(gemm_family, &kernel, 1000);
 };
 

@@ -69,8 +69,6 @@ struct GemmKernel {
     }
 
     static CK_DEVICE void produce(const Params& params, Stages ring) {
-        ring.initialize(consumer_warps);
-        hopper::publish_barriers();
         const dim3 place = hopper::place_in_cluster();
         const Extent neighbours = params.neighbours;
         const int entry = hopper::cluster_index_z(), first_rank = place.z * neighbours.size();
@@ -86,23 +84,10 @@ struct GemmKernel {
         gpu::wait_for_previous_kernel();
         CK_NO_UNROLL
         for (int step = first; step < end; ++step, ring.advance()) {
-            const Barrier done = ring.acquire(params.loaded_bytes, step - first >= params.stages);
+            const Barrier done = ring.acquire(params.loaded_bytes, step - first >= Stages::stages);
             b.load(ring.data(), step, done);
             a.load(ring.data() + shape.a_bytes, step, done);
         }
-    }
-
-    /// Asks L2 for the first steps of B while the previous kernel may still run. B is most often a weight, which that
-    /// kernel does not write, and if it does then L2 stays right.
-    static CK_DEVICE void warm_cache(const Params& params) {
-        hopper::prefetch(params.b);
-        hopper::prefetch(params.a);
-        if (blockIdx.x > 0) return;
-        const int first = first_step_of(params, hopper::place_in_cluster().z);
-        const typename BTile::Source source{params.columns.start_of(blockIdx.y),
-                                            params.b_is_batched ? hopper::cluster_index_z() : 0, 0, 0};
-        CK_NO_UNROLL
-        for (int step = 0; step < params.warm; ++step) BTile::prefetch(params.b, source, first + step);
     }
 
     static CK_DEVICE void consume(const Params& params, Stages ring, std::byte* shared, int warp) {
@@ -127,15 +112,23 @@ struct GemmKernel {
 
     static CK_DEVICE void run(const Params& params, std::byte* shared) {
         const int warp = hopper::warp_index(), sharers = params.neighbours.size();
-        const Stages ring(static_cast<SharedAddress>(__cvta_generic_to_shared(shared)), params.stages,
+        const Stages ring(static_cast<SharedAddress>(__cvta_generic_to_shared(shared)), 
                           hopper::place_in_cluster().z * sharers, sharers);
         if (warp >= consumer_warps) {
             if constexpr (trades_registers) hopper::shrink_registers<shape.producer_registers>();
             if (warp == consumer_warps && hopper::elect_one()) produce(params, ring);
             return;
         }
-        if (warp == 0 && hopper::elect_one()) warm_cache(params);
-        // Without it, ptxas no longer knows that the warps are converged.
+        // Without each __syncwarp, ptxas no longer knows that the warps are converged.
+        if (warp == 0 && hopper::elect_one()) {
+            hopper::prefetch(params.b);
+            hopper::prefetch(params.a);
+        }
+        __syncwarp();
+        if (warp == 1 && hopper::elect_one()) {
+            ring.initialize(consumer_warps);
+            hopper::publish_barriers();
+        }
         __syncwarp();
         meet(params);
         if constexpr (trades_registers) hopper::grow_registers<shape.consumer_registers>();

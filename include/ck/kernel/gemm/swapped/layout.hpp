@@ -23,6 +23,8 @@ struct Transposed {
 
 /// Shared memory holds the barriers and then the stages. After the main loop, the tile's sums take their place.
 inline constexpr int barrier_bytes = 1024, max_stages = 16;
+constexpr int stages_of(int stage_bytes) { return smaller(max_stages, (hopper::max_shared_bytes(1) - barrier_bytes) / stage_bytes); }
+
 /// Of the output, by one thread.
 inline constexpr int stored_width = 4;
 
@@ -36,6 +38,7 @@ struct Cut {
     int last_start;  // a tile at the edge is moved back to here, since TMA is slow to fill in zeros
 
     CK_DEVICE int start_of(int tile) const { return smaller(tile * side, last_start); }
+    CK_DEVICE int end_of(int tile) const { return smaller((tile + 1) * side, length); }
 };
 
 /// The grid's x counts the tiles down M, y those along N, and z the slices of K and then the batch.
@@ -47,10 +50,9 @@ struct Params {
     int slices;
     int first_row_of_ranks;  // as a mask
     int slice_steps, longer_slices;
-    int stages, loaded_bytes;
+    int loaded_bytes;
     int finished_rows;  // of a tile, by each slice's block
     bool a_is_batched, b_is_batched;
-    int warm;  // TEMP
     OutputRef output;
 };
 

@@ -1,4 +1,4 @@
-// The ring of stages of the swapped GEMM. Unlike hopper::Ring, its length and its sharers are chosen at launch.
+// The ring of stages of the swapped GEMM. Unlike hopper::Ring, the blocks that share it are chosen at launch.
 #pragma once
 
 #include "ck/kernel/arch/hopper/ptx.hpp"
@@ -12,13 +12,15 @@ using hopper::SharedAddress;
 template <int StageBytes>
 class Ring {
 public:
+    static constexpr int stages = stages_of(StageBytes);
+
     /// The blocks from `first_sharer` on load for each other.
-    CK_DEVICE Ring(SharedAddress shared, int stages, int first_sharer, int sharers)
-        : shared_(shared), stages_(stages), first_sharer_(first_sharer), sharers_(sharers) {}
+    CK_DEVICE Ring(SharedAddress shared, int first_sharer, int sharers)
+        : shared_(shared), first_sharer_(first_sharer), sharers_(sharers) {}
 
     CK_DEVICE void initialize(int consumer_warps) const {
         CK_UNROLL
-        for (int stage = 0; stage < most_stages; ++stage) {
+        for (int stage = 0; stage < stages; ++stage) {
             full(stage).initialize(1);
             empty(stage).initialize(consumer_warps * sharers_);
         }
@@ -28,7 +30,7 @@ public:
     CK_DEVICE SharedAddress data() const { return shared_ + barrier_bytes + stage_ * StageBytes; }
 
     CK_DEVICE void advance() {
-        if (++stage_ == stages_) {
+        if (++stage_ == stages) {
             stage_ = 0;
             phase_ ^= 1;
         }
@@ -49,13 +51,11 @@ public:
     }
 
 private:
-    static constexpr int most_stages = smaller(max_stages, hopper::max_shared_bytes(1) / StageBytes);
-
     CK_DEVICE Barrier full(int stage) const { return {shared_ + stage * Barrier::bytes}; }
     CK_DEVICE Barrier empty(int stage) const { return full(max_stages + stage); }
 
     SharedAddress shared_;
-    int stages_, first_sharer_, sharers_;
+    int first_sharer_, sharers_;
     int stage_ = 0;
     int phase_ = 0;
 };

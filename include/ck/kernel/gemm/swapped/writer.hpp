@@ -16,8 +16,7 @@ class Writer {
     using Vector = Pack<float, stored_width>;
     static constexpr int pitch = sum_pitch(Spec::config.tile), threads_across = Spec::config.tile.n / stored_width;
     static constexpr int rows_at_once = Own::shape.consumer_groups * hopper::group_size / threads_across;
-    /// Rows that a thread has in flight, and slices of each.
-    static constexpr int batch = smaller(Spec::config.tile.m / rows_at_once, 4), slices_at_once = 4;
+    static constexpr int most_rows = Spec::config.tile.m / rows_at_once;  // of a thread
 
 public:
     /// Starts loading the bias.
@@ -38,46 +37,57 @@ public:
         }
     }
 
+    /// A warp runs alone here, so a test costs it dozens of cycles. The common case has a loop of its own.
     CK_DEVICE void finish() const {
+        using Form = FusedSteps::Form;
+        FusedSteps steps = params_.output.epilogue.template as<FusedSteps>();
+        if (params_.slices > 1 || steps.form == Form::general) return finish_rows<smaller(most_rows, 4), true>(steps);
+        steps.form = steps.form == Form::plain ? Form::plain : Form::clamped;
+        finish_rows<ceil_div(most_rows, ceil_div(most_rows, 10)), false>(steps);
+    }
+
+private:
+    /// A thread takes `Batch` rows at a time.
+    template <int Batch, bool MayHaveSlices>
+    CK_DEVICE void finish_rows(const FusedSteps& steps) const {
         const Cut &rows = params_.rows, &columns = params_.columns;
         const int entry = hopper::cluster_index_z(), column = column_of(params_), top = rows.start_of(blockIdx.x);
-        // Where a tile was moved back, its neighbour writes what they share.
         const int first = blockIdx.x * rows.side + hopper::place_in_cluster().z * params_.finished_rows;
-        const int end = smaller(first + params_.finished_rows, smaller<int>((blockIdx.x + 1) * rows.side, rows.length));
-        if (column < int(blockIdx.y) * columns.side || column >= smaller<int>((blockIdx.y + 1) * columns.side, columns.length))
-            return;
+        const int end = smaller(first + params_.finished_rows, rows.end_of(blockIdx.x));
+        // Where a tile was moved back, its neighbour writes what they share.
+        if (column < int(blockIdx.y) * columns.side || column >= columns.end_of(blockIdx.y)) return;
         const float* const own = sums_ + gpu::thread_index() % threads_across * stored_width;
         const OutputRef& output = params_.output;
-        const FusedSteps steps = output.epilogue.template as<FusedSteps>();
         CK_NO_UNROLL
-        for (int row = first + gpu::thread_index() / threads_across; row < end; row += batch * rows_at_once) {
-            const auto row_of = [&](int i) { return smaller(row + i * rows_at_once, end - 1); };
-            const auto exists = [&](int i) { return row + i * rows_at_once < end; };
-            Vector values[batch] = {};
-            if (params_.slices > 1) {
-                add_slices(values, own + (row - top) * pitch, exists);
+        for (int row = first + gpu::thread_index() / threads_across; row < end; row += Batch * rows_at_once) {
+            const auto exists = [&](int i) { return i * rows_at_once < end - row; };
+            const float* const sums = own + (row - top) * pitch;
+            Vector values[Batch] = {};
+            if (MayHaveSlices && params_.slices > 1) {
+                add_slices(values, sums, exists);
             } else {
                 CK_UNROLL
-                for (int i = 0; i < batch; ++i) values[i] = Vector::load(own + (row_of(i) - top) * pitch);
+                for (int i = 0; i < Batch; ++i) {
+                    if (exists(i)) values[i] = Vector::load(sums + i * rows_at_once * pitch);
+                }
             }
             CK_UNROLL
             for (Vector& value : values) value = bias_.added_to(value, output.epilogue);
             const auto results =
                 gpu::finish_fusion<Out::type>(steps, values, [&]<class Term>(Term, int term) CK_INLINE_LAMBDA {
-                    Packs<Term, stored_width, batch> ds;
+                    Packs<Term, stored_width, Batch> ds;
                     CK_UNROLL
-                    for (int i = 0; i < batch; ++i) ds.items[i] = load_term<Term>(term, {entry, row_of(i), column});
+                    for (int i = 0; i < Batch; ++i) ds.items[i] = load_term<Term>(term, {entry, smaller(row + i * rows_at_once, end - 1), column});
                     return ds;
                 });
-            auto* const to = gpu::as_global(output.at<Out>(entry, row, column));
+            auto* to = gpu::as_global(output.at<Out>(entry, row, column));
             CK_UNROLL
-            for (int i = 0; i < batch; ++i) {
-                if (exists(i)) results.items[i].store(to + i * rows_at_once * output.out.ld);
+            for (int i = 0; i < Batch; ++i, to += rows_at_once * output.out.ld) {
+                if (exists(i)) results.items[i].store(to);
             }
         }
     }
 
-private:
     static CK_DEVICE int column_of(const Params& params) {
         return params.columns.start_of(blockIdx.y) + gpu::thread_index() % threads_across * stored_width;
     }
@@ -89,24 +99,25 @@ private:
         return gpu::bias_at<Output>(params.output, {hopper::cluster_index_z(), 0, column});
     }
 
-    template <class Exists>
-    CK_DEVICE void add_slices(Vector (&totals)[batch], const float* first, Exists exists) const {
+    template <int Batch, class Exists>
+    CK_DEVICE void add_slices(Vector (&totals)[Batch], const float* first, Exists exists) const {
+        constexpr int slices_at_once = 4;
         const auto address = static_cast<SharedAddress>(__cvta_generic_to_shared(first));
         const dim3 place = hopper::place_in_cluster();
         const int first_rank = place.x + place.y * params_.neighbours.m;
         CK_NO_UNROLL
         for (int done = 0; done < params_.slices; done += slices_at_once) {
-            Vector parts[slices_at_once * batch] = {};
+            Vector parts[slices_at_once * Batch] = {};
             CK_UNROLL
-            for (int i = 0; i < slices_at_once * batch; ++i) {
-                if (const int slice = done + i / batch; slice < params_.slices && exists(i % batch)) {
+            for (int i = 0; i < slices_at_once * Batch; ++i) {
+                if (const int slice = done + i / Batch; slice < params_.slices && exists(i % Batch)) {
                     parts[i] = hopper::load_from_block(first_rank + slice * params_.neighbours.size(),
-                                                       address + i % batch * rows_at_once * pitch * sizeof(float));
+                                                       address + i % Batch * rows_at_once * pitch * sizeof(float));
                 }
             }
             CK_UNROLL
-            for (int i = 0; i < slices_at_once * batch * stored_width; ++i)
-                totals[i / stored_width % batch].words[i % stored_width] += parts[i / stored_width][i % stored_width];
+            for (int i = 0; i < slices_at_once * Batch * stored_width; ++i)
+                totals[i / stored_width % Batch].words[i % stored_width] += parts[i / stored_width][i % stored_width];
         }
     }
 

@@ -13,7 +13,6 @@ struct RaggedConfig {
     int threads = 256;
     /// Blocks that must fit on one NVIDIA multiprocessor.
     int blocks = 3;
-    int batch = 1;
 };
 
 /// What a tile may take, with the gaps between its runs.
@@ -61,6 +60,7 @@ struct RaggedKernel : gpu::PlainKernel {
     using Element = typename Spec::In;
     static constexpr RaggedRoom room{Spec::config, sizeof(Element)};
     static constexpr int threads = Spec::config.threads, blocks_per_unit = Spec::config.blocks;
+    static constexpr unsigned size = sizeof(Element);
     static constexpr int moves = Spec::config.tile / threads, loads = room.loads, buffer_bytes = room.buffer_bytes;
     static_assert(Spec::copies, "it has no functor");
     static_assert(moves * threads == Spec::config.tile, "tile: must be a multiple of the threads");
@@ -71,7 +71,7 @@ struct RaggedKernel : gpu::PlainKernel {
         RunPlace read[RaggedRoom::runs], written[RaggedRoom::runs];
     };
     static constexpr int shared_bytes = sizeof(Shared);
-    static_assert(buffer_bytes < 1 << 16, "tile: an offset in shared memory must fit in 16 bits");
+    static_assert(buffer_bytes / size < 1 << 16, "tile: an offset in shared memory must fit in 16 bits");
 
     /// The sum of positions times one of the strides, for this number over the axes from `first` up to `end`.
     template <class Stride>
@@ -106,7 +106,7 @@ struct RaggedKernel : gpu::PlainKernel {
                                                         locate};
     }
 
-    /// Each is an element's offset in `arrived`, with that in `sorted` above it. Threads with too few repeat the last
+    /// Each is an element's number in `arrived`, with that in `sorted` above it. Threads with too few repeat the last
     /// one.
     static CK_DEVICE void plan_moves(const Params& params, Shared& shared, std::uint32_t (&planned)[moves]) {
         const Params::Side& side = params.reading;
@@ -116,8 +116,8 @@ struct RaggedKernel : gpu::PlainKernel {
         CK_NO_UNROLL
         for (int i = gpu::thread_index(); i < larger(length, side.runs); i += threads) {
             constexpr auto stride = &Params::BoxAxis::sorted_stride;
-            if (i < length) of_elements[i] = offset_of(side, 0, side.run_axes, i, stride);
-            if (i < side.runs) of_runs[i] = offset_of(side, side.run_axes, params.box_rank, i, stride);
+            if (i < length) of_elements[i] = offset_of(side, 0, side.run_axes, i, stride) / size;
+            if (i < side.runs) of_runs[i] = offset_of(side, side.run_axes, params.box_rank, i, stride) / size;
         }
         gpu::block_barrier();
         CK_UNROLL
@@ -125,7 +125,7 @@ struct RaggedKernel : gpu::PlainKernel {
             const auto [row, along] =
                 params.run_elements.divide(smaller(i * threads + gpu::thread_index(), params.volume - 1));
             const int run = params.runs.divide(row + along * params.slant).remainder;
-            planned[i] = shared.read[run].in_shared + along * int{sizeof(Element)} +
+            planned[i] = shared.read[run].in_shared / size + along +
                          (std::uint32_t(of_runs[run] + of_elements[along]) << 16);
         }
         gpu::block_barrier();
@@ -161,7 +161,7 @@ struct RaggedKernel : gpu::PlainKernel {
             if (tile + gpu::block_count() < params.grid.tiles) next = fetch(tile + gpu::block_count());
             gpu::block_barrier();
             // Added before the halves are parted, or the compiler parts them once and keeps twice the registers.
-            const std::uint32_t skews = skew_of(corner.in) + (skew_of(corner.out) << 16);
+            const std::uint32_t skews = skew_of(corner.in) / size + (skew_of(corner.out) / size << 16);
             constexpr int batch = smaller(moves, 8);
             CK_UNROLL
             for (int first = 0; first < moves; first += batch) {
@@ -169,14 +169,13 @@ struct RaggedKernel : gpu::PlainKernel {
                 Element values[batch];
                 CK_UNROLL
                 for (int i = 0; i < batch; ++i)
-                    values[i] =
-                        *reinterpret_cast<const Element*>(shared.arrived + ((planned[first + i] + skews) & 0xffff));
+                    values[i] = reinterpret_cast<const Element*>(shared.arrived)[(planned[first + i] + skews) & 0xffff];
                 CK_UNROLL
                 for (int i = 0; i < batch; ++i)
-                    *reinterpret_cast<Element*>(shared.sorted + ((planned[first + i] + skews) >> 16)) = values[i];
+                    reinterpret_cast<Element*>(shared.sorted)[(planned[first + i] + skews) >> 16] = values[i];
             }
             gpu::block_barrier();
-            runs_of(params.writing, corner.out, shared.written).template store<Spec::config.batch>(shared.sorted);
+            runs_of(params.writing, corner.out, shared.written).store(shared.sorted);
         }
     }
 };

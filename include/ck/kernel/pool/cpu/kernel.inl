@@ -110,23 +110,22 @@ struct PoolRun {
                                       reinterpret_cast<Bits>(lane_numbers()) * static_cast<std::uint32_t>(stride));
     }
 
-    template <int Vectors, bool IsWhole>
+    template <int Vectors, bool IsDilated, bool IsWhole>
     [[gnu::always_inline]] static void backward(const BoundPool& pool, std::int64_t image, Spatial in,
                                                 const Taps& windows, int channel, Channels<IsWhole> channels) {
         const WindowWalk& walk = pool.walk;
         const std::int64_t place = image * pool.x.n + offset_of(pool.x, in) + std::int64_t{channel} * pool.x.c;
         const std::int64_t first = image * pool.y.n + std::int64_t{channel} * pool.y.c;
-        const bool is_dilated = walk.d.dilation > 1 || walk.h.dilation > 1 || walk.w.dilation > 1;
         Reals sums[Vectors];
 #pragma GCC unroll 8
         for (Reals& sum : sums) sum = Reals{};
         const Ints own_indices = indices_of(Ints{}, place, pool.x.c);
         for (int d = windows.d.first; d < windows.d.end; ++d) {
             for (int h = windows.h.first; h < windows.h.end; ++h) {
-                if (is_dilated && (walk.d.tap_at(d, in.d) | walk.h.tap_at(h, in.h)) < 0) continue;
+                if (IsDilated && (walk.d.tap_at(d, in.d) | walk.h.tap_at(h, in.h)) < 0) continue;
                 std::int64_t window = first + offset_of(pool.y, Spatial{d, h, windows.w.first < windows.w.end ? windows.w.first : 0});
                 for (int w = windows.w.first; w < windows.w.end; ++w, window += pool.y.spatial[2]) {
-                    if (is_dilated && walk.w.tap_at(w, in.w) < 0) continue;
+                    if (IsDilated && walk.w.tap_at(w, in.w) < 0) continue;
                     const Real weight = Spec::is_max ? 1 : pool.weight<Real>({d, h, w});
 #pragma GCC unroll 8
                     for (int v = 0; v < Vectors; ++v) {
@@ -156,18 +155,19 @@ struct PoolRun {
         }
     }
 
-    template <int Vectors, bool PropagatesNan, bool IsWhole>
+    /// The rule is forward that NaN propagates, and backward that windows are dilated.
+    template <int Vectors, bool HasRule, bool IsWhole>
     [[gnu::always_inline]] static void compute(const BoundPool& pool, std::int64_t image, Spatial at, const Taps& taps,
                                                int channel, Channels<IsWhole> channels) {
         if constexpr (Spec::is_forward) {
-            forward<Vectors, PropagatesNan>(pool, image, at, taps, channel, channels);
+            forward<Vectors, HasRule>(pool, image, at, taps, channel, channels);
         } else {
-            backward<Vectors>(pool, image, at, taps, channel, channels);
+            backward<Vectors, HasRule>(pool, image, at, taps, channel, channels);
         }
     }
 
     /// The problem is a copy, which stores to the output cannot change.
-    template <bool PropagatesNan>
+    template <bool HasRule>
     static void walk_run(const BoundPool pool, const PixelRun run, int count) {
         const auto range_of = [](const AxisWalk& axis, int at) {
             return Spec::is_forward ? axis.taps(at) : axis.windows_over(at);
@@ -179,13 +179,13 @@ struct PoolRun {
             int channel = 0;
             // Indices would not fit in the registers.
             for (; !(Spec::has_indices && Spec::is_forward) && sizeof(Real) == 4 && whole - channel >= 8 * width; channel += 8 * width)
-                compute<8, PropagatesNan>(pool, run.image, at, taps, channel, Channels<true>{});
+                compute<8, HasRule>(pool, run.image, at, taps, channel, Channels<true>{});
             for (; whole - channel >= 4 * width; channel += 4 * width)
-                compute<4, PropagatesNan>(pool, run.image, at, taps, channel, Channels<true>{});
+                compute<4, HasRule>(pool, run.image, at, taps, channel, Channels<true>{});
             for (; whole - channel >= width; channel += width)
-                compute<1, PropagatesNan>(pool, run.image, at, taps, channel, Channels<true>{});
+                compute<1, HasRule>(pool, run.image, at, taps, channel, Channels<true>{});
             for (; channel < count; channel += smaller(count - channel, width)) {
-                compute<1, PropagatesNan>(pool, run.image, at, taps, channel,
+                compute<1, HasRule>(pool, run.image, at, taps, channel,
                                           Channels<false>{smaller(count - channel, width)});
             }
         }
@@ -194,6 +194,9 @@ struct PoolRun {
     static void run(const BoundPool& pool, const PixelRun& pixels, int channels) {
         if constexpr (Spec::is_forward && Spec::is_max && !is_integer<Spec::type>) {
             if (pool.propagates_nan) return walk_run<true>(pool, pixels, channels);
+        }
+        if constexpr (!Spec::is_forward) {
+            if (pool.walk.d.dilation > 1 || pool.walk.h.dilation > 1 || pool.walk.w.dilation > 1) return walk_run<true>(pool, pixels, channels);
         }
         walk_run<false>(pool, pixels, channels);
     }

@@ -38,8 +38,11 @@ struct Divisor {
     explicit CK_HOST_DEVICE Divisor(int number) : whole(static_cast<Real>(number)), reciprocal(1 / whole) {}
 
     /// One step of Newton's method rounds as a division would, without its branches. An infinity has no remainder.
+    template <DataType Type>
     CK_DEVICE float quotient(float value) const {
-        const float guess = value * reciprocal, remainder = fmaf(-guess, whole, value);
+        const float guess = value * reciprocal;
+        if (!needs_true_division<Type>) return guess;
+        const float remainder = fmaf(-guess, whole, value);
         return fabsf(remainder) > 0 ? fmaf(remainder, reciprocal, guess) : guess;
     }
 };
@@ -52,8 +55,7 @@ CK_DEVICE auto divided(ValueAt value_at, Divisor<Real> divisor) {
             const double mean = value_at(i) * divisor.reciprocal;
             return static_cast<sum_t<Type>>(is_integer<Type> ? mean + copysign(truncation_margin, mean) : mean);
         } else {
-            return static_cast<sum_t<Type>>(needs_true_division<Type> ? divisor.quotient(value_at(i))
-                                                                      : value_at(i) * divisor.reciprocal);
+            return static_cast<sum_t<Type>>(divisor.template quotient<Type>(value_at(i)));
         }
     });
 }

@@ -17,6 +17,8 @@ class Passes {
     static constexpr bool is_forward = Spec::is_forward;
     static constexpr int load = Spec::config.vectors.load, store = Spec::config.vectors.store;
     static constexpr int elements = Spec::config.elements(), vectors = elements / load;
+    static constexpr int columns = Spec::config.columns;
+    using Item = separable::Item<columns>;
 
 public:
     CK_DEVICE Passes(const Params& params, std::byte* shared) : params_(params), shared_(shared), tile_(params) { plan(); }
@@ -37,7 +39,7 @@ public:
             if (Spec::is_max || !is_forward || params_.pool.divisor_is_constant) {
                 reduce_across<Cell>(*band, [&](int, int) { return params_.divisor; });
             } else {
-                reduce_across<Cell>(*band, [&](int item, int row) { return direct::Divisor<float>(band->counted[row] * factors()[item]); });
+                reduce_across<Cell>(*band, [&](int column, int row) { return direct::Divisor<float>(band->counted[row] * factors()[column]); });
             }
         }
     }
@@ -66,7 +68,7 @@ private:
         }
         CK_NO_UNROLL
         for (int i = params_.threads - 1 - thread; i < params_.tile_images * params_.items_per_image; i += params_.threads)
-            tile_.describe(params_, i * store, items()[i], factors()[i]);
+            tile_.describe(params_, i * store, items()[i], factors() + i * columns);
         CK_UNROLL
         for (int i = 0; i < vectors; ++i) {
             const auto [image, in_line] = params_.line.divide(first_cell_of(i));
@@ -166,7 +168,7 @@ private:
         }
     }
 
-    /// divisor_of(item, row) gives that of an average.
+    /// divisor_of(column of an item, row) gives that of an average.
     template <class Cell, class DivisorOf>
     CK_DEVICE void reduce_across(const Band& band, DivisorOf divisor_of) const {
         const int count = band.images * params_.items_per_image, rows = band.rows;
@@ -176,32 +178,49 @@ private:
         CK_NO_UNROLL
         for (int number = gpu::thread_index(); number < count; number += params_.threads) {
             const Item item = items()[number];
-            Cell results[store];
-            CK_NO_UNROLL
-            for (unsigned tap = item.cells & 0xffff; tap < item.cells >> 16; tap += step) {
+            const auto reduce = [&](Cell* into, Cells taps) CK_INLINE_LAMBDA {
+                CK_NO_UNROLL
+                for (unsigned tap = taps.first(); tap < taps.end(); tap += step) {
+                    CK_UNROLL
+                    for (int i = 0; i < store; ++i) into[i].take(Cell(cell<Cell>(tap)[i]));
+                }
+            };
+            Cell results[columns * store];
+            if constexpr (columns == 2) {
+                reduce(results, item.taps[2]);
                 CK_UNROLL
-                for (int i = 0; i < store; ++i) results[i].take(Cell(cell<Cell>(tap)[i]));
+                for (int i = 0; i < store; ++i) results[store + i] = results[i];
+                reduce(results + store, item.taps[1]);
             }
+            reduce(results, item.taps[0]);
             if (item.offset == Item::past_the_edge) continue;
+
+            constexpr int width = store == 1 ? columns : store;
             CK_UNROLL
-            for (int row = 0; row < band_rows; ++row) {
-                const auto own = rounded(results, row, divisor_of(number, row));
-                if (row > 0 && row >= rows) continue;
-                own.store(values + (item.offset + row * down));
-                if constexpr (Spec::has_indices)
-                    Pack<std::int32_t, store>::of([&](int i) { return results[i].lanes[row].index; }).store(indices + (item.offset + row * down));
+            for (int first = 0; first < columns * store; first += width) {
+                if (first > 0 && item.taps[columns - 1].bits == Item::past_the_edge) break;
+                const unsigned offset = item.offset + (first > 0 ? params_.target.column : 0);
+                CK_UNROLL
+                for (int row = 0; row < band_rows; ++row) {
+                    const auto own = rounded<width>(results + first, row, [&](int i) { return divisor_of(number * columns + (first + i) / store, row); });
+                    if (row > 0 && row >= rows) continue;
+                    own.store(values + (offset + row * down));
+                    if constexpr (Spec::has_indices)
+                        Pack<std::int32_t, width>::of([&](int i) { return results[first + i].lanes[row].index; }).store(indices + (offset + row * down));
+                }
             }
         }
     }
 
-    template <class Cell>
-    static CK_DEVICE Pack<Element, store> rounded(const Cell (&results)[store], int row, direct::Divisor<float> divisor) {
+    template <int Width, class Cell, class DivisorOf>
+    static CK_DEVICE Pack<Element, Width> rounded(const Cell* results, int row, DivisorOf divisor_of) {
         if constexpr (keeps_pairs<Spec>) {
-            return Pack<Element, store>::of([&](int i) { return results[i].lanes[row]; });
+            return Pack<Element, Width>::of([&](int i) { return results[i].lanes[row]; });
         } else if constexpr (Spec::is_max) {
-            return round_to_pack<Spec::type, store>([&](int i) { return static_cast<sum_t<Spec::type>>(results[i].lanes[row].value); });
+            return round_to_pack<Spec::type, Width>([&](int i) { return static_cast<sum_t<Spec::type>>(results[i].lanes[row].value); });
         } else {
-            return direct::divided<Spec::type, store>([&](int i) { return results[i].lanes[row].value; }, divisor);
+            const direct::Divisor<float> first = divisor_of(0), last = store == 1 && Width > 1 ? divisor_of(1) : first;
+            return round_to_pack<Spec::type, Width>([&](int i) { return (i == 0 ? first : last).template quotient<Spec::type>(results[i].lanes[row].value); });
         }
     }
 
@@ -219,7 +238,7 @@ struct PoolKernel : gpu::PlainKernel {
     static constexpr int blocks_per_unit = [] {
         constexpr int elements = Spec::config.elements(), load = Spec::config.vectors.load;
         constexpr int taps = rows_in_flight * elements / load * ceil_div(load * size_of(Spec::type), 4);
-        constexpr int registers = taps + elements * sizeof(Partials<Spec, false, band_rows>) / 4;
+        constexpr int registers = taps + larger(elements, Spec::config.columns * Spec::config.vectors.store) * sizeof(Partials<Spec, false, band_rows>) / 4;
         return registers <= 32 ? 4 : registers <= 48 ? 3 : 2;
     }();
     static_assert(Spec::is_forward || !Spec::is_max, "operations: max_bwd is not separable");
@@ -252,7 +271,7 @@ struct PoolInstance {
     static constexpr CompiledPool kernel{Spec::config, sizeof(Partials<Spec, false, band_rows>), Kernel::blocks_per_unit,
                                          gpu::handle_of<Kernel>};
     static constexpr InstanceRecord record =
-        make_record<Spec>(pool_family, &kernel, Spec::config.vectors.load + Spec::config.vectors.store);
+        make_record<Spec>(pool_family, &kernel, Spec::config.vectors.load + Spec::config.vectors.store + Spec::config.columns);
 };
 
 }  // namespace ck::detail::separable

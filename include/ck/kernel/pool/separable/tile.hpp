@@ -16,6 +16,9 @@ struct Config {
         /// Channels of the target.
         int store;
     } vectors;
+    /// With 2, a thread takes two neighbouring columns of the target, and reduces the taps that they share once. If it
+    /// stores one channel, those columns are a vector.
+    int columns = 1;
 
     /// Of a row of the source, for each thread. Narrow vectors come several at a time.
     constexpr int elements() const { return larger(vectors.load, 4); }
@@ -31,12 +34,23 @@ struct Strides {
     std::int64_t image;
 };
 
-/// A vector of the target, in each row of a band.
-struct alignas(8) Item {
+/// Every `tap_step`-th cell from the first, and before the end.
+struct Cells {
+    std::uint32_t bits = 0;
+
+    CK_DEVICE unsigned first() const { return bits & 0xffff; }
+    CK_DEVICE unsigned end() const { return bits >> 16; }
+};
+
+/// Vectors of the target, in each row of a band.
+template <int Columns>
+struct alignas(8 * Columns) Item {
+    /// As an offset, or as the cells of the second column.
     static constexpr std::uint32_t past_the_edge = ~0U;
 
     std::uint32_t offset;
-    std::uint32_t cells;  // the first of its taps, and above that one more than the last
+    /// The taps of each column alone, and last those of both.
+    Cells taps[2 * Columns - 1];
 };
 
 struct alignas(16) Band {
@@ -56,8 +70,9 @@ struct Params {
     Strides source, target;
     int channels, images;
     /// The sides of a tile, in the target.
-    FastDivisor tile_channels, tile_columns;
-    int tile_images;
+    FastDivisor tile_channels;
+    int tile_columns, tile_images;
+    FastDivisor column_groups;
     /// The cells of one image of a tile. There is one for each channel and column of the source.
     FastDivisor line;
     /// A tile's first column in the source is a multiple of this power of two, which aligns its vectors.
@@ -118,7 +133,7 @@ struct Tile {
             return Range{number * side, number * side + smaller(side, length - number * side)};
         };
         channels = part(channel_tile, params.tile_channels.divisor(), params.channels);
-        columns = part(column_tile, params.tile_columns.divisor(), target_length<IsForward>(axis));
+        columns = part(column_tile, params.tile_columns, target_length<IsForward>(axis));
         source_columns = axis.sources_within<IsForward>(columns);
         source_columns.first &= -params.column_quantum;
         first_band = band;
@@ -158,18 +173,35 @@ struct Tile {
         band.target = corner(params.target, plane, first_row, columns.first);
     }
 
-    /// `element` counts the channels, columns and images of the tile.
-    CK_DEVICE void describe(const Params& params, int element, Item& item, int& factor) const {
+    /// `element` counts the channels, the groups of columns and the images of the tile.
+    template <int Columns>
+    CK_DEVICE void describe(const Params& params, int element, Item<Columns>& item, int* factors) const {
         const AxisWalk& axis = params.pool.walk.w;
         const auto [pixel, channel] = params.tile_channels.divide(element);
-        const auto [image, column] = params.tile_columns.divide(pixel);
-        item = {Item::past_the_edge, 0};
+        const auto [image, group] = params.column_groups.divide(pixel);
+        const int column = group * Columns;
+        item = {item.past_the_edge, {}};
         if (channel >= channels.size() || column >= columns.size()) return;
-        const Sources taps = sources_of<IsForward>(axis, columns.first + column);
-        const std::uint32_t first = image * params.line.divisor() + (taps.first - source_columns.first) * params.tile_channels.divisor() + channel;
-        item = {static_cast<std::uint32_t>(image * params.target.image + column * params.target.column + channel),
-                taps.count > 0 ? first | (first + (taps.count - 1) * params.tap_step + 1) << 16 : 0};
-        if (IsForward && params.cells_offset > params.factors_offset) factor = params.pool.counted_taps(axis, columns.first + column);
+        item.offset = static_cast<std::uint32_t>(image * params.target.image + column * params.target.column + channel);
+        const auto cells_of = [&](Sources taps) {
+            const std::uint32_t first = image * params.line.divisor() + (taps.first - source_columns.first) * params.tile_channels.divisor() + channel;
+            return Cells{taps.count > 0 ? first | (first + (taps.count - 1) * params.tap_step + 1) << 16 : 0};
+        };
+        const auto taps_of = [&](int i) {
+            const int own = smaller(columns.first + column + i, columns.end - 1);
+            if (IsForward && params.cells_offset > params.factors_offset) factors[i] = params.pool.counted_taps(axis, own);
+            return sources_of<IsForward>(axis, own);
+        };
+        const Sources left = taps_of(0);
+        if constexpr (Columns == 1) {
+            item.taps[0] = cells_of(left);
+        } else {
+            const Sources right = taps_of(1);
+            const int shared = axis.dilation > 1 ? 0 : larger(smaller(left.first + left.count - right.first, right.count), 0);
+            item.taps[0] = cells_of({left.first, left.count - shared});
+            item.taps[1] = column + 1 < columns.size() ? cells_of({right.first + shared, right.count - shared}) : Cells{item.past_the_edge};
+            item.taps[2] = cells_of({right.first, shared});
+        }
     }
 };
 

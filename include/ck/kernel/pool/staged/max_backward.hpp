@@ -13,7 +13,7 @@ template <class Spec>
 struct MaxBackward {
     using Element = typename Spec::Element;
     static constexpr int threads = Spec::config.threads, size = sizeof(Element);
-    /// Shared memory starts with a vector that no sum uses, so a gradient of zeros belongs to none.
+    /// Shared memory starts with a vector that no sum uses. What belongs nowhere goes there.
     static constexpr int first_sum = run_vector_bytes / sizeof(float);
 
     struct alignas(larger(4, 2 * size)) Gradient {
@@ -31,15 +31,19 @@ struct MaxBackward {
     CK_DEVICE Gradient* gradients() const { return reinterpret_cast<Gradient*>(shared + params.gradients); }
 
     CK_DEVICE void add(Gradient gradient) const {
-        if (gradient.sum != 0) sums()[gradient.sum] += static_cast<float>(widen(gradient.value));
+        sums()[gradient.sum] += static_cast<float>(widen(gradient.value));
     }
 
-    /// Calls visit(row, gradient) for some windows of one channel, column and image, from `at` down.
-    template <class Visit>
+    /// Calls visit(row, gradient, whether that row exists) for some windows of one channel, column and image, from `at`
+    /// down. With a branch instead, the compiler would make each load wait for the one before.
+    template <bool IsOneRun, class Visit>
     CK_DEVICE void walk_down(const Axes<int>& at, Visit visit) const {
-        constexpr int in_flight = 6;
+        constexpr int in_flight = Spec::config.in_flight;
         const StagedTensor& x = params.target;
-        const Axes<int> own{at.channel, 0, 0, at.image};
+        // A tile that is one run of x has its sums in the same order.
+        const Axes<int> own = IsOneRun ? Axes<int>{} : Axes<int>{at.channel, 0, 0, at.image};
+        const Axes<int>& sides = target.lengths;
+        const unsigned run = sides.channel * sides.column * sides.row * sides.image;
         const auto first_index = static_cast<std::uint32_t>((x.offset_of(target) + offset_of(x.short_strides(), own)) / size);
         const unsigned own_sum = first_sum + unsigned(skew_of(x.corner_of(target)) + offset_of(x.shared_strides, own)) / size;
         const std::int64_t first = (params.source.offset_of(source) + offset_of(params.source.short_strides(), {at.channel, at.column, 0, at.image})) / size;
@@ -58,18 +62,22 @@ struct MaxBackward {
             }
             CK_UNROLL
             for (int i = 0; i < in_flight; ++i) {
-                if (top + i * rows_at_once >= source.lengths.row) break;
-                const auto pixel = static_cast<int>(winners[i] - first_index);
-                const auto [row, rest] = params.row_pitch.divide(pixel & INT_MAX);
-                const auto [column, stray] = params.column_pitch.divide(rest);
-                const bool is_inside = (pixel >= 0) & (stray == 0) & (row < target.lengths.row) & (column < target.lengths.column);
-                const unsigned sum = own_sum + row * params.sum_row_step + column * params.sum_column_step;
-                visit(top + i * rows_at_once, Gradient{static_cast<std::uint16_t>(is_inside ? sum : 0), loaded[i]});
+                unsigned place = winners[i] - first_index;
+                bool is_inside = place < run;
+                if constexpr (!IsOneRun) {
+                    const auto [row, rest] = params.row_pitch.divide(static_cast<int>(smaller<unsigned>(place, INT_MAX)));
+                    const auto [column, stray] = params.column_pitch.divide(rest);
+                    is_inside = stray == 0 && row < sides.row && column < sides.column;
+                    place = row * params.sum_row_step + column * params.sum_column_step;
+                }
+                const int row = top + i * rows_at_once;
+                visit(row, Gradient{static_cast<std::uint16_t>(is_inside ? own_sum + place : 0), loaded[i]}, row < source.lengths.row);
             }
         }
     }
 
     /// With one colour they are added at once.
+    template <bool IsOneRun>
     CK_DEVICE void list_gradients() const {
         const Colouring& colouring = params.colouring;
         CK_NO_UNROLL
@@ -77,10 +85,11 @@ struct MaxBackward {
             const Axes<int> at = params.lines[line];
             if (!source.holds(at)) continue;
             if (colouring.count() == 1) {
-                walk_down(at, [&](int, Gradient gradient) { add(gradient); });
+                walk_down<IsOneRun>(at, [&](int, Gradient gradient, bool exists) { add({exists ? gradient.sum : std::uint16_t{0}, gradient.value}); });
             } else {
                 Gradient* const own = gradients() + colouring.place_of_line(at);
-                walk_down(at, [&](int row, Gradient gradient) { own[colouring.place_of_row(row)] = gradient; });
+                walk_down<IsOneRun>(at, [&](int row, Gradient gradient, bool exists) {
+ *(exists ? own + colouring.place_of_row(row) : reinterpret_cast<Gradient*>(shared)) = gradient; });
             }
         }
     }
@@ -108,7 +117,7 @@ struct MaxBackward {
         CK_NO_UNROLL
         for (source.plane = planes.first; source.plane < planes.end; ++source.plane) {
             if (depth.tap_at(source.plane, target.plane) < 0) continue;
-            list_gradients();
+            params.tile_is_one_run ? list_gradients<true>() : list_gradients<false>();
             if (params.colouring.count() > 1) add_by_colour();
             gpu::block_barrier();
         }
@@ -117,7 +126,7 @@ struct MaxBackward {
             return round_to_pack<Spec::type, decltype(width)::value>([&](int i) { return own[i]; });
         };
         params.target.with_runs_of<Element, threads>(
-            target, [&](const auto& runs) CK_INLINE_LAMBDA { runs.template store_from<2>(rounded); });
+            target, [&](const auto& runs) CK_INLINE_LAMBDA { runs.store_from(rounded); });
     }
 };
 

@@ -10,6 +10,8 @@ namespace ck::detail::staged {
 struct Config {
     /// Blocks that must fit on one NVIDIA multiprocessor.
     int blocks;
+    /// Windows that a thread loads at once.
+    int in_flight = 4;
     int threads = 256;
 };
 
@@ -120,6 +122,7 @@ struct Params {
     Colouring colouring;
     FastDivisor row_pitch, column_pitch;  // of x, in elements
     std::uint32_t window_row_step, sum_row_step, sum_column_step;
+    bool tile_is_one_run;
     int gradients, shared_bytes;  // where they start, after the sums, and end
 
     CK_DEVICE Box target_box(int tile) const {
