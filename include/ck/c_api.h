@@ -44,7 +44,8 @@ typedef struct ck_gemm_shape {
     ck_storage a, b, out, ds[4];
 } ck_gemm_shape;
 
-/* Each list has `rank` values, the slowest axis first. Only `input` and `lengths` are required. */
+/* Each list has `rank` values, the slowest axis first. Only `input` and `lengths` are required. Pooling
+ * with `output` in place of `lengths` is adaptive. */
 typedef struct ck_window {
     int rank;
     const int64_t *input, *lengths, *strides, *dilations, *left_pads, *right_pads, *output;

@@ -13,6 +13,7 @@
 #include "ck/instances/permute.hpp"
 #include "ck/instances/plan.hpp"
 #include "ck/instances/pool.hpp"
+#include "ck/instances/pool_indices.hpp"
 #include "ck/instances/problem.hpp"
 #include "ck/instances/registry.hpp"
 #include "ck/instances/search.hpp"

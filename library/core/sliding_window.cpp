@@ -66,8 +66,8 @@ void resolve_window(const Sizes& input, Window& window, Sizes& output, WindowGeo
 void add_key_fields(KeyFields& key, const WindowGeometry& window, std::initializer_list<std::int64_t> counts) {
     key.add("counts", counts);
     for (const AxisGeometry& axis : window.axes)
-        key.add("axis",
-                {axis.input, axis.output, axis.is_adaptive ? 0 : axis.window, axis.stride, axis.dilation, axis.left_pad, axis.right_pad});
+        key.add("axis", {axis.input, axis.output, axis.is_adaptive ? 0 : axis.window, axis.stride, axis.dilation,
+                         axis.left_pad, axis.right_pad});
 }
 
 void add_key_fields(KeyFields& key, const char* name, const ImageStrides& strides) {

@@ -68,6 +68,22 @@ bool is_program(std::string word, std::string_view name) {
     return lower_case(std::filesystem::path(word).stem()) == name;
 }
 
+constexpr std::int64_t max_count = 1'000'000'000'000;
+
+/// Takes --count N out of the words.
+WorkloadLine counted(WorkloadLine line) {
+    const auto flag = std::ranges::find(line.words, "--count", lower_case);
+    if (flag == line.words.end()) return line;
+    try {
+        line.count = parse_number<std::int64_t>(flag + 1 == line.words.end() ? "" : flag[1], "--count");
+        if (line.count < 1 || line.count > max_count) invalid("--count is {} but must be from 1 to 10^12", line.count);
+        line.words.erase(flag, flag + 2);
+        return line;
+    } catch (const Error& error) {
+        return {line.where, line.text, {}, error.what()};
+    }
+}
+
 void add_problems(std::vector<std::string> words, const std::string& where, std::vector<WorkloadLine>& lines) {
     // A whole line in quotes, as a spreadsheet saves it.
     if (words.size() == 1) words = split_words(words[0]);
@@ -79,7 +95,7 @@ void add_problems(std::vector<std::string> words, const std::string& where, std:
         std::ranges::find_if(words, [](const std::string& word) { return is_program(word, "miopendriver"); });
     if (driver == words.end()) {
         const bool is_other_log_line = text.find("MIOpen(") != std::string::npos || text.starts_with("MIOpen:");
-        if (!is_other_log_line) lines.push_back({where, text, words});
+        if (!is_other_log_line) lines.push_back(counted({where, text, words}));
         return;
     }
     try {
@@ -133,7 +149,7 @@ void merge_repeated_lines(std::vector<WorkloadLine>& lines) {
         if (is_new) {
             distinct.push_back(std::move(line));
         } else {
-            ++distinct[entry->second].count;
+            distinct[entry->second].count += line.count;
         }
     }
     lines = std::move(distinct);

@@ -18,6 +18,10 @@ TEST(PoolProblem, FillsInChannelsLastStridesAndTheOutput) {
 
 TEST(PoolProblem, NamesWhatIsMeaningless) {
     const std::pair<PoolShape, const char*> cases[] = {
+        {{.n = 1, .c = 1, .input = {8, 8}}, "adaptive and needs an output length for each of the 2"},
+        {{.n = 1, .c = 1, .input = {8}, .window = {.strides = {2}}, .output = {3}}, "adaptive and takes no stride"},
+        {{.n = 1, .c = 1, .input = {8}, .output = {0}}, "from 8 to 0 needs lengths of 1 or more"},
+        {{.n = 1, .c = 1, .input = {1 << 20}, .output = {3000}}, "whose product is at most 2^30"},
         {{1, 1, {3, 3}, {{5, 5}}},
          "the window is 5 with dilation 1, so it spans 5, which is larger than the padded input of 3"},
         {{1, 1, {3}, {{2}, {0}}}, "the stride is 0"},

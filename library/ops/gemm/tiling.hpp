@@ -35,7 +35,7 @@ inline Extent tiles_of(const GemmGeometry& gemm, Extent tile) {
 
 struct Workload {
     int tiles = 0;
-    int steps = 0;                          // of a tile; the mean if the problem is grouped
+    int steps = 0;  // of a tile; the mean if the problem is grouped
     bool has_even_steps = true;
     int rows_in_tile = 0;                   // the most that hold part of an output
     double bytes = 0;                       // that must be read and written
@@ -48,7 +48,8 @@ inline Workload workload_of(const Request& request, Tile tile) {
     int most_tiles = -1;
     for_each_gemm(request, [&](const GemmGeometry& gemm, std::size_t) {
         const int tiles = tiles_of(gemm, {tile.m, tile.n}).size() * static_cast<int>(gemm.batch);
-        if (work.largest != nullptr && ceil_div(gemm.k, tile.k) != ceil_div(work.largest->k, tile.k)) work.has_even_steps = false;
+        if (work.largest != nullptr && ceil_div(gemm.k, tile.k) != ceil_div(work.largest->k, tile.k))
+            work.has_even_steps = false;
         if (tiles > most_tiles) work.largest = &gemm;
         most_tiles = larger(most_tiles, tiles);
         work.tiles += tiles;

@@ -3,6 +3,7 @@
 #include <climits>
 #include <numeric>
 
+#include "ck/instances/pool_indices.hpp"
 #include "core/sliding_window.hpp"
 #include "core/strided_tensor.hpp"
 
@@ -11,8 +12,6 @@ namespace {
 
 using detail::reject;
 using detail::Slot;
-
-constexpr int index_bytes = 4;
 
 bool is_pooling(const Signature& signature) {
     return signature.op == Operator::pool_fwd || signature.op == Operator::pool_bwd;
@@ -36,6 +35,19 @@ void require_data_in_each_window(const detail::AxisGeometry& axis) {
     for (int window = 1; axis.dilation > axis.input && window < std::min(axis.output, axis.input + 1); ++window) {
         require_data(window);
     }
+}
+
+void require_packed_x(const detail::PoolGeometry& pool) {
+    const bool is_last = pool.x.c == 1;
+    std::int64_t packed = is_last ? pool.channels : 1;
+    const auto require = [&](std::int64_t length, std::int64_t stride) {
+        if (length > 1 && stride != packed)
+            reject("indices that number pixels need an x that is packed, channels-last or channels-first");
+        packed *= length;
+    };
+    for (int axis = 2; axis >= 0; --axis) require(pool.axes[axis].input, pool.x.spatial[axis]);
+    if (!is_last) require(pool.channels, pool.x.c);
+    require(pool.n, pool.x.n);
 }
 
 /// Where the output divides the input, the windows are ordinary ones, which more kernels take.
@@ -95,11 +107,15 @@ Problem make_pool_problem(const Signature& signature, const PoolShape& shape) {
         if (const std::size_t span = x.bytes / size_of(x_type); span > std::size_t{INT_MAX} + 1) {
             reject("x spans ", span, " elements but an index has only 31 bits; split the batch");
         }
-        TensorStorage storage{settled.y.strides, std::max(y.alignment, index_bytes)};
+        if (has_pixel_indices(signature) && x.bytes > 0) require_packed_x(*pool);
+        // The library has no type of 64-bit integers, so each counts as two of 32 bits.
+        const DataType sized = has_pixel_indices(signature) ? DataType::f64 : DataType::i32;
+        TensorStorage storage{settled.y.strides, std::max(y.alignment, size_of(sized))};
         detail::ImageStrides like_y;
-        add_tensor(*pool, Slot::indices, forward ? Access::written : Access::read_structured,
-                   detail::resolve_image({"the indices", DataType::i32, {shape.n}, shape.c, settled.output, forward},
-                                         storage, like_y));
+        auto indices =
+            detail::resolve_image({"the indices", sized, {shape.n}, shape.c, settled.output, forward}, storage, like_y);
+        indices.type = DataType::i32;
+        add_tensor(*pool, Slot::indices, forward ? Access::written : Access::read_structured, indices);
     }
     return Problem(std::move(pool));
 }

@@ -10,4 +10,11 @@ inline const ScatterShape& scatter_of(const Request& request) {
     return static_cast<const ScatterGeometry&>(request.problem).shape;
 }
 
+/// LaunchSetup::caveat of a kernel whose lanes are neighbouring channels.
+inline const char* caveat_for_channel_lanes(const PoolGeometry& pool) {
+    return pool.x.c > 1 || pool.y.c > 1
+               ? "it is a slow, generic fallback here: its kernel is made for channels-last tensors"
+               : "";
+}
+
 }  // namespace ck::detail

@@ -49,14 +49,14 @@ inline std::optional<View> view_of(const PoolGeometry& pool) {
     const std::optional<Volume> x = volume(pool.x, &AxisGeometry::input), y = volume(pool.y, &AxisGeometry::output);
     if (!x || !y) return std::nullopt;
     return View{.is_forward = pool.signature.op == Operator::pool_fwd,
-              .is_max = pool.signature.a_functor != "average",
-              .has_indices = !pool.signature.b.empty(),
-              .divisors_differ = pool.signature.a_functor == "average" && !BoundPool(pool, {}).divisor_is_constant,
-              .element_bytes = size_of(pool.signature.out.type),
-              .h = pool.axes[1],
-              .w = pool.axes[2],
-              .x = *x,
-              .y = *y};
+                .is_max = pool.signature.a_functor != "average",
+                .has_indices = !pool.signature.b.empty(),
+                .divisors_differ = pool.signature.a_functor == "average" && !BoundPool(pool, {}).divisor_is_constant,
+                .element_bytes = size_of(pool.signature.out.type),
+                .h = pool.axes[1],
+                .w = pool.axes[2],
+                .x = *x,
+                .y = *y};
 }
 
 inline Support require_view(const PoolGeometry& pool, const char* way_out) {
@@ -70,7 +70,8 @@ inline int sources_of(const View& view, const AxisGeometry& axis, int count) {
     const int targets = view.is_forward ? axis.output : axis.input,
               sources = view.is_forward ? axis.input : axis.output;
     if (count == targets) return sources;
-    if (axis.is_adaptive) return static_cast<int>(smaller<std::int64_t>(std::int64_t{count} * sources / targets + 2, sources));
+    if (axis.is_adaptive)
+        return static_cast<int>(smaller<std::int64_t>(std::int64_t{count} * sources / targets + 2, sources));
     return static_cast<int>(smaller<std::int64_t>(
         view.is_forward ? std::int64_t{count - 1} * axis.stride + reach + 1 : (count - 1 + reach) / axis.stride + 1,
         sources));

@@ -1,5 +1,6 @@
 #include <numeric>
 
+#include "cli/packed_strides.hpp"
 #include "ops/window/window_commands.hpp"
 #include "ops/window/window_tasks.hpp"
 
@@ -49,8 +50,12 @@ PoolSettings settings_for(const Signature& signature, const PoolShape& shape) {
     const PoolMode mode = signature.a_functor == "average" ? PoolMode::average
                           : signature.b.empty()            ? PoolMode::max
                                                            : PoolMode::max_with_indices;
-    return {signature.out.type, mode, signature.op == Operator::pool_fwd ? Direction::forward : Direction::backward,
-            shape, signature.op == Operator::pool_scatter};
+    return {signature.out.type,
+            mode,
+            signature.op == Operator::pool_fwd ? Direction::forward : Direction::backward,
+            shape,
+            signature.op == Operator::pool_scatter,
+            has_pixel_indices(signature)};
 }
 
 std::unique_ptr<Task> random_pool(const Signature& signature, Dice& dice, Magnitude magnitude) {
@@ -67,6 +72,11 @@ std::unique_ptr<Task> random_pool(const Signature& signature, Dice& dice, Magnit
         const bool channels_come_first = dice.one_in(2);
         shape.x =
             random_images(dice, {shape.n, shape.c}, shape.input, is_aligned, signature.out.type, channels_come_first);
+        if (has_pixel_indices(signature)) {
+            Sizes lengths = shape.input;
+            lengths.insert(lengths.begin(), {shape.n, shape.c});
+            shape.x.strides = packed_image_strides(lengths, !channels_come_first);
+        }
         shape.y = random_images(dice, {shape.n, shape.c}, output, is_aligned, signature.out.type, channels_come_first);
     }
     return std::make_unique<PoolTask>(settings_for(signature, shape));

@@ -19,7 +19,7 @@ Shape read_shape(const FlagValues& values) {
 
 std::unique_ptr<Task> make_pool_task(const FlagValues& values) {
     const bool is_average = read_choice(values, "mode", "max", "avg");
-    for (const char* flag : {"indices", "propagate-nan", "skip-nan"}) {
+    for (const char* flag : {"indices", "pixel-indices", "propagate-nan", "skip-nan"}) {
         if (is_average && values.contains(flag)) invalid("--{} needs --mode max", flag);
     }
     if (!is_average && values.contains("exclude-pad")) invalid("--exclude-pad needs --mode avg");
@@ -32,12 +32,13 @@ std::unique_ptr<Task> make_pool_task(const FlagValues& values) {
     shape.count_include_pad = !values.contains("exclude-pad");
     PoolSettings settings{
         .type = read_type(values),
-        .mode = is_average                   ? PoolMode::average
-                : values.contains("indices") ? PoolMode::max_with_indices
-                                             : PoolMode::max,
+        .mode = is_average                                                       ? PoolMode::average
+                : values.contains("indices") || values.contains("pixel-indices") ? PoolMode::max_with_indices
+                                                                                 : PoolMode::max,
         .direction = read_choice(values, "dir", "fwd", "bwd") ? Direction::backward : Direction::forward,
         .shape = shape,
-        .is_flat = values.contains("flat")};
+        .is_flat = values.contains("flat"),
+        .numbers_pixels = values.contains("pixel-indices")};
     if (read_choice(values, "layout", "nhwc", "nchw")) {
         const auto channels_first = [&](Sizes lengths) {
             lengths.insert(lengths.begin(), {shape.n, shape.c});
@@ -81,18 +82,20 @@ std::vector<NamedCommand> window_commands() {
                            {"x-strides", "N,...", "Of the image: G, N, C, spatial [GNHWC]"},
                            {"y-strides", "N,N,N", "Of the matrix: group, row, column [packed]"}});
     return {{"pool", "Profile max or average pooling",
-             with_window_flags({{"window", "N,...", "Its lengths, of which one may serve every axis [adaptive, to give --output]"},
-                                {"stride", "N,...", "[the window]"},
-                                {"mode", "MODE", "max or avg [max]"},
-                                {"dir", "DIR", "fwd or bwd [fwd]"},
-                                {"indices", nullptr, "Also write where each maximum is"},
-                                {"propagate-nan", nullptr, "A NaN is its window's maximum, which is the default"},
-                                {"skip-nan", nullptr, "A NaN never wins"},
-                                {"exclude-pad", nullptr, "An average's divisor leaves out the padding"},
-                                {"flat", nullptr, "Max backward as a scatter that lacks the geometry"},
-                                {"layout", "LAYOUT", "nhwc or nchw [nhwc]"},
-                                {"x-strides", "N,...", "Of the input: N, C, spatial [packed in that layout]"},
-                                {"y-strides", "N,...", "The same for the output"}}),
+             with_window_flags(
+                 {{"window", "N,...", "Its lengths, of which one may serve every axis [adaptive, to give --output]"},
+                  {"stride", "N,...", "[the window]"},
+                  {"mode", "MODE", "max or avg [max]"},
+                  {"dir", "DIR", "fwd or bwd [fwd]"},
+                  {"indices", nullptr, "Also write where each maximum is"},
+                  {"pixel-indices", nullptr, "Indices are i64 and number the pixels of an image, as in PyTorch"},
+                  {"propagate-nan", nullptr, "A NaN is its window's maximum, which is the default"},
+                  {"skip-nan", nullptr, "A NaN never wins"},
+                  {"exclude-pad", nullptr, "An average's divisor leaves out the padding"},
+                  {"flat", nullptr, "Max backward as a scatter that lacks the geometry"},
+                  {"layout", "LAYOUT", "nhwc or nchw [nhwc]"},
+                  {"x-strides", "N,...", "Of the input: N, C, spatial [packed in that layout]"},
+                  {"y-strides", "N,...", "The same for the output"}}),
              make_pool_task},
             {"im2col", "Profile unfolding images into a matrix", unfold, make_unfold_task<Operator::im2col>},
             {"col2im", "Profile adding such a matrix to its images", unfold, make_unfold_task<Operator::col2im>}};

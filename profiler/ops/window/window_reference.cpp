@@ -45,13 +45,15 @@ struct Slide {
           is_adaptive(shape.window.lengths.empty()) {
         // As many taps as any window has, or as there are windows over any input.
         for (int i = 0; is_adaptive && i < 3; ++i)
-            window.at[i] = std::max(input.at[i] / output.at[i], output.at[i] / input.at[i]) + (input.at[i] == output.at[i] ? 0 : 2);
+            window.at[i] = std::max(input.at[i] / output.at[i], output.at[i] / input.at[i]) +
+                           (input.at[i] == output.at[i] ? 0 : 2);
     }
 
     /// Of an adaptive window along one axis.
     CK_HOST_DEVICE Number first_input(int axis, Number out) const { return out * input.at[axis] / output.at[axis]; }
     CK_HOST_DEVICE bool covers(int axis, Number out, Number in) const {
-        return out < output.at[axis] && in >= first_input(axis, out) && in * output.at[axis] < (out + 1) * input.at[axis];
+        return out < output.at[axis] && in >= first_input(axis, out) &&
+               in * output.at[axis] < (out + 1) * input.at[axis];
     }
 
     /// The number of the input that a tap of a window meets. -1 for padding, and -2 beyond it.
@@ -60,7 +62,8 @@ struct Slide {
         Triple place{};
         bool is_padding = false;
         for (int i = 0; i < 3; ++i) {
-            place.at[i] = (is_adaptive ? first_input(i, p.at[i]) : p.at[i] * stride.at[i]) + t.at[i] * dilation.at[i] - left.at[i];
+            place.at[i] = (is_adaptive ? first_input(i, p.at[i]) : p.at[i] * stride.at[i]) + t.at[i] * dilation.at[i] -
+                          left.at[i];
             if (is_adaptive && !covers(i, p.at[i], place.at[i])) return -2;
             if (place.at[i] >= input.at[i] + right.at[i]) return -2;
             is_padding |= place.at[i] < 0 || place.at[i] >= input.at[i];
@@ -93,7 +96,10 @@ struct Slide {
             int count = 0;
             for (Number tap = 0; tap < window.at[i]; ++tap) {
                 const Number place = p.at[i] * stride.at[i] + tap * dilation.at[i] - left.at[i];
-                count += (is_adaptive ? covers(i, p.at[i], first_input(i, p.at[i]) + tap) : place >= low && place < high) ? 1 : 0;
+                count +=
+                    (is_adaptive ? covers(i, p.at[i], first_input(i, p.at[i]) + tap) : place >= low && place < high)
+                        ? 1
+                        : 0;
             }
             all *= count;
         }
@@ -113,9 +119,22 @@ CK_HOST_DEVICE double value_of(const TensorView& tensor, Number index) {
     return read_element(tensor.data, tensor.type, tensor.offset(index));
 }
 
+/// What is stored for a winner. An index that numbers pixels has two halves.
+struct IndexForm {
+    TensorView x;
+    bool numbers_pixels;
+
+    CK_HOST_DEVICE Number words() const { return numbers_pixels ? 2 : 1; }
+    /// `element` counts those of x in C order.
+    CK_HOST_DEVICE double of(Number element, const Slide& slide) const {
+        return static_cast<double>(numbers_pixels ? element % product(slide.input) : x.offset(element));
+    }
+};
+
 struct PoolForward {
     Slide slide;
     TensorView x;
+    IndexForm form;
     bool is_max, propagates_nan, counts_padding;
     double *values, *indices;
 
@@ -136,13 +155,15 @@ struct PoolForward {
             sum += value;
         }
         values[index] = is_max ? best : sum / slide.divisor(out, counts_padding);
-        if (indices != nullptr) indices[index] = static_cast<double>(x.offset(winner));
+        for (Number word = 0; indices != nullptr && word < form.words(); ++word)
+            indices[index * form.words() + word] = word == 0 ? form.of(winner, slide) : 0;
     }
 };
 
 struct PoolBackward {
     Slide slide;
-    TensorView x, y, indices;
+    IndexForm form;
+    TensorView y, indices;
     bool is_max, counts_padding;
     double* values;
 
@@ -153,7 +174,7 @@ struct PoolBackward {
             const Number out = slide.window_of(in, tap);
             if (out < 0) continue;
             if (!is_max) sum += value_of(y, first + out) / slide.divisor(out, counts_padding);
-            if (is_max && value_of(indices, first + out) == static_cast<double>(x.offset(index)))
+            if (is_max && value_of(indices, (first + out) * form.words()) == form.of(index, slide))
                 sum += value_of(y, first + out);
         }
         // Thirds that make a whole number must not fall just short of it.
@@ -163,14 +184,17 @@ struct PoolBackward {
 
 struct ChooseIndex {
     Slide slide;
-    TensorView x, indices;
+    IndexForm form;
+    TensorView indices;
 
     CK_HOST_DEVICE void operator()(Number index) const {
         const Number out = index % product(slide.output), first = index / product(slide.output) * product(slide.input);
         Number in = -1;
         for (auto tap = static_cast<Number>(mix(index) >> 2); in < 0; ++tap)
             in = slide.input_of(out, tap % product(slide.window));
-        write_element(indices.data, indices.type, indices.offset(index), static_cast<double>(x.offset(first + in)));
+        for (Number word = 0; word < form.words(); ++word)
+            write_element(indices.data, indices.type, indices.offset(index * form.words() + word),
+                          word == 0 ? form.of(first + in, slide) : 0);
     }
 };
 
@@ -206,19 +230,30 @@ struct Col2Im {
 
 }  // namespace
 
-void compute_pool_forward(const PoolShape& shape, PoolMode mode, const TensorView& x, double* expected) {
+void compute_pool_forward(const PoolShape& shape, PoolMode mode, bool numbers_pixels, const TensorView& x,
+                          double* expected) {
     const Slide slide(shape);
     const Number count = shape.n * shape.c * product(slide.output);
-    for_each(count, PoolForward{slide, x, mode != PoolMode::average, shape.propagate_nan, shape.count_include_pad,
-                                expected, mode == PoolMode::max_with_indices ? expected + count : nullptr});
+    for_each(count, PoolForward{slide,
+                                x,
+                                {x, numbers_pixels},
+                                mode != PoolMode::average,
+                                shape.propagate_nan,
+                                shape.count_include_pad,
+                                expected,
+                                mode == PoolMode::max_with_indices ? expected + count : nullptr});
 }
 
-void compute_pool_backward(const PoolShape& shape, PoolMode mode, const TensorView& y, const TensorView& indices,
-                           double* expected) {
+void compute_pool_backward(const PoolShape& shape, PoolMode mode, bool numbers_pixels, const TensorView& y,
+                           const TensorView& indices, double* expected) {
     const Slide slide(shape);
-    for_each(shape.n * shape.c * product(slide.input),
-             PoolBackward{slide, layout_of_x(shape), y, indices, mode != PoolMode::average, shape.count_include_pad,
-                          expected});
+    for_each(shape.n * shape.c * product(slide.input), PoolBackward{slide,
+                                                                    {layout_of_x(shape), numbers_pixels},
+                                                                    y,
+                                                                    indices,
+                                                                    mode != PoolMode::average,
+                                                                    shape.count_include_pad,
+                                                                    expected});
 }
 
 void compute_im2col(const UnfoldShape& shape, const TensorView& image, double* expected) {
@@ -231,8 +266,9 @@ void compute_col2im(const UnfoldShape& shape, const TensorView& matrix, const Te
     for_each(image.count, Col2Im{Slide(shape), matrix, image, expected});
 }
 
-void choose_indices(const PoolShape& shape, const TensorView& indices) {
-    for_each(indices.count, ChooseIndex{Slide(shape), layout_of_x(shape), indices});
+void choose_indices(const PoolShape& shape, bool numbers_pixels, const TensorView& indices) {
+    const IndexForm form{layout_of_x(shape), numbers_pixels};
+    for_each(indices.count / form.words(), ChooseIndex{Slide(shape), form, indices});
 }
 
 }  // namespace ck::profiler

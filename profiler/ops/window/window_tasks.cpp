@@ -23,18 +23,20 @@ std::int64_t count_of(const Sizes& sizes) {
 double sum_error(double terms, double bound) { return 0x1p-24 * terms * bound * (4 + std::sqrt(terms)); }
 
 Problem geometric_problem(const PoolSettings& settings) {
-    return make_pool_problem(pool_signature(settings.type, settings.mode, settings.direction), settings.shape);
+    const Signature signature = pool_signature(settings.type, settings.mode, settings.direction);
+    return make_pool_problem(settings.numbers_pixels ? with_pixel_indices(signature) : signature, settings.shape);
 }
 
 Problem problem_of(const PoolSettings& settings) {
     Problem problem = geometric_problem(settings);
     if (!settings.is_flat) return problem;
-    if (settings.mode == PoolMode::average || settings.direction == Direction::forward ||
+    if (settings.mode == PoolMode::average || settings.direction == Direction::forward || settings.numbers_pixels ||
         !settings.shape.x.strides.empty() || !settings.shape.y.strides.empty()) {
-        invalid("--flat is for max pooling backward, with packed tensors");
+        invalid("--flat is for max pooling backward, with packed tensors and the usual indices");
     }
     const PoolShape& shape = pool_shape(problem);
-    ScatterShape flat{shape.n * shape.c * count_of(shape.output), shape.n * shape.c * count_of(shape.input), shape.window.lengths.empty()};
+    ScatterShape flat{shape.n * shape.c * count_of(shape.output), shape.n * shape.c * count_of(shape.input),
+                      shape.window.lengths.empty()};
     for (std::size_t i = 0; i < shape.window.lengths.size(); ++i) {
         flat.indices_repeat |= (shape.window.lengths[i] - 1) * shape.window.dilations[i] >= shape.window.strides[i];
     }
@@ -51,10 +53,15 @@ std::string PoolTask::line() const {
     return fmt::format("pool --mode {} --dir {} --dtype {} --n {} --c {}",
                        settings_.mode == PoolMode::average ? "avg" : "max", is_forward() ? "fwd" : "bwd",
                        flag_value(settings_.type), shape_.n, shape_.c) +
-           (shape_.window.lengths.empty() ? sizes_flag("input", shape_.input) : window_flags("window", shape_.input, shape_.window)) + sizes_flag("output", given.output) +
-           sizes_flag("x-strides", given.x.strides) + sizes_flag("y-strides", given.y.strides) +
-           (is_forward() && has_indices() ? " --indices" : "") + (shape_.propagate_nan ? "" : " --skip-nan") +
-           (shape_.count_include_pad ? "" : " --exclude-pad") + (settings_.is_flat ? " --flat" : "");
+           (shape_.window.lengths.empty() ? sizes_flag("input", shape_.input)
+                                          : window_flags("window", shape_.input, shape_.window)) +
+           sizes_flag("output", given.output) + sizes_flag("x-strides", given.x.strides) +
+           sizes_flag("y-strides", given.y.strides) +
+           (settings_.numbers_pixels        ? " --pixel-indices"
+            : is_forward() && has_indices() ? " --indices"
+                                            : "") +
+           (shape_.propagate_nan ? "" : " --skip-nan") + (shape_.count_include_pad ? "" : " --exclude-pad") +
+           (settings_.is_flat ? " --flat" : "");
 }
 
 std::vector<TensorSpec> PoolTask::input_side() const {
@@ -66,6 +73,14 @@ std::vector<TensorSpec> PoolTask::output_side() const {
     std::vector<TensorSpec> tensors{{"y", settings_.type, lengths, shape_.y.strides, shape_.y.alignment}};
     if (has_indices())
         tensors.push_back({"indices", DataType::i32, lengths, shape_.y.strides, std::max(shape_.y.alignment, 4)});
+    if (settings_.numbers_pixels) {
+        // An i64 is its two halves, the low one first.
+        TensorSpec& indices = tensors.back();
+        for (std::int64_t& stride : indices.strides) stride *= 2;
+        indices.lengths.push_back(2);
+        indices.strides.push_back(1);
+        indices.alignment = std::max(indices.alignment, 8);
+    }
     return tensors;
 }
 
@@ -79,12 +94,13 @@ Arguments PoolTask::bind(std::span<const TensorView> inputs, std::span<const Ten
 }
 
 void PoolTask::complete_inputs(std::span<const TensorView> inputs) const {
-    if (!is_forward() && has_indices()) choose_indices(shape_, inputs[1]);
+    if (!is_forward() && has_indices()) choose_indices(shape_, settings_.numbers_pixels, inputs[1]);
 }
 
 void PoolTask::compute_reference(std::span<const TensorView> inputs, double* expected) const {
-    if (is_forward()) return compute_pool_forward(shape_, settings_.mode, inputs[0], expected);
-    compute_pool_backward(shape_, settings_.mode, inputs[0], inputs.back(), expected);
+    if (is_forward())
+        return compute_pool_forward(shape_, settings_.mode, settings_.numbers_pixels, inputs[0], expected);
+    compute_pool_backward(shape_, settings_.mode, settings_.numbers_pixels, inputs[0], inputs.back(), expected);
 }
 
 Tolerance PoolTask::tolerance(Fill fill, std::size_t) const {

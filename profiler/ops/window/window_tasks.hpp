@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ck/instances/pool.hpp"
+#include "ck/instances/pool_indices.hpp"
 #include "ck/instances/unfold.hpp"
 #include "core/task.hpp"
 
@@ -13,6 +13,7 @@ struct PoolSettings {
     PoolShape shape;
     /// Runs max pooling backward as a scatter, without telling it the geometry.
     bool is_flat = false;
+    bool numbers_pixels = false;
 };
 
 class PoolTask final : public MovingTask {

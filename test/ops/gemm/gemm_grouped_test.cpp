@@ -11,7 +11,7 @@ namespace {
 using enum DataType;
 using GroupedGemm = DeviceTest;
 
-void expect_correct(GemmSettings settings, const std::vector<GemmShape>& shapes) {
+void expect_correct(GemmSettings settings, const std::vector<GemmShape>& shapes, const Knobs& knobs = {}) {
     std::vector<GemmSettings> groups;
     for (const GemmShape& shape : shapes) {
         settings.shape = shape;
@@ -19,7 +19,7 @@ void expect_correct(GemmSettings settings, const std::vector<GemmShape>& shapes)
     }
     const profiler::GroupedGemmTask task(groups);
     profiler::Bench bench(task, {});
-    for (const Plan& plan : required_plans(task)) {
+    for (const Plan& plan : required_plans(task, knobs)) {
         EXPECT_EQ(bench.find_fault(profiler::make_contender(plan)), "") << plan.instance().id() << ": " << task.line();
     }
 }
@@ -53,6 +53,17 @@ TEST_F(GroupedGemm, AlignedAndUnalignedOutputsMix) {
     const std::int64_t rows = is_emulated() ? 70 : 3000;
     expect_correct(plain_gemm(f16, {}),
                    {{rows, 136, 40}, {rows + 1, 131, 72}, {3, 72, 8}, {rows, 77, 16}, {rows, 264, 16}});
+}
+
+TEST_F(GroupedGemm, GroupsOfOneDepthAreSplit) {
+    if (CK_BACKEND_CPU) GTEST_SKIP() << "only the Hopper kernel splits groups";
+    GemmSettings settings = plain_gemm(f16, {});
+    settings.epilogue = &profiler::find_epilogue("bias_relu");
+    for (const Knobs& knobs :
+         {Knobs{.split_k = 3}, Knobs{.stream_k_blocks = Knobs::all_blocks}, Knobs{.stream_k_blocks = 7}}) {
+        expect_correct(settings, {{700, 1536, 1096}, {0, 1536, 1096}, {3, 1536, 1096}, {1900, 1544, 1096}}, knobs);
+        expect_correct(settings, {{130, 131, 520}, {5, 264, 520, 2}}, knobs);
+    }
 }
 
 TEST(GroupedProblem, NamesTheGroupThatIsWrong) {

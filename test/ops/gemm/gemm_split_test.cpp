@@ -8,6 +8,8 @@ namespace {
 using enum DataType;
 using GemmSplits = DeviceTest;
 
+bool joins_slices_on_chip(Instance instance) { return instance.family() == "thin" || instance.family() == "swapped"; }
+
 TEST_F(GemmSplits, RepeatedLaunchesNeedNoClearing) {
     const int depth = is_emulated() ? 256 : 2048;
     GemmCase gemm(plain_gemm(f16, {.m = 16, .n = 48, .k = depth}), Fill::ones);
@@ -47,6 +49,17 @@ TEST_F(GemmSplits, StreamKIsRightForAnyNumberOfBlocks) {
     for (const int blocks : {Knobs::all_blocks, 3, 7}) gemm.expect_correct({.stream_k_blocks = blocks});
 }
 
+TEST_F(GemmSplits, SlicesAndSharedOperandsMeetInOneCluster) {
+    if (CK_BACKEND_CPU) GTEST_SKIP() << "only Hopper GPUs have clusters";
+    // No tile divides a side, so those at the edges are moved back.
+    GemmSettings settings = plain_gemm(f16, {.m = 299, .n = 388, .k = 1096});
+    settings.epilogue = &profiler::find_epilogue("bilinear");
+    GemmCase gemm(settings);
+    for (const int band : {1, 2, 3}) {
+        for (const int slices : {1, 2, 3, 4, 7, 8}) gemm.expect_correct({.tile_band = band, .split_k = slices});
+    }
+}
+
 TEST_F(GemmSplits, GiveTheSameBitsEveryTime) {
     if (is_emulated()) GTEST_SKIP() << "the emulator's timing never varies";
     GemmCase gemm(plain_gemm(f32, {.m = 200, .n = 304, .k = 3000}));
@@ -66,9 +79,10 @@ TEST_F(GemmSplits, TheWorkspaceIsCheckedBeforeTheLaunch) {
     GemmCase gemm(plain_gemm(f16, {.m = 16, .n = 48, .k = is_emulated() ? 256 : 8200}));
     for (const Plan& plan : gemm.required_plans({.split_k = 2})) {
         const std::size_t needed = plan.workspace_bytes();
-        ASSERT_GT(needed, 0) << plan.instance().id();
         EXPECT_EQ(plan.knobs().split_k, 2);
         gemm.expect_correct(plan);
+        ASSERT_EQ(needed == 0, joins_slices_on_chip(plan.instance())) << plan.instance().id();
+        if (needed == 0) continue;
 
         // Only as aligned as the interface asks.
         const DeviceBuffer roomy(4 * needed + 16);
@@ -89,7 +103,7 @@ TEST_F(GemmSplits, AHugeWorkspaceIsCountedIn64Bits) {
     const Problem problem = make_problem(gemm_signature({f16, Layout::row}, {f16, Layout::col}, {f16, Layout::row}),
                                          {.m = 70000, .n = 70000, .k = 16384});
     for (const Candidate& candidate : candidates()) {
-        if (candidate.instance.signature() != problem.signature() ||
+        if (candidate.instance.signature() != problem.signature() || joins_slices_on_chip(candidate.instance) ||
             !candidate.instance.supports(problem, *candidate.device))
             continue;
         EXPECT_GE(Plan(candidate.instance, problem, {.split_k = 2}, *candidate.device).workspace_bytes(),

@@ -67,6 +67,35 @@ TEST_F(WindowHardCases, LargeWindowsAndOddChannelCountsInEitherLayout) {
     }
 }
 
+TEST_F(WindowHardCases, AdaptiveWindowsOverlapAndDifferInLength) {
+    // From 5 to 3 they are [0, 2), [1, 4) and [3, 5).
+    const PoolShape fewer{.n = 1, .c = 1, .input = {5}, .output = {3}};
+    expect_values(PoolTask({f32, PoolMode::average, forward, fewer}), {{2, 4, 9, 5, 1}}, {{3, 6, 3}});
+    expect_values(PoolTask({f32, PoolMode::average, backward, fewer}), {{2, 9, 8}}, {{1, 4, 3, 7, 4}});
+    expect_values(PoolTask({f32, PoolMode::max_with_indices, forward, fewer}), {{2, 4, 9, 5, 1}},
+                  {{4, 9, 5}, {1, 2, 3}});
+    const PoolShape more{.n = 1, .c = 1, .input = {2}, .output = {5}};
+    expect_values(PoolTask({f32, PoolMode::average, forward, more}), {{2, 8}}, {{2, 2, 5, 8, 8}});
+    expect_values(PoolTask({f32, PoolMode::average, backward, more}), {{1, 2, 4, 8, 16}}, {{5, 26}});
+}
+
+TEST_F(WindowHardCases, AdaptiveAndGlobalPoolingInEitherLayout) {
+    const std::int64_t side = is_emulated() ? 19 : 83, c = is_emulated() ? 4 : 20;
+    for (const std::int64_t out : {1, 6, 25}) {
+        for (const bool is_nchw : {false, true}) {
+            PoolShape shape{.n = 2, .c = c, .input = {side, side + 1}, .output = {out, out}};
+            if (is_nchw) {
+                shape.x.strides = {c * side * (side + 1), side * (side + 1), side + 1, 1};
+                shape.y.strides = {c * out * out, out * out, out, 1};
+            }
+            for (const Direction direction : {forward, backward}) {
+                check(PoolTask({f16, PoolMode::average, direction, shape}));
+                check(PoolTask({f16, PoolMode::max_with_indices, direction, shape}), Fill::small_integers);
+            }
+        }
+    }
+}
+
 TEST_F(WindowHardCases, NanAndMinusInfinityInMaxPooling) {
     const double nan = NAN, low = -HUGE_VAL;
     const Values x{1, nan, nan, 1, low, low, -7, -7};

@@ -64,7 +64,8 @@ struct Runs {
         const int start = skew_of(corner) + place.in_shared;
         const int along = vector * run_vector_bytes - (start & (run_vector_bytes - 1));
         return {corner - run_vector_bytes + (place.in_tensor + run_vector_bytes + along), start + along,
-                bool((run < count) & (place.in_shared >= 0) & (along >= -margin) & (along + run_vector_bytes <= bytes + margin))};
+                bool((run < count) & (place.in_shared >= 0) & (along >= -margin) &
+                     (along + run_vector_bytes <= bytes + margin))};
     }
 
     /// Calls visit(address in the tensor, offset in shared memory) for the elements that no whole vector holds.

@@ -47,7 +47,8 @@ struct GemmKernel : gpu::PlainKernel {
 
     static_assert(Spec::a_k_major && Spec::b_k_major, "layouts: it takes only rcr");
     static_assert(Output::runs_fusions, "epilogues: it takes only none");
-    static_assert(a_lines * a_step == tile_m && repeats_n * Multiplier::n == tile_n, "tile: must be whole lines of the unit");
+    static_assert(a_lines * a_step == tile_m && repeats_n * Multiplier::n == tile_n,
+                  "tile: must be whole lines of the unit");
 
     using Sums = typename Multiplier::Sums[repeats_m][repeats_n];
 
@@ -62,7 +63,8 @@ struct GemmKernel : gpu::PlainKernel {
                 Operand rows[Multiplier::a_lines] = {};
                 CK_UNROLL
                 for (int line = 0; line < smaller(Multiplier::a_lines, a_lines); ++line)
-                    rows[line] = convert<typename Spec::A, type>(a[i * Multiplier::a_lines + line].template part<depth>(part));
+                    rows[line] =
+                        convert<typename Spec::A, type>(a[i * Multiplier::a_lines + line].template part<depth>(part));
                 CK_UNROLL
                 for (int j = 0; j < repeats_n; ++j) {
                     const Operand column[] = {convert<typename Spec::B, type>(b[j].template part<depth>(part))};
@@ -102,7 +104,8 @@ struct GemmKernel : gpu::PlainKernel {
             CK_UNROLL
             for (int i = 0; i < repeats_n * loads; ++i) {
                 auto& vector = b[i % loads][i / loads];
-                if (k + i % loads * load_depth < params.k) vector = vector.load(columns[i / loads] + k + i % loads * load_depth);
+                if (k + i % loads * load_depth < params.k)
+                    vector = vector.load(columns[i / loads] + k + i % loads * load_depth);
             }
             CK_UNROLL
             for (int i = 0; i < a_lines * loads; ++i) {
@@ -129,8 +132,10 @@ struct GemmKernel : gpu::PlainKernel {
             if (at.row >= params.m || at.column >= params.n) continue;
             float total = 0;
             CK_UNROLL
-            for (int other = 0; other < Spec::config.waves; ++other) total += other < params.waves ? parts[other][own] : 0;
-            gpu::write_output<Output>(params.output, at, bias.added_to({{total}}, params.output.epilogue), typename Output::DIndices{});
+            for (int other = 0; other < Spec::config.waves; ++other)
+                total += other < params.waves ? parts[other][own] : 0;
+            gpu::write_output<Output>(params.output, at, bias.added_to({{total}}, params.output.epilogue),
+                                      typename Output::DIndices{});
         }
     }
 };
@@ -146,7 +151,8 @@ CK_API extern KernelFamily gemm_family;
 template <class Spec>
 struct GemmInstance {
     using Kernel = GemmKernel<Spec>;
-    static_assert(Kernel::Multiplier::wave % Kernel::tile_n == 0, "tile: N must divide a wave, so that a thread keeps its bias");
+    static_assert(Kernel::Multiplier::wave % Kernel::tile_n == 0,
+                  "tile: N must divide a wave, so that a thread keeps its bias");
     static constexpr CompiledGemm kernel{Spec::config, Kernel::Multiplier::wave, Kernel::width, Kernel::load_depth,
                                          gpu::handle_of<Kernel>};
     static constexpr InstanceRecord record = make_record<Spec>(gemm_family, &kernel, 500);

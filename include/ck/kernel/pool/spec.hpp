@@ -5,17 +5,19 @@
 
 #include "ck/epilogue/pass_through.hpp"
 #include "ck/instances/detail/instance_record.hpp"
+#include "ck/instances/pool_indices.hpp"
 #include "ck/kernel/core/element.hpp"
 #include "ck/kernel/core/window_walk.hpp"
 
 namespace ck::detail {
 
 /// An instance is a struct that derives from this and adds a `label` and its kernel family's `config`.
-template <DataType Type, PoolMode Mode, Direction Way, DataType OutType = Type>
+template <DataType Type, PoolMode Mode, Direction Way, DataType OutType = Type, bool NumbersPixels = false>
 struct PoolSpec {
     static constexpr DataType type = Type, out_type = OutType;
     static constexpr bool is_forward = Way == Direction::forward, is_max = Mode != PoolMode::average;
     static constexpr bool has_indices = Mode == PoolMode::max_with_indices || (is_max && !is_forward);
+    using Index = std::conditional_t<NumbersPixels, std::int64_t, std::int32_t>;
     using Element = element_t<Type>;
     using Epilogue = epilogue::PassThrough;
 
@@ -33,7 +35,7 @@ struct PoolSpec {
     static constexpr Signature signature = [] {
         Signature result = pool_signature(Type, Mode, Way);
         result.out.type = OutType;
-        return result;
+        return NumbersPixels ? with_pixel_indices(result) : result;
     }();
 };
 
@@ -50,23 +52,42 @@ CK_HOST_DEVICE inline std::int64_t place_in(const ImageStrides& strides, std::in
 struct BoundPool {
     const void* from;
     void* to;
-    std::int32_t* indices;
+    void* indices;
     WindowWalk walk;
     ImageStrides x, y;
     bool propagates_nan, counts_padding;
     /// Every window's divisor is the number of its taps.
     bool divisor_is_constant;
+    /// If indices number pixels: from one of x to the next, and those of an image.
+    FastDivisor pixel_pitch, pixels;
 
     BoundPool(const PoolGeometry& pool, const Arguments& arguments)
         : from(arguments.a),
           to(arguments.out),
-          indices(static_cast<std::int32_t*>(arguments.indices)),
+          indices(arguments.indices),
           walk(pool),
           x(pool.x),
           y(pool.y),
           propagates_nan(pool.shape.propagate_nan),
           counts_padding(pool.shape.count_include_pad),
-          divisor_is_constant(is_whole(walk.d) && is_whole(walk.h) && is_whole(walk.w)) {}
+          divisor_is_constant(is_whole(walk.d) && is_whole(walk.h) && is_whole(walk.w)) {
+        if (!has_pixel_indices(pool.signature)) return;
+        pixel_pitch = FastDivisor(x.c == 1 ? pool.channels : 1);
+        pixels = FastDivisor(walk.d.input * walk.h.input * walk.w.input);
+    }
+
+    /// What is stored for a winner at this offset in x.
+    template <class Index>
+    CK_HOST_DEVICE Index index_of(int offset) const {
+        if constexpr (sizeof(Index) == sizeof(int)) return offset;
+        return static_cast<std::uint32_t>(pixels.divide(pixel_pitch.divide(offset).quotient).remainder);
+    }
+    /// The inverse. `first` is the offset of the first pixel in that image and channel.
+    template <class Index>
+    CK_HOST_DEVICE std::uint32_t winner_of(Index index, std::uint32_t first) const {
+        const auto low = static_cast<std::uint32_t>(index);
+        return sizeof(Index) == sizeof(int) ? low : first + low * pixel_pitch.divisor();
+    }
 
     CK_HOST_DEVICE int divisor(Spatial out) const {
         if (divisor_is_constant) return walk.tap_count();
@@ -92,7 +113,8 @@ struct BoundPool {
 
 private:
     bool is_whole(const AxisWalk& axis) const {
-        return !axis.is_adaptive && counted_taps(axis, 0) == axis.window && counted_taps(axis, axis.output - 1) == axis.window;
+        return !axis.is_adaptive && counted_taps(axis, 0) == axis.window &&
+               counted_taps(axis, axis.output - 1) == axis.window;
     }
 };
 

@@ -11,7 +11,8 @@ namespace ck::detail::gpu {
 inline ReduceGrid reduce_grid(const SharedTiles& tiles, std::int64_t m, bool output_is_aligned) {
     const auto rows = static_cast<int>(smaller<std::int64_t>(tiles.tile.m, m));
     int lanes = reduce_threads;
-    while (lanes > 16 && reduce_threads / lanes * slots_at_once < tiles.split.slots() / tiles.split.shared_tiles()) lanes /= 2;
+    while (lanes > 16 && reduce_threads / lanes * slots_at_once < tiles.split.slots() / tiles.split.shared_tiles())
+        lanes /= 2;
     return {tiles, ceil_div(rows * tiles.tile.n, lanes * reduce_width), lanes, output_is_aligned};
 }
 

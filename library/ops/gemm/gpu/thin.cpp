@@ -2,7 +2,6 @@
 #include "ck/kernel/gemm/thin.hpp"
 #include <cmath>
 #include "ck/kernel/arch/launch.hpp"
-#include "ops/fit_TEMP.hpp"
 #include "ops/gemm/fusion_order.hpp"
 #include "ops/gemm/tiling.hpp"
 
@@ -31,21 +30,25 @@ double seconds_of(const Request& request, int waves, int rounds) {
     const double own_blocks = std::ceil(1.0 * tiles.size() * double(gemm.batch) / device.compute_units);
     const int registers = 32 + config.loads * (config.tile.m + config.tile.n) / 2;
     const double resident = larger(2048 / registers / waves, 1);
-    const double rows = double(smaller<std::int64_t>(config.tile.m, gemm.m)), line_bytes = double(gemm.k) * gemm.b_matrix.element_bytes;
-    const double loading = own_blocks * (FIT(60,1.0) * rows + config.tile.n) * line_bytes / FIT(61,34);
-    const double waiting = larger(own_blocks / resident, 1.0) * (FIT(62,500) + rounds * FIT(63,700));
-    const double moving = bytes_moved(gemm) * FIT(64,1.09) / device.memory_bytes_per_second * device.clock_hz;
-    const double others = loading + FIT(65,0.7) * waiting, longer = larger(moving, others), shorter = smaller(moving, others);
-    return (FIT(66,1.2) + FIT(68,0.001) * config.loads * (config.tile.m + config.tile.n) + FIT(69,0.01) * waves) * 1e-6 + (longer + FIT(67,0.3) * shorter * shorter / longer) / device.clock_hz;
+    const double rows = double(smaller<std::int64_t>(config.tile.m, gemm.m)),
+                 line_bytes = double(gemm.k) * gemm.b_matrix.element_bytes;
+    const double loading = own_blocks * (0.484 * rows + config.tile.n) * line_bytes / 31.4;
+    const double waiting = larger(own_blocks / resident, 1.0) * (759 + rounds * 549);
+    const double moving = bytes_moved(gemm) * 1.04 / device.memory_bytes_per_second * device.clock_hz;
+    const double others = loading + 1.42 * waiting, longer = larger(moving, others), shorter = smaller(moving, others);
+    return (0.314 + 0.00635 * config.loads * (config.tile.m + config.tile.n) + 0.00375 * waves) * 1e-6 +
+           (longer + 0.482 * shorter * shorter / longer) / device.clock_hz;
 }
 
 /// The waves of a block are its slices of K.
 LaunchSetup set_up_gemm(const Request& request, const Knobs& knobs) {
     const CompiledGemm& kernel = kernel_of(request);
-    const int shares = larger(ceil_div(static_cast<int>(gemm_of(request).k), kernel.config.loads * kernel.load_depth), 1);
+    const int shares =
+        larger(ceil_div(static_cast<int>(gemm_of(request).k), kernel.config.loads * kernel.load_depth), 1);
     const auto with_waves = [&](int most) {
         const int rounds = ceil_div(shares, smaller(most, kernel.config.waves)), waves = ceil_div(shares, rounds);
-        return LaunchSetup{.estimated_seconds = seconds_of(request, waves, rounds), .workers = waves, .knobs = {0, waves, 0}};
+        return LaunchSetup{
+            .estimated_seconds = seconds_of(request, waves, rounds), .workers = waves, .knobs = {0, waves, 0}};
     };
     if (knobs.split_k) return with_waves(*knobs.split_k);
     const LaunchSetup many = with_waves(kernel.config.waves), fewer = with_waves(kernel.config.waves / 2);

@@ -5,7 +5,6 @@
 #include "ops/gemm/gpu/reduction.hpp"
 #include "ops/gemm/hopper/repack.hpp"
 #include "ops/gemm/hopper/resident_clusters.hpp"
-#include "ops/fit_TEMP.hpp"
 #include "ops/gemm/hopper/tensor_map.hpp"
 
 namespace ck::detail::hopper {
@@ -69,8 +68,7 @@ int band_for_neighbours(Extent tile, Extent tiles, int workers, int square_band)
 
 LaunchSetup set_up_gemm(const Request& request, const Knobs& knobs) {
     const CompiledGemm& kernel = kernel_of(request);
-    Fit fit = product_fit; for (int i = 0; i < int(sizeof(Fit) / 8); ++i) { double& x = reinterpret_cast<double*>(&fit)[i]; x = FIT(100 + i, x); } //TEMP
-    return set_up_tiles(fit, request, knobs,
+    return set_up_tiles(product_fit, request, knobs,
                         is_grouped(request) ? 0 : Repacks(kernel, gemm_of(request)).bytes(),
                         can_cut_a(kernel) ? Loads::cut_a : Loads::whole_boxes);
 }
@@ -122,10 +120,13 @@ void launch_gemm(const Request& request, const LaunchSetup& setup, const Argumen
     const gpu::SharedTiles shared{params.slots, kernel.tile(), groups[0].order, params.split};
     if (!is_grouped(request)) return gpu::launch_reduction(kernel.reduce, request, groups[0].output, shared, stream);
     if (params.split.slots() == 0) return;
-    const Support aligned = support_each_gemm(request, [](const GemmGeometry& gemm) { return require_output_vectors(gemm, gpu::reduce_width); });
-    const GroupReduceParams reduction{gpu::reduce_grid(shared, std::ranges::max(groups, {}, &GemmGroup::m).m, static_cast<bool>(aligned)),
-                                      params.groups.groups, params.groups.count, params.interleaving};
-    gpu::launch(kernel.reduce_groups, request.device, params.split.shared_tiles() * reduction.blocks_per_tile, &reduction, stream);
+    const Support aligned = support_each_gemm(
+        request, [](const GemmGeometry& gemm) { return require_output_vectors(gemm, gpu::reduce_width); });
+    const GroupReduceParams reduction{
+        gpu::reduce_grid(shared, std::ranges::max(groups, {}, &GemmGroup::m).m, static_cast<bool>(aligned)),
+        params.groups.groups, params.groups.count, params.interleaving};
+    gpu::launch(kernel.reduce_groups, request.device, params.split.shared_tiles() * reduction.blocks_per_tile,
+                &reduction, stream);
 }
 
 }  // namespace
@@ -145,8 +146,9 @@ LaunchSetup set_up_tiles(const Fit& fit, const Request& request, const Knobs& kn
                          Loads loads) {
     const CompiledGemm& kernel = kernel_of(request);
     const Workload work = workload_of(request, kernel.shape.cluster_tile());
-    const SplitCosts costs = costs_of(fit, kernel.shape, epilogue_cost(kernel.has_own_functor, order_of_ds(request)),
-                                      loads, work, resident_clusters(kernel.multiply, kernel.shape.config.cluster.size(), request.device), request.device);
+    const SplitCosts costs = costs_of(
+        fit, kernel.shape, epilogue_cost(kernel.has_own_functor, order_of_ds(request)), loads, work,
+        resident_clusters(kernel.multiply, kernel.shape.config.cluster.size(), request.device), request.device);
     const SplitChoice choice = choose_split(costs, work.has_even_steps ? knobs : no_split);
     const WorkSplit split = WorkSplit::from(choice.knobs, work.tiles, work.steps);
 

@@ -17,8 +17,8 @@ inline int resident_clusters(const gpu::KernelHandle& kernel, int cluster_size, 
     int& clusters = known[{device.ordinal, cluster_size}];
     if (clusters == 0) {
         const gpu::LaunchConfig one_cluster(kernel, device, cluster_size, cluster_size, nullptr);
-        gpu::check(cudaOccupancyMaxActiveClusters(&clusters, kernel.entry(), one_cluster.get()), "counting resident clusters");
-        fprintf(stderr, "RESIDENT %d %d\n", cluster_size, clusters); //TEMP
+        gpu::check(cudaOccupancyMaxActiveClusters(&clusters, kernel.entry(), one_cluster.get()),
+                   "counting resident clusters");
     }
     return larger(clusters, 1);
 }

@@ -14,10 +14,13 @@ Support support_gemm(const Request& request) {
     const GemmGeometry& gemm = gemm_of(request);
     if (gemm.k == 0) return refuse("K is 0 but TMA cannot describe an empty matrix; use a tiled instance");
     constexpr std::int64_t max_tiles = 65535 / max_cluster;
-    if (larger(larger(gemm.m / kernel.tile.m, gemm.n / kernel.tile.n), gemm.batch) >= max_tiles || gemm.k > hopper::max_tma_side)
-        return refuse("it has room for ", max_tiles, " tiles along each side and in the batch, and K under 2^31", way_out);
+    if (larger(larger(gemm.m / kernel.tile.m, gemm.n / kernel.tile.n), gemm.batch) >= max_tiles ||
+        gemm.k > hopper::max_tma_side)
+        return refuse("it has room for ", max_tiles, " tiles along each side and in the batch, and K under 2^31",
+                      way_out);
     for (const MatrixGeometry* matrix : {&gemm.a_matrix, &gemm.b_matrix}) {
-        if (!hopper::tma_can_address(*matrix)) return refuse("the lines of ", matrix->name, " do not start at multiples of 16 bytes", way_out);
+        if (!hopper::tma_can_address(*matrix))
+            return refuse("the lines of ", matrix->name, " do not start at multiples of 16 bytes", way_out);
     }
     for (const Operand d : gemm.kernel_signature.ds) {
         if (d.layout != Layout::row) return refuse("a D is laid out otherwise than the output", way_out);
@@ -35,14 +38,17 @@ LaunchSetup set_up_gemm(const Request& request, const Knobs& knobs) {
     const auto consider = [&](const Grid& grid) {
         const double seconds = seconds_of(kernel, gemm, epilogue, grid, device);
         if (seconds >= best.estimated_seconds) return;
-        best = {.estimated_seconds = seconds, .box = {grid.neighbours.n, grid.narrow_tiles}, .knobs = {grid.neighbours.m, grid.slices, 0}};
+        best = {.estimated_seconds = seconds,
+                .box = {grid.neighbours.n, grid.narrow_tiles},
+                .knobs = {grid.neighbours.m, grid.slices, 0}};
     };
     const auto most_slices = static_cast<int>(smaller<std::int64_t>(max_cluster, ceil_div(gemm.k, kernel.shape.depth)));
-    if (int b = knobs.tile_band; b >= 16) { consider({{1 + b % 4, 1 + b / 4 % 4}, smaller(most_slices, *knobs.split_k), b >> 10}); best.knobs.tile_band = b; best.box[2] = 1 + b % 4; return best; } //TEMP
     const Extent tiles = Tiling(kernel, gemm, {}).tiles;
     const double all_tiles = double(tiles.size()) * double(gemm.batch);
     const int first_slices = smaller(knobs.split_k.value_or(1), most_slices);
-    const int last_slices = knobs.split_k ? first_slices : larger(static_cast<int>(smaller<double>(most_slices, device.compute_units / all_tiles)), 1);
+    const int last_slices =
+        knobs.split_k ? first_slices
+                      : larger(static_cast<int>(smaller<double>(most_slices, device.compute_units / all_tiles)), 1);
     for (int slices = first_slices; slices <= last_slices; ++slices) {
         const int room = max_cluster / slices, given = smaller(smaller(knobs.tile_band, room), tiles.m);
         for (int down = larger(given, 1); down <= (given > 0 ? given : smaller(room, 3)); ++down) {
@@ -52,11 +58,10 @@ LaunchSetup set_up_gemm(const Request& request, const Knobs& knobs) {
             if (all_tiles > device.compute_units) break;
             if (down <= 2 && 2 * down <= room && tiles.n > 1) consider({{down, 2}, slices});
         }
-        const auto across = static_cast<int>(hopper::resident_clusters(kernel.kernel, slices, device) / (tiles.m * gemm.batch));
+        const auto across =
+            static_cast<int>(hopper::resident_clusters(kernel.kernel, slices, device) / (tiles.m * gemm.batch));
         if (given <= 1 && kernel.b_k_major && across > tiles.n) consider({{1, 1}, slices, across});
     }
-    best.box[2] = best.knobs.tile_band; //TEMP
-    if (getenv("GS")) best.knobs.tile_band = 16 + best.box[2] - 1 + 4 * (best.box[0] - 1) + (best.box[1] << 10); //TEMP
     return best;
 }
 
@@ -66,11 +71,13 @@ void launch_gemm(const Request& request, const LaunchSetup& setup, const Argumen
     const GemmGeometry& gemm = gemm_of(request);
     BoundGemm bound = bind(gemm, arguments, 0);
     set_epilogue(bound.output, fusion_order_of(request, stored_width), arguments.epilogue.bytes());
-    const Extent neighbours{setup.box[2], setup.box[0]};
+    const Extent neighbours{setup.knobs.tile_band, setup.box[0]};
     const int slices = setup.knobs.split_k.value_or(1), steps = static_cast<int>(ceil_div(gemm.k, shape.depth));
     const auto [tiles, rows, columns] = Tiling(kernel, gemm, {neighbours, slices, setup.box[1]});
-    const auto map_of = [&](const void* data, const MatrixGeometry& matrix, hopper::Box box, const Cut& cut, bool is_k_major) {
-        return hopper::make_tensor_map(data, matrix, shape.type, gemm.batch, {box.inner, is_k_major ? cut.side : box.outer});
+    const auto map_of = [&](const void* data, const MatrixGeometry& matrix, hopper::Box box, const Cut& cut,
+                            bool is_k_major) {
+        return hopper::make_tensor_map(data, matrix, shape.type, gemm.batch,
+                                       {box.inner, is_k_major ? cut.side : box.outer});
     };
     const Params params{.a = map_of(bound.a.data, gemm.a_matrix, kernel.a_box, rows, kernel.a_k_major),
                         .b = map_of(bound.b.data, gemm.b_matrix, kernel.b_box, columns, kernel.b_k_major),

@@ -11,9 +11,9 @@ LaunchSetup set_up_pool(const Request& request, const Knobs&) {
     const WindowWalk walk(pool);
     const int width = static_cast<const CompiledPool*>(request.kernel)->width;
     // The channels that do not fill a vector are moved one at a time.
-    const int per_tap = pool.channels / width + pool.channels % width;
+    const int per_tap = pool.x.c > 1 || pool.y.c > 1 ? pool.channels : pool.channels / width + pool.channels % width;
     const double taps = double(pool.n) * walk.d.output * walk.h.output * walk.w.output * walk.tap_count();
-    return {.estimated_seconds = estimate_seconds(request, taps * per_tap)};
+    return {.estimated_seconds = estimate_seconds(request, taps * per_tap), .caveat = caveat_for_channel_lanes(pool)};
 }
 
 void launch_pool(const Request& request, const LaunchSetup&, const Arguments& arguments, hipStream_t) {

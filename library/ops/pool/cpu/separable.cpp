@@ -22,7 +22,8 @@ Support support_separable(const Request& request) {
             return refuse("there are gaps between the pixels of a row", way_out);
     }
     for (const AxisGeometry& axis : pool.axes) {
-        if (!view.is_forward && axis.dilation > 1) return refuse("a dilation is ", axis.dilation, " but must be 1", way_out);
+        if (!view.is_forward && axis.dilation > 1)
+            return refuse("a dilation is ", axis.dilation, " but must be 1", way_out);
     }
     if (fits_in_line(view, 1, separable_line_floats)) return {};
     return refuse("one row of a window has more than ", separable_line_floats, " elements", way_out);
@@ -35,7 +36,8 @@ LaunchSetup set_up_separable(const Request& request, const Knobs&) {
     // A line should stay in L1, unless the windows would then overlap too much.
     int columns = all.column;
     const auto is_too_long = [&] {
-        return !fits_in_line(view, columns, columns > 4 * view.w.window ? separable_line_floats / 4 : separable_line_floats);
+        return !fits_in_line(view, columns,
+                             columns > 4 * view.w.window ? separable_line_floats / 4 : separable_line_floats);
     };
     while (columns > 1 && is_too_long()) columns = ceil_div(columns, 2);
 
@@ -45,8 +47,10 @@ LaunchSetup set_up_separable(const Request& request, const Knobs&) {
     const double across = view.w.stride == 1 && !view.w.is_adaptive ? 1.0 * all.channel / width
                           : all.channel < width                     ? all.channel
                                                                     : ceil_div(all.channel, width);
-    const double per_row = 20 + 1.0 * view.source().lengths.column * all.channel / width * (taps_down + 1) + all.column * across * taps_across;
-    return {.estimated_seconds = estimate_seconds(request, per_row / 2 * all.row * view.target().planes * all.image), .block = {.columns = columns}};
+    const double per_row = 20 + 1.0 * view.source().lengths.column * all.channel / width * (taps_down + 1) +
+                           all.column * across * taps_across;
+    return {.estimated_seconds = estimate_seconds(request, per_row / 2 * all.row * view.target().planes * all.image),
+            .block = {.columns = columns}};
 }
 
 void launch_separable(const Request& request, const LaunchSetup& setup, const Arguments& arguments, hipStream_t) {
@@ -55,10 +59,12 @@ void launch_separable(const Request& request, const LaunchSetup& setup, const Ar
         return SeparablePool::Strides{volume.strides.row, volume.plane_stride, volume.strides.image};
     };
     const pool::Axes<int>& all = view.target().lengths;
-    const SeparablePool task{{pool_of(request), arguments}, strides_of(view.source()), strides_of(view.target()), all.channel};
+    const SeparablePool task{
+        {pool_of(request), arguments}, strides_of(view.source()), strides_of(view.target()), all.channel};
     for_each_pixel_run(
         is_worth_threads(request.problem), all.image, {view.target().planes, all.row, all.column},
-        [&](const PixelRun& run) { static_cast<const CompiledSeparable*>(request.kernel)->run(task, run); }, setup.block.columns);
+        [&](const PixelRun& run) { static_cast<const CompiledSeparable*>(request.kernel)->run(task, run); },
+        setup.block.columns);
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 // The host side of pooling on a GPU: what it accepts, what it should cost, and its launch.
-#include "ck/kernel/pool/direct/instance.hpp"
 #include <algorithm>
+#include "ck/kernel/pool/direct/instance.hpp"
 #include "ops/pixel_grids.hpp"
 #include "ops/pool/requests.hpp"
 
@@ -75,7 +75,8 @@ LaunchSetup set_up_pool(const Request& request, const Knobs&) {
     // Where the channels lie apart, each thread of a warp touches a line of its own.
     if (pool.x.c > 1 && pool.channels > 1) work.instructions += 20 * (taps + 2);
     const double threads = grid_of(config, pool).items() * config.slices * double(pool.n);
-    return {.estimated_seconds = estimate_seconds(request.device, pool.total_bytes(), threads, work)};
+    return {.estimated_seconds = estimate_seconds(request.device, pool.total_bytes(), threads, work),
+            .caveat = caveat_for_channel_lanes(pool)};
 }
 
 void launch_pool(const Request& request, const LaunchSetup&, const Arguments& arguments, hipStream_t stream) {

@@ -4,7 +4,6 @@
 #include "ck/kernel/arch/launch.hpp"
 #include "ck/kernel/pool/separable/kernel.hpp"
 #include "ops/pixel_grids.hpp"
-#include "ops/fit_TEMP.hpp"
 #include "ops/pool/view.hpp"
 
 namespace ck::detail::separable {
@@ -22,7 +21,8 @@ constexpr int max_items = 1024;
 View view_of(const PoolGeometry& pool) {
     View view = pool::view_of(pool).value_or(View{});
     const int images = view.x.lengths.image;
-    if (view.h.input > 1 || view.h.output > 1 || view.h.window > 1 || view.x.planes > 1 || view.y.planes > 1) return view;
+    if (view.h.input > 1 || view.h.output > 1 || view.h.window > 1 || view.x.planes > 1 || view.y.planes > 1)
+        return view;
     // If one image fills a block, a band needs no others.
     const bool is_long = std::int64_t{view.x.lengths.channel} * view.x.lengths.column >= max_threads;
     const int rows = is_long && images % band_rows != 0 ? images : std::gcd(images, band_rows);
@@ -46,9 +46,12 @@ struct Cut {
         : channels(tile_channels), columns(tile_columns) {
         const int load = config.vectors.load;
         column_quantum = load / std::gcd(load, view.source().lengths.channel);
-        const std::int64_t sources = smaller(sources_of(view, view.w, columns) + column_quantum - 1, view.source().lengths.column);
-        line = static_cast<int>(smaller<std::int64_t>(round_up(sources * channels, larger(load, config.vectors.store)), 1 << 30));
-        items_per_image = static_cast<int>(smaller<std::int64_t>(std::int64_t{ceil_div(columns, config.columns)} * channels / config.vectors.store, 1 << 30));
+        const std::int64_t sources =
+            smaller(sources_of(view, view.w, columns) + column_quantum - 1, view.source().lengths.column);
+        line = static_cast<int>(
+            smaller<std::int64_t>(round_up(sources * channels, larger(load, config.vectors.store)), 1 << 30));
+        items_per_image = static_cast<int>(smaller<std::int64_t>(
+            std::int64_t{ceil_div(columns, config.columns)} * channels / config.vectors.store, 1 << 30));
     }
 
     int images_that_fit(int cells) const { return smaller(cells / line, max_items / items_per_image); }
@@ -65,7 +68,8 @@ Support require_row_vectors(const TensorExtent& tensor, const Volume& volume, in
     constexpr const char* way_out = "; use an instance with narrower vectors";
     const auto& [lengths, strides, plane_stride, planes] = volume;
     const bool is_dense = lengths.column == 1 || strides.column == lengths.channel;
-    const std::int64_t run = is_dense ? std::int64_t{lengths.channel} * lengths.column : lengths.channel | strides.column;
+    const std::int64_t run =
+        is_dense ? std::int64_t{lengths.channel} * lengths.column : lengths.channel | strides.column;
     if (width > 1 && (run | strides.row | plane_stride | strides.image) % width != 0)
         return refuse("the rows of ", tensor.name, " must consist of whole, aligned vectors of ", width, way_out);
     if (const int needed = width * element_bytes; tensor.alignment < needed)
@@ -95,19 +99,21 @@ Support support_pool(const Request& request) {
     if (Support support = pool::require_view(pool, way_out); !support) return support;
     const View view = view_of(pool);
     for (const AxisGeometry& axis : pool.axes) {
-        if (!view.is_forward && axis.dilation > 1) return refuse("a dilation is ", axis.dilation, " but must be 1", way_out);
+        if (!view.is_forward && axis.dilation > 1)
+            return refuse("a dilation is ", axis.dilation, " but must be 1", way_out);
     }
     if (constexpr int most = 64; view.h.dilation > most || view.h.stride - view.h.window > most)
         return refuse("down H, taps or windows lie more than ", most, " rows apart", way_out);
     Support support = require_row_vectors(pool.tensor(Slot::a), view.source(), config.vectors.load, view.element_bytes);
     const auto require_stores = [&](Slot slot, int bytes) {
-        return direct::require_channel_vectors(pool.tensor(slot), view.is_forward ? pool.y : pool.x, view.x.lengths.channel,
-                                               config.vectors.store, bytes);
+        return direct::require_channel_vectors(pool.tensor(slot), view.is_forward ? pool.y : pool.x,
+                                               view.x.lengths.channel, config.vectors.store, bytes);
     };
     if (support) support = require_stores(Slot::out, view.element_bytes);
     if (support && view.has_indices) support = require_stores(Slot::indices, 4);
     if (support && config.columns > 1 && config.vectors.store == 1) {
-        if (view.target().lengths.channel > 1 || view.target().strides.column != 1) return refuse("the columns of the output must be neighbours; use an instance with columns=1");
+        if (view.target().lengths.channel > 1 || view.target().strides.column != 1)
+            return refuse("the columns of the output must be neighbours; use an instance with columns=1");
         support = require_row_vectors(pool.tensor(Slot::out), view.target(), config.columns, view.element_bytes);
     }
     if (!support) return support;
@@ -120,7 +126,9 @@ Support support_pool(const Request& request) {
 
 int factors_offset(const Config& config, const Cut& cut) {
     const int item_bytes = config.columns == 1 ? sizeof(Item<1>) : sizeof(Item<2>);
-    return round_up(static_cast<int>(max_bands * sizeof(Band) + rows_in_flight * sizeof(float)) + cut.images * cut.items_per_image * item_bytes, 16);
+    return round_up(static_cast<int>(max_bands * sizeof(Band) + rows_in_flight * sizeof(float)) +
+                        cut.images * cut.items_per_image * item_bytes,
+                    16);
 }
 
 int cells_offset(const Config& config, const View& view, const Cut& cut) {
@@ -131,14 +139,17 @@ int cells_offset(const Config& config, const View& view, const Cut& cut) {
 int shared_bytes(const Request& request, const View& view, const Cut& cut) {
     const CompiledPool& kernel = kernel_of(request);
     const int cells = cut.threads(kernel.config) * kernel.config.elements();
-    return cells_offset(kernel.config, view, cut) + cells * kernel.cell_bytes + cells / larger(128 / kernel.cell_bytes, 4) * kernel.cell_bytes;
+    return cells_offset(kernel.config, view, cut) + cells * kernel.cell_bytes +
+           cells / larger(128 / kernel.cell_bytes, 4) * kernel.cell_bytes;
 }
 
 /// The widest tile with these channels that has no more than `cells`.
 std::optional<Cut> widest_cut(const Request& request, const View& view, int channels, int cells) {
     const Config& config = kernel_of(request).config;
     const Axes<int>& all = view.target().lengths;
-    const auto fits = [&](int groups) { return Cut(config, view, channels, smaller(groups * config.columns, all.column)).images_that_fit(cells) > 0; };
+    const auto fits = [&](int groups) {
+        return Cut(config, view, channels, smaller(groups * config.columns, all.column)).images_that_fit(cells) > 0;
+    };
     const int most = smaller(ceil_div(all.column, config.columns), max_items);
     int groups = fits(most) ? most : 0;
     for (int too_many = most; groups + 1 < too_many;) {
@@ -148,10 +159,13 @@ std::optional<Cut> widest_cut(const Request& request, const View& view, int chan
     if (groups == 0) return std::nullopt;
     Cut cut(config, view, channels, pool::even_cut(all.column, groups * config.columns, config.columns));
     // Offsets within a tile have 32 bits, and a small problem should still reach every compute unit.
-    const std::int64_t by_offsets = 1 + (1 << 30) / larger<std::int64_t>(larger(view.x.strides.image, view.y.strides.image), 1);
+    const std::int64_t by_offsets =
+        1 + (1 << 30) / larger<std::int64_t>(larger(view.x.strides.image, view.y.strides.image), 1);
     const Grid grid(view, cut);
     const double by_units = std::ceil(grid.tiles() * grid.bands / (2 * request.device.compute_units));
-    cut.images = pool::even_cut(all.image, static_cast<int>(smaller(by_units, double(smaller<std::int64_t>(cut.images_that_fit(cells), by_offsets)))), 1);
+    cut.images = pool::even_cut(
+        all.image,
+        static_cast<int>(smaller(by_units, double(smaller<std::int64_t>(cut.images_that_fit(cells), by_offsets)))), 1);
     return cut;
 }
 
@@ -162,32 +176,49 @@ double seconds_of(const Request& request, const View& view, const Cut& cut, int 
     const Device& device = request.device;
     const Grid grid(view, cut);
     const AxisGeometry& depth = pool_of(request).axes[0];
-    const double planes = sources_of(view, depth, 1), rows = sources_of(view, view.h, smaller(band_rows, view.target().lengths.row));
+    const double planes = sources_of(view, depth, 1),
+                 rows = sources_of(view, view.h, smaller(band_rows, view.target().lengths.row));
     const double chunks = planes * std::ceil(rows / rows_in_flight);
     const double overlap = 1.0 * view.w.window * view.w.output / view.w.input;
-    const double taps = (view.is_forward ? view.w.window : overlap) + (config.columns - 1) * smaller<double>(view.is_forward ? view.w.window : overlap, 1.0 * view.source().lengths.column / view.target().lengths.column);
-    const int threads = cut.threads(config), cell_words = kernel.cell_bytes / 4, vectors = config.elements() / config.vectors.load;
+    const double taps =
+        (view.is_forward ? view.w.window : overlap) +
+        (config.columns - 1) * smaller<double>(view.is_forward ? view.w.window : overlap,
+                                               1.0 * view.source().lengths.column / view.target().lengths.column);
+    const int threads = cut.threads(config), cell_words = kernel.cell_bytes / 4,
+              vectors = config.elements() / config.vectors.load;
     const double warps = threads / 32.0, item_warps = std::ceil(cut.images * cut.items_per_image / 32.0);
     const int stores = config.vectors.store == 1 ? 1 : config.columns;
 
     // For one band. Instructions are counted by the warp.
-    const double down = FIT(70,70) + FIT(71,15) * chunks * vectors + planes * rows * (FIT(72,6) + FIT(73,1.1) * config.elements() * cell_words);
-    const double across = FIT(74,25) + FIT(75,12) * (config.columns - 1) + stores * FIT(76,20) + FIT(77,6) * config.columns * config.vectors.store +
-                          taps * (FIT(78,5) + FIT(79,1.3) * config.vectors.store * cell_words) + (view.is_forward && view.divisors_differ ? FIT(80,50) * config.columns : 0);
+    const double down = 207 + 58.4 * chunks * vectors + planes * rows * (6.18 + 0.576 * config.elements() * cell_words);
+    const double across = 15.2 + 18.9 * (config.columns - 1) + stores * 32.3 +
+                          4.49 * config.columns * config.vectors.store +
+                          taps * (2.78 + 0.338 * config.vectors.store * cell_words) +
+                          (view.is_forward && view.divisors_differ ? 59.3 * config.columns : 0);
     const double instructions = warps * down + item_warps * across;
     const double source_bytes = planes * rows * cut.images * cut.line * view.element_bytes;
-    const double through_shared = FIT(81,1.2) * (warps * config.elements() + item_warps * taps * config.vectors.store) * cell_words + FIT(82,2) * source_bytes / 128 + FIT(92,1.5) * warps * planes * rows * vectors;
-    const double waiting = FIT(83,900) * chunks + FIT(84,3) * down + std::ceil(item_warps / warps) * (FIT(85,3) * across + FIT(86,30) * taps);
+    const double through_shared =
+        1.83 * (warps * config.elements() + item_warps * taps * config.vectors.store) * cell_words +
+        1.29 * source_bytes / 128 + 1.03 * warps * planes * rows * vectors;
+    const double waiting = 1480 * chunks + 1.87 * down + std::ceil(item_warps / warps) * (11.9 * across + 27.7 * taps);
 
     const double bands = grid.tiles() * grid.bands / device.compute_units;
-    const double issuing = (bands * instructions + blocks / device.compute_units * (FIT(87,400) * warps + FIT(88,60) * item_warps)) / FIT(93,3.4);
+    const double issuing =
+        (bands * instructions + blocks / device.compute_units * (457 * warps + 134 * item_warps)) / 3.11;
     const double run_bytes = cut.channels * view.element_bytes;
-    const double short_runs = cut.channels == view.x.lengths.channel ? 0 : (view.x.lengths.channel * view.element_bytes % 32 == 0 && std::fmod(run_bytes, 32) == 0 ? FIT(89,12) : FIT(90,25)) / run_bytes;
-    const double streaming = (FIT(91,1.1) + short_runs) * pool_of(request).total_bytes() / device.memory_bytes_per_second * device.clock_hz;
-    const double turns = std::ceil(blocks / device.compute_units / resident) * std::ceil(grid.tiles() * grid.bands / blocks);
+    const double short_runs =
+        cut.channels == view.x.lengths.channel
+            ? 0
+            : (view.x.lengths.channel * view.element_bytes % 32 == 0 && std::fmod(run_bytes, 32) == 0 ? 10 : 27.3) /
+                  run_bytes;
+    const double streaming =
+        (1.22 + short_runs) * pool_of(request).total_bytes() / device.memory_bytes_per_second * device.clock_hz;
+    const double turns =
+        std::ceil(blocks / device.compute_units / resident) * std::ceil(grid.tiles() * grid.bands / blocks);
     double total = 0;
-    for (const double cycles : {issuing, bands * through_shared, turns * waiting, streaming}) total += cycles * cycles * cycles * cycles;
-    return FIT(94,3) * 1e-6 + std::sqrt(std::sqrt(total)) / device.clock_hz;
+    for (const double cycles : {issuing, bands * through_shared, turns * waiting, streaming})
+        total += cycles * cycles * cycles * cycles;
+    return 2.06 * 1e-6 + std::sqrt(std::sqrt(total)) / device.clock_hz;
 }
 
 /// As many blocks as run at once, unless each would then have too many bands.
@@ -207,24 +238,23 @@ LaunchSetup setup_of(const Request& request, const View& view, const Cut& cut) {
             .box = {cut.channels, cut.columns, cut.images}};
 }
 
-LaunchSetup set_up_pool(const Request& request, const Knobs& knobs) {
+LaunchSetup set_up_pool(const Request& request, const Knobs&) {
     const Config& config = kernel_of(request).config;
     const View view = view_of(pool_of(request));
     const int least = least_channels(config, view), all = view.x.lengths.channel, per_sector = 32 / view.element_bytes;
     LaunchSetup best{.estimated_seconds = INFINITY};
-    int number = 0; //TEMP
     for (const int threads : {max_threads / 2, max_threads}) {
         const int cells = threads * config.elements();
         const int step = all % per_sector == 0 && least <= per_sector ? per_sector : least;
         int tried = 0;
         // All the channels, as many as go with whole rows, or some for a few sectors.
-        for (const int most : {all, cells / view.source().lengths.column / step * step, 8 * per_sector, 4 * per_sector, 2 * per_sector, per_sector, 0}) {
+        for (const int most : {all, cells / view.source().lengths.column / step * step, 8 * per_sector, 4 * per_sector,
+                               2 * per_sector, per_sector, 0}) {
             const int channels = most < step || least == all ? least : pool::even_cut(all, most / step * step, step);
             if (std::exchange(tried, channels) == channels || (most == 0 && best.workers > 0)) continue;
             const std::optional<Cut> cut = widest_cut(request, view, channels, cells);
             if (!cut) continue;
-            LaunchSetup setup = setup_of(request, view, *cut);
-            if (++number == knobs.tile_band) { setup.knobs.tile_band = number; return setup; } //TEMP
+            const LaunchSetup setup = setup_of(request, view, *cut);
             if (setup.estimated_seconds < best.estimated_seconds) best = setup;
         }
     }
@@ -263,7 +293,8 @@ void launch_pool(const Request& request, const LaunchSetup& setup, const Argumen
                   .items_per_image = cut.items_per_image,
                   .factors_offset = factors_offset(kernel.config, cut),
                   .cells_offset = cells_offset(kernel.config, view, cut),
-                  .tap_step = static_cast<std::uint32_t>(smaller<std::int64_t>(std::int64_t{cut.channels} * view.w.dilation, 1 << 16)),
+                  .tap_step = static_cast<std::uint32_t>(
+                      smaller<std::int64_t>(std::int64_t{cut.channels} * view.w.dilation, 1 << 16)),
                   .divisor = direct::Divisor<float>(bound.final_divisor()),
                   .tap_bits = 0};
     for (int row = 0; row < rows_in_flight; row += view.h.dilation) params.tap_bits |= 1U << row;

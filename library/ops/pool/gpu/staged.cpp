@@ -1,6 +1,5 @@
 // The host side of pooling in shared memory: what it accepts, the size of a tile, what it should cost, and the launch.
 #include <cmath>
-#include "ops/fit_TEMP.hpp"
 #include "ck/kernel/arch/launch.hpp"
 #include "ops/pool/gpu/staged_layout.hpp"
 
@@ -27,29 +26,30 @@ double seconds_of(const Request& request, const View& view, const Layout& layout
     const auto rounds = [&](std::int64_t items) { return double(ceil_div(items, config.threads)); };
     const Axes<int> lines = layout.lines(config.threads);
     const int rows = ceil_div(layout.source.sides.row, lines.row);
-    const double walks = rounds(Layout::count_of(lines)), listing = walks * round_up(rows, config.in_flight), adding = double(layout.colour_room()) / config.threads;
+    const double walks = rounds(Layout::count_of(lines)), listing = walks * round_up(rows, in_flight),
+                 adding = double(layout.colour_room()) / config.threads;
     const Boxes& target = layout.target;
     const double storing = (target.runs == 1 ? 23 : 76) * rounds(target.runs * target.slots) +
                            (target.is_ragged ? 41 * rounds(target.runs * run_vector_bytes / view.element_bytes) : 0);
     const int colours = layout.colours.size();
     // Of one thread.
-    const double instructions = FIT(0,280) + storing + planes * (FIT(1,60) * walks + (target.runs == 1 ? FIT(12,18) : FIT(2,30)) * listing + (colours > 1 ? colours * (FIT(3,7) + FIT(4,11) * adding) : 0));
-    const double waits = planes * (walks * ceil_div(rows, config.in_flight) + FIT(5,0.07) * colours * std::ceil(adding));
+    const double instructions = 148 + storing +
+                                planes * (53.7 * walks + (target.runs == 1 ? 66.1 : 34.2) * listing +
+                                          (colours > 1 ? colours * (11 + 6.23 * adding) : 0));
+    const double waits = planes * (walks * ceil_div(rows, in_flight) + 0.0774 * colours * std::ceil(adding));
     const auto sectors = [](const Boxes& boxes) {
-        return double(boxes.runs) * (double(boxes.run_bytes) + (boxes.is_ragged ? FIT(8,62) : FIT(9,34)));
+        return double(boxes.runs) * (double(boxes.run_bytes) + (boxes.is_ragged ? 80.3 : 35));
     };
     const double tiles = tiles_of(view, layout.target.sides), own_tiles = std::ceil(tiles / device.compute_units);
     // Each block also takes 1 KiB of the system's.
     const double fitting = std::floor(double(device.shared_memory_bytes + 1024) / double(layout.bytes() + 1024));
     const double resident = smaller<double>(config.blocks, fitting);
     const double issuing = own_tiles * instructions * config.threads / 128;
-    const double waiting = larger(own_tiles / resident, 1.0) * (FIT(6,1400) * waits + FIT(7,7.7) * instructions);
+    const double waiting = larger(own_tiles / resident, 1.0) * (716 * waits + 6.53 * instructions);
     const double through_cache =
-        own_tiles *
-        (planes * sectors(layout.source) * (1 + 4.0 / view.element_bytes) +
-         1.3 * sectors(layout.target)) /
-        FIT(10,25);
-    const double streaming = FIT(11,1.21) * pool_of(request).total_bytes() / device.memory_bytes_per_second * device.clock_hz;
+        own_tiles * (planes * sectors(layout.source) * (1 + 4.0 / view.element_bytes) + 1.3 * sectors(layout.target)) /
+        17.4;
+    const double streaming = 1.01 * pool_of(request).total_bytes() / device.memory_bytes_per_second * device.clock_hz;
     const auto squared = [](double value) { return value * value; };
     double total = 0;
     for (const double cycles : {issuing, waiting, through_cache, streaming}) total += squared(squared(cycles));
@@ -71,7 +71,7 @@ public:
         return layout.bytes() <= room && larger(layout.source.reach, layout.target.reach) < 1 << 30;
     }
 
-    LaunchSetup best(int b) const {
+    LaunchSetup best() const {
         LaunchSetup found{.estimated_seconds = INFINITY};
         const auto consider = [&](const Axes<int>& sides) {
             const double seconds =
@@ -83,11 +83,9 @@ public:
         const auto whole = static_cast<std::int64_t>(request_.device.shared_memory_bytes);
         for (const int blocks : {2, 3, 4, 6, 8, 24}) {
             const std::int64_t room = whole / blocks - 1024;
-            if (b % 32 && b % 32 != blocks) continue; //TEMP
             for (int channels = least().channel;; channels *= 2) {
                 const int own_channels = even_cut(all_.channel, channels, least().channel);
                 if (!fits({own_channels, 1, 1, 1}, room)) break;
-                if (b / 32 && channels * view_.element_bytes != 8 << b / 32 && channels < all_.channel) continue; //TEMP
                 for (int columns = 6;; columns *= 2) {
                     Axes<int> sides{own_channels, even_cut(all_.column, columns, 1), 1, 1};
                     if (!fits(sides, room)) break;
@@ -131,13 +129,12 @@ Support support_pool(const Request& request) {
     const TileSearch search(request, view);
     if (!search.fits(search.least(), static_cast<std::int64_t>(request.device.shared_memory_bytes)))
         return refuse("one window does not fit in shared memory", way_out);
-    return tiles_of(view, search.least()) <= INT_MAX ? Support{}
-                                                      : refuse("there could be 2^31 tiles or more", way_out);
+    return tiles_of(view, search.least()) <= INT_MAX ? Support{} : refuse("there could be 2^31 tiles or more", way_out);
 }
 
-LaunchSetup set_up_pool(const Request& request, const Knobs& knobs) {
+LaunchSetup set_up_pool(const Request& request, const Knobs&) {
     const View view = view_of(pool_of(request)).value_or(View{});
-    return TileSearch(request, view).best(knobs.tile_band);
+    return TileSearch(request, view).best();
 }
 
 StagedTensor staged_tensor(const void* data, const Volume& volume, const Boxes& boxes, int size) {
@@ -174,7 +171,9 @@ void launch_pool(const Request& request, const LaunchSetup& setup, const Argumen
                             ceil_div(all.row, sides.row), 1}),
         .planes = FastDivisor(view.target().planes),
         .lines = Numbering(layout.lines(kernel_of(request).config.threads)),
-        .colouring = {FastDivisor(layout.colours.m), FastDivisor(layout.colours.n), static_cast<int>(layout.colour_room()),
+        .colouring = {FastDivisor(layout.colours.m),
+                      FastDivisor(layout.colours.n),
+                      static_cast<int>(layout.colour_room()),
                       {1, group.channel, group.channel * group.column, group.channel * group.column * group.row}},
         .row_pitch = pitch(view.x.lengths.row, view.x.strides.row),
         .column_pitch = pitch(view.x.lengths.column, view.x.strides.column),

@@ -61,13 +61,19 @@ struct Layout {
     std::int64_t sum_bytes, gradient_bytes;
 
     Layout(const PoolGeometry& pool, const View& view, const Axes<int>& sides)
-        : source(view.y, {sides.channel, sources_of(view, view.w, sides.column), sources_of(view, view.h, sides.row), sides.image},
-                 view.element_bytes, pool.tensor(Slot::a).alignment),
+        : source(
+              view.y,
+              {sides.channel, sources_of(view, view.w, sides.column), sources_of(view, view.h, sides.row), sides.image},
+              view.element_bytes, pool.tensor(Slot::a).alignment),
           target(view.x, sides, view.element_bytes, pool.tensor(Slot::out).alignment),
           colours{smaller(colours_of(view.h), source.sides.row), smaller(colours_of(view.w), source.sides.column)},
-          windows_of_a_colour{sides.channel, ceil_div(source.sides.column, colours.n), ceil_div(source.sides.row, colours.m), sides.image},
+          windows_of_a_colour{sides.channel, ceil_div(source.sides.column, colours.n),
+                              ceil_div(source.sides.row, colours.m), sides.image},
           sum_bytes(run_vector_bytes + target.bytes / view.element_bytes * 4),
-          gradient_bytes(colours.size() > 1 ? round_up(colours.size() * colour_room() * larger(4, 2 * view.element_bytes), run_vector_bytes) : 0) {}
+          gradient_bytes(
+              colours.size() > 1
+                  ? round_up(colours.size() * colour_room() * larger(4, 2 * view.element_bytes), run_vector_bytes)
+                  : 0) {}
 
     /// It is odd, so that neighbouring columns lie in different banks.
     std::int64_t colour_room() const { return count_of(windows_of_a_colour) | 1; }
@@ -82,7 +88,8 @@ struct Layout {
 
     /// No more windows than this reach over one input.
     static int colours_of(const AxisGeometry& axis) {
-        return axis.is_adaptive ? ceil_div(axis.output, axis.input) + 1 : (axis.window - 1) * axis.dilation / axis.stride + 1;
+        return axis.is_adaptive ? ceil_div(axis.output, axis.input) + 1
+                                : (axis.window - 1) * axis.dilation / axis.stride + 1;
     }
 
     static std::int64_t count_of(const Axes<int>& sides) {

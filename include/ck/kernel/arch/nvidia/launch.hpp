@@ -48,11 +48,10 @@ private:
 };
 
 /// `params` points to the kernel's Params.
-inline void launch(const KernelHandle& kernel, const Device& device, dim3 blocks, const void* params, hipStream_t stream,
-                   dim3 cluster = 1) {
+inline void launch(const KernelHandle& kernel, const Device& device, dim3 blocks, const void* params,
+                   hipStream_t stream, dim3 cluster = 1) {
     void* arguments[] = {const_cast<void*>(params)};
-    check(cudaLaunchKernelExC(LaunchConfig(kernel, device, blocks, cluster, stream).get(), kernel.entry(),
-                              arguments),
+    check(cudaLaunchKernelExC(LaunchConfig(kernel, device, blocks, cluster, stream).get(), kernel.entry(), arguments),
           "launching a kernel");
 }
 

@@ -19,8 +19,8 @@ struct GemmKernel {
 
     static constexpr int consumer_warps = shape.consumer_groups * hopper::warps_per_group;
     /// Only a whole warpgroup can give its registers away. Where the sums fit without that, one warp loads.
-    static constexpr bool trades_registers =
-        shape.consumer_groups > 1 && shape.sum_registers > (shape.consumer_groups == 2 ? 112 : 72);
+    static constexpr bool trades_registers = shape.consumer_groups > 1 &&
+                                             shape.sum_registers > (shape.consumer_groups == 2 ? 112 : 72);
     static constexpr int threads = hopper::warp_size * (consumer_warps + (trades_registers ? 4 : 1));
     static constexpr int shared_bytes = hopper::max_shared_bytes(1), blocks_per_unit = 1;
     static constexpr bool is_available = hopper::compiling_for_hopper;
@@ -29,8 +29,10 @@ struct GemmKernel {
     static_assert(Spec::A::type == stored_as(Own::type) && Spec::B::type == Spec::A::type &&
                       Own::a_k_major == Spec::b_k_major && Own::b_k_major == Spec::a_k_major,
                   "types: A and B must be stored as they are multiplied");
-    static_assert(Spec::config.tile.m % 16 == 0 && Spec::config.tile.m <= 256, "tile: M must be a multiple of 16 up to 256");
-    static_assert(Spec::config.tile.n % 64 == 0 && Spec::config.tile.n <= 256, "tile: N must be a multiple of 64 up to 256");
+    static_assert(Spec::config.tile.m % 16 == 0 && Spec::config.tile.m <= 256,
+                  "tile: M must be a multiple of 16 up to 256");
+    static_assert(Spec::config.tile.n % 64 == 0 && Spec::config.tile.n <= 256,
+                  "tile: N must be a multiple of 64 up to 256");
     static_assert(barrier_bytes + Spec::config.tile.m * sum_pitch(Spec::config.tile) * 4 <= shared_bytes,
                   "tile: its sums do not fit in shared memory");
 
@@ -75,10 +77,14 @@ struct GemmKernel {
         const auto same_row = static_cast<std::uint16_t>(params.first_row_of_ranks << (first_rank + place.x));
         const auto same_column =
             static_cast<std::uint16_t>(((1 << neighbours.m) - 1) << (first_rank + place.y * neighbours.m));
-        Operand<ATile> a{params.a, {params.rows.start_of(blockIdx.x), params.a_is_batched ? entry : 0, 0, same_row},
-                         neighbours.n, int(place.y)};
-        Operand<BTile> b{params.b, {params.columns.start_of(blockIdx.y), params.b_is_batched ? entry : 0, 0, same_column},
-                         neighbours.m, int(place.x)};
+        Operand<ATile> a{params.a,
+                         {params.rows.start_of(blockIdx.x), params.a_is_batched ? entry : 0, 0, same_row},
+                         neighbours.n,
+                         int(place.y)};
+        Operand<BTile> b{params.b,
+                         {params.columns.start_of(blockIdx.y), params.b_is_batched ? entry : 0, 0, same_column},
+                         neighbours.m,
+                         int(place.x)};
         const int first = first_step_of(params, place.z), end = first_step_of(params, place.z + 1);
         meet(params);
         gpu::wait_for_previous_kernel();
@@ -112,7 +118,7 @@ struct GemmKernel {
 
     static CK_DEVICE void run(const Params& params, std::byte* shared) {
         const int warp = hopper::warp_index(), sharers = params.neighbours.size();
-        const Stages ring(static_cast<SharedAddress>(__cvta_generic_to_shared(shared)), 
+        const Stages ring(static_cast<SharedAddress>(__cvta_generic_to_shared(shared)),
                           hopper::place_in_cluster().z * sharers, sharers);
         if (warp >= consumer_warps) {
             if constexpr (trades_registers) hopper::shrink_registers<shape.producer_registers>();

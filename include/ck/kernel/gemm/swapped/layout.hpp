@@ -23,7 +23,9 @@ struct Transposed {
 
 /// Shared memory holds the barriers and then the stages. After the main loop, the tile's sums take their place.
 inline constexpr int barrier_bytes = 1024, max_stages = 16;
-constexpr int stages_of(int stage_bytes) { return smaller(max_stages, (hopper::max_shared_bytes(1) - barrier_bytes) / stage_bytes); }
+constexpr int stages_of(int stage_bytes) {
+    return smaller(max_stages, (hopper::max_shared_bytes(1) - barrier_bytes) / stage_bytes);
+}
 
 /// Of the output, by one thread.
 inline constexpr int stored_width = 4;

@@ -26,8 +26,8 @@ public:
     CK_DEVICE void deposit(const typename Own::Sums& sums, int warp) const {
         using namespace hopper;
         const int lane = fresh_lane_index();
-        const int first_column = warp / warps_per_group * Own::shape.row_steps * wgmma_rows +
-                                 warp % warps_per_group * warp_rows + lane / 4;
+        const int first_column =
+            warp / warps_per_group * Own::shape.row_steps * wgmma_rows + warp % warps_per_group * warp_rows + lane / 4;
         float* const own = sums_ + lane % 4 * 2 * pitch + first_column;
         CK_UNROLL
         for (int step = 0; step < Own::shape.row_steps; ++step) {
@@ -77,7 +77,8 @@ private:
                 gpu::finish_fusion<Out::type>(steps, values, [&]<class Term>(Term, int term) CK_INLINE_LAMBDA {
                     Packs<Term, stored_width, Batch> ds;
                     CK_UNROLL
-                    for (int i = 0; i < Batch; ++i) ds.items[i] = load_term<Term>(term, {entry, smaller(row + i * rows_at_once, end - 1), column});
+                    for (int i = 0; i < Batch; ++i)
+                        ds.items[i] = load_term<Term>(term, {entry, smaller(row + i * rows_at_once, end - 1), column});
                     return ds;
                 });
             auto* to = gpu::as_global(output.at<Out>(entry, row, column));

@@ -125,8 +125,8 @@ struct RaggedKernel : gpu::PlainKernel {
             const auto [row, along] =
                 params.run_elements.divide(smaller(i * threads + gpu::thread_index(), params.volume - 1));
             const int run = params.runs.divide(row + along * params.slant).remainder;
-            planned[i] = shared.read[run].in_shared / size + along +
-                         (std::uint32_t(of_runs[run] + of_elements[along]) << 16);
+            planned[i] =
+                shared.read[run].in_shared / size + along + (std::uint32_t(of_runs[run] + of_elements[along]) << 16);
         }
         gpu::block_barrier();
     }

@@ -19,6 +19,8 @@ struct PoolRun {
     /// With doubles it fills two registers, and so is only ever passed by reference.
     using Reals = Vector<Real, width * sizeof(Real)>;
 
+    static constexpr bool numbers_pixels = sizeof(typename Spec::Index) > sizeof(int);
+
     struct Taps {
         Range d, h, w;
     };
@@ -88,8 +90,14 @@ struct PoolRun {
                 Spec::is_max ? __builtin_convertvector(values[v], Vec<float>) : divided(values[v], pool.divisor(out));
             channels.write(static_cast<element_t<Spec::out_type>*>(pool.to) + place + v * width, pool.y.c, result);
             if constexpr (Spec::has_indices) {
-                channels.write(pool.indices + place + v * width, pool.y.c,
-                               indices_of(pixels[v], first + v * width, pool.x.c));
+                auto* const indices = static_cast<typename Spec::Index*>(pool.indices) + place + v * width;
+                if constexpr (numbers_pixels) {
+                    const Ints numbers = pixel_numbers(pixels[v], pool.pixel_pitch.divisor());
+                    for (int i = 0; i < (IsWhole ? width : channels.count); ++i)
+                        indices[std::int64_t{i} * pool.y.c] = numbers[i];
+                } else {
+                    channels.write(indices, pool.y.c, indices_of(pixels[v], first + v * width, pool.x.c));
+                }
             }
         }
     }
@@ -101,6 +109,27 @@ struct PoolRun {
         if constexpr (Spec::has_indices) pixel = ((tap > value) | is_nan) ? broadcast(tap_pixel) : pixel;
         // All bits set are a NaN, which no later tap exceeds.
         value = reinterpret_cast<Vec<float>>(reinterpret_cast<Ints>(tap > value ? tap : value) | is_nan);
+    }
+
+    /// The offsets are whole multiples of the pitch.
+    [[gnu::always_inline]] static Ints pixel_numbers(Ints offsets, int pitch) {
+        using Doubles = Vector<double, width * sizeof(double)>;
+        return __builtin_convertvector(__builtin_convertvector(offsets, Doubles) * (1.0 / pitch) + 0.5, Ints);
+    }
+
+    /// Of an i64, the low half.
+    template <bool IsWhole>
+    [[gnu::always_inline]] static Ints read_indices(const BoundPool& pool, std::int64_t place,
+                                                    Channels<IsWhole> channels) {
+        const auto* const from = static_cast<const typename Spec::Index*>(pool.indices) + place;
+        if constexpr (!numbers_pixels) {
+            return channels.template read<std::int32_t>(from, pool.y.c);
+        } else {
+            Vector<std::int64_t, width * sizeof(std::int64_t)> wide{};
+            if constexpr (IsWhole) std::memcpy(&wide, from, sizeof(wide));
+            for (int i = 0; !IsWhole && i < channels.count; ++i) wide[i] = from[std::int64_t{i} * pool.y.c];
+            return __builtin_convertvector(wide, Ints);
+        }
     }
 
     /// Lanes past the last channel may wrap round.
@@ -119,11 +148,13 @@ struct PoolRun {
         Reals sums[Vectors];
 #pragma GCC unroll 8
         for (Reals& sum : sums) sum = Reals{};
-        const Ints own_indices = indices_of(Ints{}, place, pool.x.c);
+        const Ints own_indices = numbers_pixels ? broadcast((in.d * walk.h.input + in.h) * walk.w.input + in.w)
+                                                : indices_of(Ints{}, place, pool.x.c);
         for (int d = windows.d.first; d < windows.d.end; ++d) {
             for (int h = windows.h.first; h < windows.h.end; ++h) {
                 if (IsDilated && (walk.d.tap_at(d, in.d) | walk.h.tap_at(h, in.h)) < 0) continue;
-                std::int64_t window = first + offset_of(pool.y, Spatial{d, h, windows.w.first < windows.w.end ? windows.w.first : 0});
+                std::int64_t window =
+                    first + offset_of(pool.y, Spatial{d, h, windows.w.first < windows.w.end ? windows.w.first : 0});
                 for (int w = windows.w.first; w < windows.w.end; ++w, window += pool.y.spatial[2]) {
                     if (IsDilated && walk.w.tap_at(w, in.w) < 0) continue;
                     const Real weight = Spec::is_max ? 1 : pool.weight<Real>({d, h, w});
@@ -132,9 +163,10 @@ struct PoolRun {
                         const auto gradient = channels.template read<float>(
                             static_cast<const Element*>(pool.from) + window + v * width, pool.y.c);
                         if constexpr (Spec::is_max) {
-                            const Ints winners =
-                                channels.template read<std::int32_t>(pool.indices + window + v * width, pool.y.c);
-                            sums[v] += reinterpret_cast<Vec<float>>(reinterpret_cast<Ints>(gradient) & (winners == own_indices + v * width));
+                            const Ints winners = read_indices(pool, window + v * width, channels);
+                            sums[v] += reinterpret_cast<Vec<float>>(
+                                reinterpret_cast<Ints>(gradient) &
+                                (winners == own_indices + (numbers_pixels ? 0 : v * width)));
                         } else {
                             if constexpr (std::is_same_v<Real, float>) {
                                 sums[v] = multiply_add(gradient, broadcast(weight), sums[v]);
@@ -178,7 +210,8 @@ struct PoolRun {
             taps.w = range_of(pool.walk.w, at.w);
             int channel = 0;
             // Indices would not fit in the registers.
-            for (; !(Spec::has_indices && Spec::is_forward) && sizeof(Real) == 4 && whole - channel >= 8 * width; channel += 8 * width)
+            for (; !(Spec::has_indices && Spec::is_forward) && sizeof(Real) == 4 && whole - channel >= 8 * width;
+                 channel += 8 * width)
                 compute<8, HasRule>(pool, run.image, at, taps, channel, Channels<true>{});
             for (; whole - channel >= 4 * width; channel += 4 * width)
                 compute<4, HasRule>(pool, run.image, at, taps, channel, Channels<true>{});
@@ -186,7 +219,7 @@ struct PoolRun {
                 compute<1, HasRule>(pool, run.image, at, taps, channel, Channels<true>{});
             for (; channel < count; channel += smaller(count - channel, width)) {
                 compute<1, HasRule>(pool, run.image, at, taps, channel,
-                                          Channels<false>{smaller(count - channel, width)});
+                                    Channels<false>{smaller(count - channel, width)});
             }
         }
     }
@@ -196,7 +229,8 @@ struct PoolRun {
             if (pool.propagates_nan) return walk_run<true>(pool, pixels, channels);
         }
         if constexpr (!Spec::is_forward) {
-            if (pool.walk.d.dilation > 1 || pool.walk.h.dilation > 1 || pool.walk.w.dilation > 1) return walk_run<true>(pool, pixels, channels);
+            if (pool.walk.d.dilation > 1 || pool.walk.h.dilation > 1 || pool.walk.w.dilation > 1)
+                return walk_run<true>(pool, pixels, channels);
         }
         walk_run<false>(pool, pixels, channels);
     }

@@ -39,10 +39,12 @@ CK_API extern KernelFamily separable_family;
 
 template <class Spec>
 struct SeparableInstance {
-    static_assert(!Spec::has_indices && size_of(Spec::type) > 1, "operations: it keeps no indices, and takes only floats");
+    static_assert(!Spec::has_indices && size_of(Spec::type) > 1,
+                  "operations: it keeps no indices, and takes only floats");
     using Kernel = typename SeparableKernels<Spec::config.isa>::template Kernel<Spec>;
     static constexpr CompiledSeparable kernel{Kernel::width, Kernel::run};
-    static constexpr InstanceRecord record = make_record<Spec>(separable_family, &kernel, 10 + static_cast<int>(Spec::config.isa));
+    static constexpr InstanceRecord record =
+        make_record<Spec>(separable_family, &kernel, 10 + static_cast<int>(Spec::config.isa));
 };
 
 }  // namespace ck::detail::cpu

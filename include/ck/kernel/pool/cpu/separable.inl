@@ -66,20 +66,27 @@ struct SeparablePasses {
     }
 
     /// The targets along D or H that this one depends on.
-    static Range steps_of(const AxisWalk& axis, int target) { return is_forward ? axis.taps(target) : axis.windows_over(target); }
+    static Range steps_of(const AxisWalk& axis, int target) {
+        return is_forward ? axis.taps(target) : axis.windows_over(target);
+    }
 
     static void reduce_down(const SeparablePool& task, const PixelRun& run, Range columns, float* line) {
         const BoundPool& pool = task.pool;
         const int length = columns.size() * task.channels;
-        const Element* const first = static_cast<const Element*>(pool.from) + run.image * task.source.image + std::int64_t{columns.first} * task.channels;
+        const Element* const first = static_cast<const Element*>(pool.from) + run.image * task.source.image +
+                                     std::int64_t{columns.first} * task.channels;
         SourceRows rows{};
         int waiting = 0;
         bool continues = false;
         const auto flush = [&] {
             constexpr auto by_count = []<bool Continues> {
-                return std::array{reduce_rows<1, Continues>, reduce_rows<2, Continues>, reduce_rows<3, Continues>, reduce_rows<4, Continues>};
+                return std::array{reduce_rows<1, Continues>, reduce_rows<2, Continues>, reduce_rows<3, Continues>,
+                                  reduce_rows<4, Continues>};
             };
-            static constexpr std::array kernels{by_count.template operator()<false>(), by_count.template operator()<true>()};
+            static constexpr std::array kernels {
+                by_count.template operator()<false>(),
+                by_count.template operator()<true>()
+            };
             kernels[continues][waiting - 1](rows, length, 1024 / sizeof(Element), line);
             waiting = 0;
             continues = true;
@@ -89,7 +96,8 @@ struct SeparablePasses {
             for (int h = hs.first; h < hs.end; ++h) {
                 rows.firsts[waiting] = first + (is_forward ? pool.walk.d.position(run.d, d) : d) * task.source.plane +
                                        (is_forward ? pool.walk.h.position(run.h, h) : h) * task.source.row;
-                if (!is_forward) rows.weights[waiting] = pool.weight<float>(pool.walk.d, d) * pool.weight<float>(pool.walk.h, h);
+                if (!is_forward)
+                    rows.weights[waiting] = pool.weight<float>(pool.walk.d, d) * pool.weight<float>(pool.walk.h, h);
                 if (++waiting == rows_at_once) flush();
             }
         }
@@ -128,7 +136,8 @@ struct SeparablePasses {
         for (std::size_t byte = 0; byte < Vectors * width * sizeof(Element); byte += cache_line_bytes)
             __builtin_prefetch(reinterpret_cast<std::byte*>(to + at) + byte + 1024);
 #pragma GCC unroll 8
-        for (int v = 0; v < Vectors; ++v) Channels<true>{}.write(to + at + v * width, 1, finished(values[v], taps.divisor));
+        for (int v = 0; v < Vectors; ++v)
+            Channels<true>{}.write(to + at + v * width, 1, finished(values[v], taps.divisor));
     }
 
     [[gnu::always_inline]] static void reduce_across(const Taps& taps, int length, Element* to) {
@@ -153,18 +162,24 @@ struct SeparablePasses {
         const Range columns = axis.sources_within<is_forward>(run.w);
         if (columns.size() > 0) reduce_down(task, run, columns, line);
 
-        Element* const row = static_cast<Element*>(pool.to) + run.image * task.target.image + run.d * task.target.plane + run.h * task.target.row;
+        Element* const row = static_cast<Element*>(pool.to) + run.image * task.target.image +
+                             run.d * task.target.plane + run.h * task.target.row;
         const bool divisors_differ = is_forward && !Spec::is_max && !pool.divisor_is_constant;
         const auto constant_divisor = static_cast<float>(pool.final_divisor());
         // With a stride of 1, whole windows are as far apart in the line as in the target, and so form one run.
         const int reach = (axis.window - 1) * axis.dilation;
-        const int whole_end = axis.stride > 1 || axis.is_adaptive ? 0 : smaller(run.w.end, is_forward ? axis.input + axis.left_pad - reach : axis.output - axis.left_pad);
+        const int whole_end =
+            axis.stride > 1 || axis.is_adaptive
+                ? 0
+                : smaller(run.w.end, is_forward ? axis.input + axis.left_pad - reach : axis.output - axis.left_pad);
         for (int column = run.w.first; column < run.w.end;) {
             const Range steps = steps_of(axis, column);
             const int first = is_forward ? axis.position(column, steps.first) : steps.first;
             const int count = steps.size() == axis.window ? larger(whole_end - column, 1) : 1;
-            const Taps taps{line + (steps.size() > 0 ? (first - columns.first) * channels : 0), larger(steps.size(), 0), steps.size() > 1 ? axis.dilation * channels : 0,
-                            divisors_differ ? static_cast<float>(pool.divisor({run.d, run.h, column})) : constant_divisor};
+            const Taps taps{
+                line + (steps.size() > 0 ? (first - columns.first) * channels : 0), larger(steps.size(), 0),
+                steps.size() > 1 ? axis.dilation * channels : 0,
+                divisors_differ ? static_cast<float>(pool.divisor({run.d, run.h, column})) : constant_divisor};
             reduce_across(taps, count * channels, row + std::int64_t{column} * channels);
             column += count;
         }

@@ -108,6 +108,13 @@ CK_DEVICE void pool_strip(const BoundPool& pool, const Item& item) {
     }
 }
 
+/// The index that names an input, which lies at `place` in x. It may also be one in the padding, and is then not used.
+template <class Spec>
+CK_DEVICE std::uint32_t index_at(const BoundPool& pool, Spatial at, std::int64_t place) {
+    if constexpr (sizeof(typename Spec::Index) == sizeof(int)) return static_cast<std::uint32_t>(place);
+    return (unsigned(at.d) * pool.walk.h.input + at.h) * pool.walk.w.input + at.w;
+}
+
 /// Backward, with any window. An item is one input.
 template <class Spec>
 CK_DEVICE void gather_any_window(const BoundPool& pool, const Item& item) {
@@ -118,7 +125,7 @@ CK_DEVICE void gather_any_window(const BoundPool& pool, const Item& item) {
         WindowGradient<Spec> window;
         window.load(pool, place_in(pool.y, item.image, {}, channel), offset_of(pool.y, out));
         if constexpr (Spec::is_max) {
-            gradient.take_if_chosen(window, static_cast<std::uint32_t>(place));
+            gradient.take_if_chosen(window, index_at<Spec>(pool, item.at, place));
         } else {
             gradient.take(window, pool.weight<typename Spec::Real>(out));
         }
@@ -179,7 +186,7 @@ CK_DEVICE void gather_strip(const BoundPool& pool, const Item& item) {
                 if (y < 0 || y >= rows * stride) continue;
                 const int input = y * stride + x;
                 if constexpr (Spec::is_max) {
-                    const auto index = static_cast<std::uint32_t>(place_of(input));
+                    const std::uint32_t index = index_at<Spec>(pool, {item.at.d, top + y, left + x}, place_of(input));
                     CK_UNROLL
                     for (int k = 0; k < across; ++k) {
                         if (meets(k)) gradients[input].take_if_chosen(windows[j][k], index);

@@ -112,9 +112,10 @@ struct FloatWindowValue {
         }
         if constexpr (Spec::has_indices) {
             const int first = static_cast<int>(image * pool.x.n) + channel * pool.x.c;
-            Pack<std::int32_t, width>::of([&](int i) {
-                return first + pixels[i] + i;
-            }).store(gpu::as_global(pool.indices) + place);
+            using Index = typename Spec::Index;
+            Pack<Index, width>::of([&](int i) {
+                return pool.index_of<Index>(first + pixels[i] + i);
+            }).store(gpu::as_global(static_cast<Index*>(pool.indices)) + place);
         }
     }
 
@@ -169,12 +170,14 @@ struct WindowGradient {
     static constexpr int width = Spec::config.vector;
 
     Pack<typename Spec::Element, width> values{};
-    Pack<std::int32_t, Spec::is_max ? width : 1> indices{};
+    Pack<typename Spec::Index, Spec::is_max ? width : 1> indices{};
 
     /// `first` is the place of the image's first pixel, and `pixel` the offset from there.
     CK_DEVICE void load(const BoundPool& pool, std::int64_t first, unsigned pixel) {
         values = values.load(gpu::as_global(static_cast<const typename Spec::Element*>(pool.from) + first) + pixel);
-        if constexpr (Spec::is_max) indices = indices.load(gpu::as_global(pool.indices + first) + pixel);
+        if constexpr (Spec::is_max)
+            indices =
+                indices.load(gpu::as_global(static_cast<const typename Spec::Index*>(pool.indices) + first) + pixel);
     }
 };
 
@@ -186,11 +189,12 @@ struct InputGradient {
 
     Real sums[width] = {};
 
-    /// For a maximum. `index` is the input's own offset in x.
+    /// For a maximum. `index` is the one that names this input, in its first channel.
     CK_DEVICE void take_if_chosen(const WindowGradient<Spec>& window, std::uint32_t index) {
+        constexpr int channel_step = sizeof(typename Spec::Index) == sizeof(int) ? 1 : 0;
         CK_UNROLL
         for (int i = 0; i < width; ++i) {
-            if (static_cast<std::uint32_t>(window.indices[i]) - i == index)
+            if (static_cast<std::uint32_t>(window.indices[i]) - i * channel_step == index)
                 sums[i] += static_cast<Real>(widen(window.values[i]));
         }
     }

@@ -21,7 +21,9 @@ class Passes {
     using Item = separable::Item<columns>;
 
 public:
-    CK_DEVICE Passes(const Params& params, std::byte* shared) : params_(params), shared_(shared), tile_(params) { plan(); }
+    CK_DEVICE Passes(const Params& params, std::byte* shared) : params_(params), shared_(shared), tile_(params) {
+        plan();
+    }
 
     template <bool PropagatesNan>
     CK_DEVICE void run() const {
@@ -39,7 +41,9 @@ public:
             if (Spec::is_max || !is_forward || params_.pool.divisor_is_constant) {
                 reduce_across<Cell>(*band, [&](int, int) { return params_.divisor; });
             } else {
-                reduce_across<Cell>(*band, [&](int column, int row) { return direct::Divisor<float>(band->counted[row] * factors()[column]); });
+                reduce_across<Cell>(*band, [&](int column, int row) {
+                    return direct::Divisor<float>(band->counted[row] * factors()[column]);
+                });
             }
         }
     }
@@ -64,26 +68,33 @@ private:
         CK_NO_UNROLL
         for (int i = thread; i < max_bands * band_rows; i += params_.threads) {
             const std::int64_t number = tile_.first_band + std::int64_t{i / band_rows} * params_.band_step;
-            if (number < params_.bands) tile_.describe(params_, static_cast<int>(number), i % band_rows, bands()[i / band_rows]);
+            if (number < params_.bands)
+                tile_.describe(params_, static_cast<int>(number), i % band_rows, bands()[i / band_rows]);
         }
         CK_NO_UNROLL
-        for (int i = params_.threads - 1 - thread; i < params_.tile_images * params_.items_per_image; i += params_.threads)
+        for (int i = params_.threads - 1 - thread; i < params_.tile_images * params_.items_per_image;
+             i += params_.threads)
             tile_.describe(params_, i * store, items()[i], factors() + i * columns);
         CK_UNROLL
         for (int i = 0; i < vectors; ++i) {
             const auto [image, in_line] = params_.line.divide(first_cell_of(i));
             const auto [column, channel] = params_.tile_channels.divide(in_line);
-            const bool exists = image < params_.tile_images && column < tile_.source_columns.size() && channel < tile_.channels.size();
-            offsets_[i] = exists ? static_cast<unsigned>(image * params_.source.image + column * params_.source.column + channel) : 0;
+            const bool exists =
+                image < params_.tile_images && column < tile_.source_columns.size() && channel < tile_.channels.size();
+            offsets_[i] =
+                exists ? static_cast<unsigned>(image * params_.source.image + column * params_.source.column + channel)
+                       : 0;
         }
     }
 
     /// Bit i of byte t says whether row t of the band takes row `first` + i of its source.
     CK_DEVICE std::uint32_t masks_of(const Band& band, int first) const {
-        if (first < 2 * rows_in_flight) return Pack<std::uint32_t, 1>::load(band.first_masks[unsigned(first) / rows_in_flight])[0];
+        if (first < 2 * rows_in_flight)
+            return Pack<std::uint32_t, 1>::load(band.first_masks[unsigned(first) / rows_in_flight])[0];
         std::uint32_t masks = 0;
         CK_NO_UNROLL
-        for (int row = 0; row < band_rows; ++row) masks |= mask_of(params_, band.taps[row], first) << row * rows_in_flight;
+        for (int row = 0; row < band_rows; ++row)
+            masks |= mask_of(params_, band.taps[row], first) << row * rows_in_flight;
         return masks;
     }
 
@@ -92,7 +103,8 @@ private:
         const BoundPool& pool = params_.pool;
         gpu::block_barrier();
         if (const int i = gpu::thread_index(); i < smaller(rows_in_flight, band.source_rows - first))
-            weights()[i] = pool.weight<float>(pool.walk.h, band.top + first + i) * pool.weight<float>(pool.walk.d, band.first_plane + plane);
+            weights()[i] = pool.weight<float>(pool.walk.h, band.top + first + i) *
+                           pool.weight<float>(pool.walk.d, band.first_plane + plane);
         gpu::block_barrier();
     }
 
@@ -128,12 +140,14 @@ private:
                 CK_UNROLL
                 for (int i = 0; i < rows_in_flight * vectors; ++i) {
                     auto& tap = taps[i / vectors][i % vectors];
-                    if ((masks & any_row << i / vectors) != 0) tap = tap.load(firsts[i % vectors] + (top + i / vectors * unsigned(strides.row)));
+                    if ((masks & any_row << i / vectors) != 0)
+                        tap = tap.load(firsts[i % vectors] + (top + i / vectors * unsigned(strides.row)));
                 }
                 CK_UNROLL
                 for (int i = 0; i < rows_in_flight; ++i) {
                     if ((masks & any_row << i) == 0) continue;
-                    Row tap = Row::of_taps([&](int lane) { return taps[i][lane / load][lane % load]; }, static_cast<int>(top + i * unsigned(strides.row)));
+                    Row tap = Row::of_taps([&](int lane) { return taps[i][lane / load][lane % load]; },
+                                           static_cast<int>(top + i * unsigned(strides.row)));
                     if constexpr (!is_forward) {
                         if (!pool.divisor_is_constant) tap.scale(weights()[i]);
                     }
@@ -148,7 +162,8 @@ private:
             CK_UNROLL
             for (int i = 0; i < band_rows * elements; ++i) {
                 int& index = rows[i / elements].lanes[i % elements].index;
-                index = static_cast<int>(index + static_cast<unsigned>(corner) + offsets[i % elements / load] + i % load);
+                index =
+                    static_cast<int>(index + static_cast<unsigned>(corner) + offsets[i % elements / load] + i % load);
             }
         }
     }
@@ -173,8 +188,10 @@ private:
     CK_DEVICE void reduce_across(const Band& band, DivisorOf divisor_of) const {
         const int count = band.images * params_.items_per_image, rows = band.rows;
         Element* const values = gpu::as_global(static_cast<Element*>(params_.pool.to) + band.target);
-        [[maybe_unused]] std::int32_t* const indices = Spec::has_indices ? gpu::as_global(params_.pool.indices + band.target) : nullptr;
-        const unsigned step = gpu::computed_once(params_.tap_step), down = gpu::computed_once(params_.target.row);
+        using Index = typename Spec::Index;
+        [[maybe_unused]] Index* const indices =
+            Spec::has_indices ? gpu::as_global(static_cast<Index*>(params_.pool.indices) + band.target) : nullptr;
+        const unsigned step = params_.tap_step, down = params_.target.row;
         CK_NO_UNROLL
         for (int number = gpu::thread_index(); number < count; number += params_.threads) {
             const Item item = items()[number];
@@ -202,11 +219,15 @@ private:
                 const unsigned offset = item.offset + (first > 0 ? params_.target.column : 0);
                 CK_UNROLL
                 for (int row = 0; row < band_rows; ++row) {
-                    const auto own = rounded<width>(results + first, row, [&](int i) { return divisor_of(number * columns + (first + i) / store, row); });
+                    const auto own = rounded<width>(results + first, row, [&](int i) {
+                        return divisor_of(number * columns + (first + i) / store, row);
+                    });
                     if (row > 0 && row >= rows) continue;
                     own.store(values + (offset + row * down));
                     if constexpr (Spec::has_indices)
-                        Pack<std::int32_t, width>::of([&](int i) { return results[first + i].lanes[row].index; }).store(indices + (offset + row * down));
+                        Pack<Index, width>::of([&](int i) {
+                            return params_.pool.template index_of<Index>(results[first + i].lanes[row].index);
+                        }).store(indices + (offset + row * down));
                 }
             }
         }
@@ -217,10 +238,13 @@ private:
         if constexpr (keeps_pairs<Spec>) {
             return Pack<Element, Width>::of([&](int i) { return results[i].lanes[row]; });
         } else if constexpr (Spec::is_max) {
-            return round_to_pack<Spec::type, Width>([&](int i) { return static_cast<sum_t<Spec::type>>(results[i].lanes[row].value); });
+            return round_to_pack<Spec::type, Width>(
+                [&](int i) { return static_cast<sum_t<Spec::type>>(results[i].lanes[row].value); });
         } else {
             const direct::Divisor<float> first = divisor_of(0), last = store == 1 && Width > 1 ? divisor_of(1) : first;
-            return round_to_pack<Spec::type, Width>([&](int i) { return (i == 0 ? first : last).template quotient<Spec::type>(results[i].lanes[row].value); });
+            return round_to_pack<Spec::type, Width>([&](int i) {
+                return (i == 0 ? first : last).template quotient<Spec::type>(results[i].lanes[row].value);
+            });
         }
     }
 
@@ -238,7 +262,8 @@ struct PoolKernel : gpu::PlainKernel {
     static constexpr int blocks_per_unit = [] {
         constexpr int elements = Spec::config.elements(), load = Spec::config.vectors.load;
         constexpr int taps = rows_in_flight * elements / load * ceil_div(load * size_of(Spec::type), 4);
-        constexpr int registers = taps + larger(elements, Spec::config.columns * Spec::config.vectors.store) * sizeof(Partials<Spec, false, band_rows>) / 4;
+        constexpr int registers = taps + larger(elements, Spec::config.columns * Spec::config.vectors.store) *
+                                             sizeof(Partials<Spec, false, band_rows>) / 4;
         return registers <= 32 ? 4 : registers <= 48 ? 3 : 2;
     }();
     static_assert(Spec::is_forward || !Spec::is_max, "operations: max_bwd is not separable");
@@ -268,10 +293,10 @@ CK_API extern KernelFamily pool_family;
 template <class Spec>
 struct PoolInstance {
     using Kernel = PoolKernel<Spec>;
-    static constexpr CompiledPool kernel{Spec::config, sizeof(Partials<Spec, false, band_rows>), Kernel::blocks_per_unit,
-                                         gpu::handle_of<Kernel>};
-    static constexpr InstanceRecord record =
-        make_record<Spec>(pool_family, &kernel, Spec::config.vectors.load + Spec::config.vectors.store + Spec::config.columns);
+    static constexpr CompiledPool kernel{Spec::config, sizeof(Partials<Spec, false, band_rows>),
+                                         Kernel::blocks_per_unit, gpu::handle_of<Kernel>};
+    static constexpr InstanceRecord record = make_record<Spec>(
+        pool_family, &kernel, Spec::config.vectors.load + Spec::config.vectors.store + Spec::config.columns);
 };
 
 }  // namespace ck::detail::separable

@@ -115,8 +115,8 @@ struct PairedPartials {
 };
 
 template <class Spec>
-inline constexpr bool keeps_pairs = gpu::compiling_for<gpu::Architecture::nvidia> && Spec::is_max &&
-                                    !Spec::has_indices && size_of(Spec::type) == 2;
+inline constexpr bool keeps_pairs =
+    gpu::compiling_for<gpu::Architecture::nvidia> && Spec::is_max && !Spec::has_indices && size_of(Spec::type) == 2;
 
 template <class Spec, bool PropagatesNan, int Count>
 using Partials = std::conditional_t<keeps_pairs<Spec>, PairedPartials<Spec, PropagatesNan, Count>,

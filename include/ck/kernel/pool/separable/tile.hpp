@@ -60,8 +60,8 @@ struct alignas(16) Band {
     /// Of its first rows in the source, a word for each `rows_in_flight` and in that a byte for each row of the band.
     std::uint8_t first_masks[2][band_rows];
     std::uint32_t last_offset;  // in the source, beyond which images do not exist
-    int top, first_plane;   // in the source
-    Range taps[band_rows];  // the rows of the source that each row takes, counted from `top`
+    int top, first_plane;       // in the source
+    Range taps[band_rows];      // the rows of the source that each row takes, counted from `top`
     int counted[band_rows];
 };
 
@@ -104,7 +104,9 @@ CK_DEVICE std::uint32_t mask_of(const Params& params, Range taps, int first) {
 struct Sources {
     int first, count;
 
-    CK_DEVICE int end(const AxisWalk& axis) const { return count > 0 ? first + (count - 1) * axis.dilation + 1 : first; }
+    CK_DEVICE int end(const AxisWalk& axis) const {
+        return count > 0 ? first + (count - 1) * axis.dilation + 1 : first;
+    }
 };
 
 template <bool IsForward>
@@ -146,7 +148,8 @@ struct Tile {
         const auto [rest, in_plane] = params.bands_in_plane.divide(number);
         const auto [image_tile, plane] = params.planes.divide(rest);
         const int first_image = image_tile * params.tile_images, first_row = in_plane * band_rows;
-        const int rows = smaller(band_rows, target_length<IsForward>(h) - first_row), own = first_row + smaller(row, rows - 1);
+        const int rows = smaller(band_rows, target_length<IsForward>(h) - first_row),
+                  own = first_row + smaller(row, rows - 1);
         const Range reach = h.sources_within<IsForward>({first_row, first_row + rows});
         const Sources sources = sources_of<IsForward>(h, own);
         const Range taps{sources.first - reach.first, row < rows ? sources.end(h) - reach.first : 0};
@@ -159,7 +162,8 @@ struct Tile {
 
         const Sources planes = sources_of<IsForward>(pool.walk.d, plane);
         band.images = smaller(params.tile_images, params.images - first_image);
-        band.last_offset = band.images == params.tile_images ? ~0U : static_cast<std::uint32_t>(band.images * params.source.image - 1);
+        band.last_offset =
+            band.images == params.tile_images ? ~0U : static_cast<std::uint32_t>(band.images * params.source.image - 1);
         band.rows = rows;
         band.source_rows = reach.size();
         band.planes = planes.count;
@@ -184,12 +188,14 @@ struct Tile {
         if (channel >= channels.size() || column >= columns.size()) return;
         item.offset = static_cast<std::uint32_t>(image * params.target.image + column * params.target.column + channel);
         const auto cells_of = [&](Sources taps) {
-            const std::uint32_t first = image * params.line.divisor() + (taps.first - source_columns.first) * params.tile_channels.divisor() + channel;
+            const std::uint32_t first = image * params.line.divisor() +
+                                        (taps.first - source_columns.first) * params.tile_channels.divisor() + channel;
             return Cells{taps.count > 0 ? first | (first + (taps.count - 1) * params.tap_step + 1) << 16 : 0};
         };
         const auto taps_of = [&](int i) {
             const int own = smaller(columns.first + column + i, columns.end - 1);
-            if (IsForward && params.cells_offset > params.factors_offset) factors[i] = params.pool.counted_taps(axis, own);
+            if (IsForward && params.cells_offset > params.factors_offset)
+                factors[i] = params.pool.counted_taps(axis, own);
             return sources_of<IsForward>(axis, own);
         };
         const Sources left = taps_of(0);
@@ -197,9 +203,11 @@ struct Tile {
             item.taps[0] = cells_of(left);
         } else {
             const Sources right = taps_of(1);
-            const int shared = axis.dilation > 1 ? 0 : larger(smaller(left.first + left.count - right.first, right.count), 0);
+            const int shared =
+                axis.dilation > 1 ? 0 : larger(smaller(left.first + left.count - right.first, right.count), 0);
             item.taps[0] = cells_of({left.first, left.count - shared});
-            item.taps[1] = column + 1 < columns.size() ? cells_of({right.first + shared, right.count - shared}) : Cells{item.past_the_edge};
+            item.taps[1] = column + 1 < columns.size() ? cells_of({right.first + shared, right.count - shared})
+                                                       : Cells{item.past_the_edge};
             item.taps[2] = cells_of({right.first, shared});
         }
     }

@@ -30,25 +30,29 @@ struct MaxBackward {
     /// Those of a colour lie together.
     CK_DEVICE Gradient* gradients() const { return reinterpret_cast<Gradient*>(shared + params.gradients); }
 
-    CK_DEVICE void add(Gradient gradient) const {
-        sums()[gradient.sum] += static_cast<float>(widen(gradient.value));
-    }
+    CK_DEVICE void add(Gradient gradient) const { sums()[gradient.sum] += static_cast<float>(widen(gradient.value)); }
 
     /// Calls visit(row, gradient, whether that row exists) for some windows of one channel, column and image, from `at`
     /// down. With a branch instead, the compiler would make each load wait for the one before.
     template <bool IsOneRun, class Visit>
     CK_DEVICE void walk_down(const Axes<int>& at, Visit visit) const {
-        constexpr int in_flight = Spec::config.in_flight;
         const StagedTensor& x = params.target;
         // A tile that is one run of x has its sums in the same order.
         const Axes<int> own = IsOneRun ? Axes<int>{} : Axes<int>{at.channel, 0, 0, at.image};
         const Axes<int>& sides = target.lengths;
         const unsigned run = sides.channel * sides.column * sides.row * sides.image;
-        const auto first_index = static_cast<std::uint32_t>((x.offset_of(target) + offset_of(x.short_strides(), own)) / size);
-        const unsigned own_sum = first_sum + unsigned(skew_of(x.corner_of(target)) + offset_of(x.shared_strides, own)) / size;
-        const std::int64_t first = (params.source.offset_of(source) + offset_of(params.source.short_strides(), {at.channel, at.column, 0, at.image})) / size;
+        const auto first_index =
+            static_cast<std::uint32_t>((x.offset_of(target) + offset_of(x.short_strides(), own)) / size);
+        const unsigned own_sum =
+            first_sum + unsigned(skew_of(x.corner_of(target)) + offset_of(x.shared_strides, own)) / size;
+        const std::int64_t first = (params.source.offset_of(source) +
+                                    offset_of(params.source.short_strides(), {at.channel, at.column, 0, at.image})) /
+                                   size;
         const Element* const values = gpu::as_global(static_cast<const Element*>(params.pool.from) + first);
-        const std::int32_t* const indices = gpu::as_global(params.pool.indices + first);
+        const auto* const indices =
+            gpu::as_global(static_cast<const typename Spec::Index*>(params.pool.indices) + first);
+        const auto first_pixel = static_cast<std::uint32_t>(
+            x.offset_of({{target.first.channel + at.channel, 0, 0, target.first.image + at.image}, {}, 0}) / size);
         const int rows_at_once = params.lines.rows.divisor();
         CK_NO_UNROLL
         for (int top = at.row; top < source.lengths.row; top += in_flight * rows_at_once) {
@@ -56,22 +60,25 @@ struct MaxBackward {
             std::uint32_t winners[in_flight];
             CK_UNROLL
             for (int i = 0; i < in_flight; ++i) {
-                const unsigned offset = smaller(top + i * rows_at_once, source.lengths.row - 1) * params.window_row_step;
+                const unsigned offset =
+                    smaller(top + i * rows_at_once, source.lengths.row - 1) * params.window_row_step;
                 loaded[i] = values[offset];
-                winners[i] = indices[offset];
+                winners[i] = params.pool.winner_of(indices[offset], first_pixel);
             }
             CK_UNROLL
             for (int i = 0; i < in_flight; ++i) {
                 unsigned place = winners[i] - first_index;
                 bool is_inside = place < run;
                 if constexpr (!IsOneRun) {
-                    const auto [row, rest] = params.row_pitch.divide(static_cast<int>(smaller<unsigned>(place, INT_MAX)));
+                    const auto [row, rest] =
+                        params.row_pitch.divide(static_cast<int>(smaller<unsigned>(place, INT_MAX)));
                     const auto [column, stray] = params.column_pitch.divide(rest);
                     is_inside = stray == 0 && row < sides.row && column < sides.column;
                     place = row * params.sum_row_step + column * params.sum_column_step;
                 }
                 const int row = top + i * rows_at_once;
-                visit(row, Gradient{static_cast<std::uint16_t>(is_inside ? own_sum + place : 0), loaded[i]}, row < source.lengths.row);
+                visit(row, Gradient{static_cast<std::uint16_t>(is_inside ? own_sum + place : 0), loaded[i]},
+                      row < source.lengths.row);
             }
         }
     }
@@ -85,11 +92,14 @@ struct MaxBackward {
             const Axes<int> at = params.lines[line];
             if (!source.holds(at)) continue;
             if (colouring.count() == 1) {
-                walk_down<IsOneRun>(at, [&](int, Gradient gradient, bool exists) { add({exists ? gradient.sum : std::uint16_t{0}, gradient.value}); });
+                walk_down<IsOneRun>(at, [&](int, Gradient gradient, bool exists) {
+                    add({exists ? gradient.sum : std::uint16_t{0}, gradient.value});
+                });
             } else {
                 Gradient* const own = gradients() + colouring.place_of_line(at);
                 walk_down<IsOneRun>(at, [&](int row, Gradient gradient, bool exists) {
- *(exists ? own + colouring.place_of_row(row) : reinterpret_cast<Gradient*>(shared)) = gradient; });
+                    *(exists ? own + colouring.place_of_row(row) : reinterpret_cast<Gradient*>(shared)) = gradient;
+                });
             }
         }
     }

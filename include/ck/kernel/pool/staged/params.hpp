@@ -10,13 +10,14 @@ namespace ck::detail::staged {
 struct Config {
     /// Blocks that must fit on one NVIDIA multiprocessor.
     int blocks;
-    /// Windows that a thread loads at once.
-    int in_flight = 4;
     int threads = 256;
 };
 
 /// What every device has. A launch may ask for more or less.
 inline constexpr int usual_shared_bytes = 48 << 10;
+
+/// Windows that a thread loads at once.
+inline constexpr int in_flight = 7;
 
 using pool::Axes;
 
@@ -62,9 +63,7 @@ struct StagedTensor {
     CK_DEVICE std::int64_t offset_of(const Box& box) const {
         return pool::offset_of(strides, box.first) + box.plane * plane_stride;
     }
-    CK_DEVICE std::byte* corner_of(const Box& box) const {
-        return gpu::as_global(data + offset_of(box));
-    }
+    CK_DEVICE std::byte* corner_of(const Box& box) const { return gpu::as_global(data + offset_of(box)); }
 
     /// Offsets within a box fit in these.
     CK_DEVICE Axes<std::uint32_t> short_strides() const {
