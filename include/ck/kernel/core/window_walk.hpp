@@ -52,7 +52,8 @@ struct AxisWalk : AxisGeometry {
 
     /// The windows that begin at or before an input and end at or after it. A dilated one may still step over it.
     CK_HOST_DEVICE Range windows_over(int in) const {
-        if (is_adaptive) return {by_input.divide(in * output).quotient, by_input.divide((in + 1) * output - 1).quotient + 1};
+        if (is_adaptive)
+            return {by_input.divide(in * output).quotient, by_input.divide((in + 1) * output - 1).quotient + 1};
         const int padded = in + left_pad, before = padded - (window - 1) * dilation;
         return {before <= 0 ? 0 : by_stride.divide(before - 1).quotient + 1,
                 smaller(by_stride.divide(padded).quotient + 1, output)};

@@ -49,7 +49,8 @@ struct ReduceKernel : PlainKernel {
         finish_tile(params, params.order[params.own_tile()], params.output, params.m, params.n, shared);
     }
 
-    static CK_DEVICE void finish_tile(const ReduceGrid& params, TileIndex index, const Target& output, std::int64_t m, std::int64_t n, std::byte* shared) {
+    static CK_DEVICE void finish_tile(const ReduceGrid& params, TileIndex index, const Target& output, std::int64_t m,
+                                      std::int64_t n, std::byte* shared) {
         const int lanes = params.lanes, teams = threads / lanes, team = thread_index() / lanes;
         const int in_tile = (block_index() % params.blocks_per_tile * lanes + thread_index() % lanes) * reduce_width;
         MatrixIndex at{index.entry, std::int64_t{index.row} * params.tile.m + in_tile / params.tile.n,
@@ -58,8 +59,7 @@ struct ReduceKernel : PlainKernel {
         const SlotRange all = params.split.slots_of(params.own_tile());
         const int share = ceil_div(all.count, teams);
         const SlotRange own{all.first + team * share, is_inside ? smaller(share, all.count - team * share) : 0};
-        const void* const own_bias =
-            is_inside && params.output_is_aligned ? bias_at<Output>(output, at) : nullptr;
+        const void* const own_bias = is_inside && params.output_is_aligned ? bias_at<Output>(output, at) : nullptr;
         wait_for_previous_kernel();
 
         const Bias<Output, reduce_width> bias(own_bias);

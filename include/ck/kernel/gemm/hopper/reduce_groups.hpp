@@ -22,7 +22,8 @@ struct GroupReduceKernel : gpu::ReduceKernel<Output> {
         gpu::wait_for_previous_kernel();
         const int tile = params.interleaving[params.own_tile()];
         const GemmGroup& group = gpu::group_of(params.groups, params.count, tile);
-        gpu::ReduceKernel<Output>::finish_tile(params, group.order[tile - group.first_tile], group.output, group.m, group.n, shared);
+        gpu::ReduceKernel<Output>::finish_tile(params, group.order[tile - group.first_tile], group.output, group.m,
+                                               group.n, shared);
     }
 };
 
