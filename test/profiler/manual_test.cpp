@@ -75,7 +75,7 @@ TEST_F(Manual, NamesOnlyClassesAndFunctionsOfThePublicHeaders) {
 
 TEST_F(Manual, NamesOnlyIdentifiersThatTheCodeHas) {
     const std::string code = code_in({"include", "library", "profiler", "instances", "cmake", "hip_shim", "scripts",
-                                      ".ci", "CMakeLists.txt", "test/CMakeLists.txt", "test/emulator"});
+                                      ".ci", "CMakeLists.txt", "test/CMakeLists.txt", "test/emulator", "bindings"});
     // File names and generated names are left out.
     expect_within(named(R"((?:^|[ :(,])([A-Za-z]\w*(?:_[A-Za-z]|[a-z][A-Z])\w*[A-Za-z])(?:$|[ :(,=<]))"),
                   matches_in(code, R"((\w+))"),
@@ -85,7 +85,7 @@ TEST_F(Manual, NamesOnlyIdentifiersThatTheCodeHas) {
 
 TEST_F(Manual, NamesOnlyFilesThatExist) {
     const std::vector<fs::path> files = files_in({"include", "library", "profiler", "instances", "cmake", "hip_shim",
-                                                  "scripts", ".ci", "test", "examples", "docs"});
+                                                  "scripts", ".ci", "test", "examples", "docs", "bindings"});
     Names paths = named(R"((?:^|[ <])([\w./-]+\.(?:[ch]pp|[ch]|inl|txt|table|cmake))\b)");
     paths.merge(named(R"(^((?:include|kernel|library|profiler|cmake|scripts|test|\.ci)/[\w/-]*\w)(?:$| ))"));
     for (const std::string& path : paths) {

@@ -131,6 +131,15 @@ TEST_F(Sweep, RunsLinesAsPeoplePasteThem) {
     EXPECT_EQ(all[5]["count"], 20);
 }
 
+TEST_F(Sweep, AddsUpTheCountsOfLines) {
+    std::ofstream(folder / "work.txt") << "gemm --m 3 --n 8 --k 8 --count 40\ngemm --count 2 --m 3 --n 8 --k 8\n"
+                                          "gemm --m 3 --n 8 --k 8\ngemm --m 4 --n 8 --k 8 --count 0\n";
+    const Outcome outcome = run("run work.txt --no-time --json all.json");
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_TRUE(outcome.errors.find("work.txt:4: --count is 0") != std::string::npos) << outcome.errors;
+    EXPECT_EQ(results("all.json")[0]["count"], 43);
+}
+
 TEST_F(Sweep, AnInterruptDoesNotWaitForALongProblem) {
     // The last would take minutes on a GPU, and hours on a CPU.
     std::ofstream(folder / "work.txt") << "gemm --m 8 --n 8 --k 8 --budget 0\ngemm --m 9 --n 8 --k 8 --budget 0\n"

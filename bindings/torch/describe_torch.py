@@ -1,0 +1,9 @@
+"""Prints what CMakeLists.txt must know of the installed PyTorch, as a CMake list."""
+
+import sys
+from pathlib import Path
+
+import torch
+
+backend = "hip" if torch.version.hip else "cuda" if torch.version.cuda else "cpu"
+print(torch.__version__, backend, Path(torch.__file__).parent, sys.prefix, sep=";", end="")

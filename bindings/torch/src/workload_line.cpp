@@ -1,0 +1,64 @@
+#include "workload_line.hpp"
+
+#include <c10/util/StringUtil.h>
+
+namespace ck::pytorch {
+namespace {
+
+template <class Value>
+std::string flag(const char* name, const Value& value) {
+    return c10::str(" --", name, " ", value);
+}
+
+std::string flag(const char* name, const Sizes& list) { return list.empty() ? "" : flag(name, c10::Join(",", list)); }
+
+std::string window_flags(const char* name, const Sizes& input, const Window& window, const Sizes& output) {
+    return flag("input", input) + flag(name, window.lengths) + flag("stride", window.strides) +
+           flag("pad", window.left_pads) + flag("dilation", window.dilations) + flag("output", output);
+}
+
+std::string gemm_line(const Signature& signature, const GemmShape& shape) {
+    const std::string layout{to_string(signature.a[0].layout)[0], to_string(signature.b[0].layout)[0],
+                             to_string(signature.out.layout)[0]};
+    std::string line = "gemm" + flag("layout", layout) + flag("m", shape.m) + flag("n", shape.n) + flag("k", shape.k);
+    for (const auto& [name, matrix] : {std::pair{"a", shape.a}, {"b", shape.b}, {"c", shape.out}}) {
+        line += c10::str(" --ld", name, " ", matrix.ld.value_or(0));
+        if (shape.batch > 1) line += c10::str(" --stride-", name, " ", matrix.batch_stride.value_or(0));
+    }
+    for (std::size_t i = 0; i < shape.ds.size(); ++i) line += c10::str(" --ldd", i, " ", shape.ds[i].ld.value_or(0));
+    return shape.batch > 1 ? line + flag("batch", shape.batch) : line;
+}
+
+std::string conv_line(Operator op, const ConvShape& shape) {
+    return "conv" + flag("dir", to_string(op).substr(std::size("conv"))) + flag("n", shape.n) +
+           flag("c", shape.c * shape.groups) + flag("k", shape.k * shape.groups) + flag("groups", shape.groups) +
+           window_flags("filter", shape.input, shape.filter, shape.output) + flag("x-strides", shape.x.strides) +
+           flag("w-strides", shape.w.strides) + flag("y-strides", shape.y.strides);
+}
+
+std::string pool_line(const Signature& signature, const PoolShape& shape) {
+    return "pool" + flag("dir", signature.op == Operator::pool_fwd ? "fwd" : "bwd") +
+           (has_pixel_indices(signature) ? " --mode max --pixel-indices" : " --mode avg") + flag("n", shape.n) +
+           flag("c", shape.c) + window_flags("window", shape.input, shape.window, shape.output) +
+           flag("x-strides", shape.x.strides) + flag("y-strides", shape.y.strides) +
+           (shape.count_include_pad ? "" : " --exclude-pad");
+}
+
+std::string permute_line(const PermuteShape& shape) {
+    return "permute" + flag("shape", shape.lengths) + flag("perm", shape.order) + flag("x-strides", shape.in.strides) +
+           flag("y-strides", shape.out.strides);
+}
+
+}  // namespace
+
+std::string workload_line(const Problem& problem) {
+    const Signature& signature = problem.signature();
+    const std::string line = signature.op == Operator::gemm      ? gemm_line(signature, gemm_shape(problem))
+                             : is_convolution(signature.op)      ? conv_line(signature.op, conv_shape(problem))
+                             : signature.op == Operator::permute ? permute_line(permute_shape(problem))
+                                                                 : pool_line(signature, pool_shape(problem));
+    return line + flag("dtype", to_string(signature.a_compute)) +
+           (signature.epilogue == FunctorName{} ? "" : flag("epilogue", signature.epilogue.view()));
+}
+
+}  // namespace ck::pytorch

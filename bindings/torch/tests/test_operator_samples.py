@@ -1,0 +1,123 @@
+"""PyTorch's own samples of each routed operator, with the routing on and off."""
+
+import pytest
+import torch
+from support import DEVICE, TOLERANCES, allow_tf32, assert_same, needs_gpu, ran_on_library
+from torch.testing._internal.common_methods_invocations import op_db
+from torch.utils._pytree import tree_leaves, tree_map_only
+
+import ck_instances
+
+PRODUCTS = ["mm", "bmm", "addmm", "baddbmm", "matmul", "nn.functional.linear"]
+CONVOLUTIONS = [f"nn.functional.conv{kind}{rank}d" for kind in ("", "_transpose") for rank in (1, 2, 3)]
+POOLINGS = [
+    f"nn.functional.{adaptive}{mode}_pool{rank}d"
+    for adaptive in ("", "adaptive_")
+    for mode in ("max", "avg")
+    for rank in (1, 2, 3)
+]
+# Their samples are too small to be routed, but must come through unharmed.
+COPIES = ["contiguous", "clone"]
+
+
+def each_of(names):
+    return pytest.mark.parametrize("op", [op for op in op_db if op.name in names], ids=lambda op: op.full_name)
+
+
+def channels_last(tensor):
+    formats = {4: torch.channels_last, 5: torch.channels_last_3d}
+    return tensor.contiguous(memory_format=formats[tensor.dim()]) if tensor.dim() in formats else tensor
+
+
+def results_and_gradients(op, arguments):
+    first, args, kwargs = arguments
+    results = tree_leaves(op(first, *args, **kwargs))
+    inputs = [leaf for leaf in tree_leaves(arguments) if isinstance(leaf, torch.Tensor) and leaf.requires_grad]
+    output = results[0]
+    # Small whole numbers, which PyTorch's kernels that add in 16 bits also sum without error.
+    weights = torch.randint(-2, 3, output.shape, generator=torch.Generator().manual_seed(1)).to(output)
+    return results, torch.autograd.grad(output, inputs, weights, allow_unused=True)
+
+
+def outcome(action, *arguments):
+    try:
+        return action(*arguments)
+    except (RuntimeError, ValueError, IndexError, TypeError) as error:
+        return type(error), str(error)
+
+
+def assert_same_outcome(action, *arguments, tolerance=None):
+    theirs = outcome(action, *arguments)
+    with ck_instances.enable():
+        ours = outcome(action, *arguments)
+    if isinstance(theirs, tuple) and isinstance(theirs[0], type):
+        assert ours == theirs
+    else:
+        assert_same(ours, theirs, tolerance)
+
+
+def check_samples(op, dtype, tolerance=None):
+    for sample in op.sample_inputs(DEVICE, dtype, requires_grad=True):
+        given = sample.input, sample.args, sample.kwargs
+        gapped = sample.noncontiguous()
+        for arguments in (
+            given,
+            (gapped.input, gapped.args, gapped.kwargs),
+            tree_map_only(torch.Tensor, channels_last, given),
+        ):
+            assert_same_outcome(results_and_gradients, op, arguments, tolerance=tolerance)
+
+
+@each_of(PRODUCTS + CONVOLUTIONS + POOLINGS + COPIES)
+@pytest.mark.parametrize("dtype", TOLERANCES, ids=str)
+def test_results_and_gradients(op, dtype):
+    if dtype not in op.supported_backward_dtypes(DEVICE):
+        pytest.skip("PyTorch lacks this type")
+    check_samples(op, dtype)
+    # A 1-D pooling is never channels-last, and so small a one may have only a fallback.
+    assert op.name in COPIES or op.name.endswith("pool1d") or ran_on_library()
+
+
+@needs_gpu
+@each_of(PRODUCTS + CONVOLUTIONS)
+def test_tf32(op):
+    allow_tf32(products=True, convolutions=True)
+    check_samples(op, torch.float32, 2 * TOLERANCES[torch.float16])
+    assert any("tf32" in row.instance for row in ck_instances.report())
+
+
+@each_of(["mm", "bmm", "addmm", "baddbmm"])
+@pytest.mark.parametrize("layout", ["rows", "columns", "gaps", "empty"])
+def test_out(op, layout):
+    def into_out(sample):
+        like = op(sample.input, *sample.args, **sample.kwargs).fill_(torch.nan)
+        outs = {
+            "rows": like,
+            "columns": like.mT.contiguous().mT,
+            "gaps": torch.stack([like, like], -1)[..., 0],
+            "empty": like.new_empty(0),
+        }
+        assert op(sample.input, *sample.args, **sample.kwargs, out=outs[layout]) is outs[layout]
+        return outs[layout]
+
+    for sample in op.sample_inputs(DEVICE, torch.float32):
+        assert_same_outcome(into_out, sample)
+    assert layout != "rows" or f"{op.name}.out" in ran_on_library()
+
+
+@pytest.mark.parametrize(
+    "op",
+    [op for op in op_db if op.name in PRODUCTS + CONVOLUTIONS + POOLINGS and op.error_inputs_func],
+    ids=lambda op: op.full_name,
+)
+def test_errors(op):
+    def run(sample):
+        return op(sample.input, *sample.args, **sample.kwargs)
+
+    for error in op.error_inputs(DEVICE):
+        # Most come in f64, which is never routed.
+        for dtype in torch.float64, torch.float32:
+            sample = error.sample_input.transform(
+                lambda value, dtype=dtype: value.to(dtype) if getattr(value, "dtype", 0) == torch.float64 else value
+            )
+            assert_same_outcome(run, sample)
