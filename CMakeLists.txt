@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
 project(composable_kernel VERSION 1.2.0 LANGUAGES CXX
-        DESCRIPTION "Prebuilt GEMM, convolution, pooling and permute kernels")
+        DESCRIPTION "Prebuilt GEMM, convolution, norm, pooling and permute kernels")
 
 set(CK_BACKEND auto CACHE STRING "auto (a usable GPU, else cpu), hip, cuda or cpu")
 set(GPU_TARGETS "" CACHE STRING "GPU architectures, such as sm_90a or gfx942;gfx1100. Empty: the GPUs present")

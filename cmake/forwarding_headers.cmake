@@ -1,7 +1,7 @@
 # Composable Kernel has a header for each operator and each group of instances. Ours are fewer, so the other names
 # forward to them.
 
-# ck_forward_headers(<header> <name>...) makes each <name>.hpp, in the folder of <header>, include it.
+# ck_forward_headers(<header> <name>...) makes each <name>.hpp, from the folder of <header>, include it.
 function(ck_forward_headers header)
   get_filename_component(folder ${header} DIRECTORY)
   foreach(name IN LISTS ARGN)
@@ -37,3 +37,12 @@ list(TRANSFORM conv_headers PREPEND grouped_convolution_)
 ck_forward_headers(ck/library/tensor_operation_instance/gpu/grouped_convolution_forward.hpp ${conv_headers})
 ck_forward_headers(ck/tensor_operation/gpu/device/device_conv_fwd.hpp device_conv_bwd_data)
 ck_forward_headers(ck/library/tensor_operation_instance/gpu/convolution_forward.hpp convolution_backward_data)
+
+ck_forward_headers(ck/tensor_operation/gpu/device/device_normalization_fwd.hpp
+  device_batchnorm_backward device_batchnorm_forward device_elementwise_normalization device_normalization_bwd_data
+  device_normalization_bwd_gamma_beta impl/device_elementwise_normalization_impl)
+ck_forward_headers(ck/library/tensor_operation_instance/gpu/normalization_fwd.hpp
+  batchnorm_backward batchnorm_forward batchnorm_infer elementwise_normalization groupnorm_bwd_data
+  groupnorm_bwd_gamma_beta layernorm_bwd_data layernorm_bwd_gamma_beta normalization_fwd_swish)
+ck_forward_headers(ck/tensor_operation/gpu/device/device_reduce.hpp device_softmax reduction_operator_mapping)
+ck_forward_headers(ck/library/tensor_operation_instance/gpu/softmax.hpp reduce/reduce)

@@ -10,7 +10,19 @@
 namespace ck::c {
 namespace {
 
-/// The values of a fusion, or the members of one of the library's functors.
+bool set_constant(Constants& constants, std::string_view name, double value) {
+    // clang-format off
+    if (name == "alpha") constants.alpha = value;
+    else if (name == "beta") constants.beta = value;
+    else if (name == "epsilon") constants.epsilon = static_cast<float>(value);
+    else if (name == "momentum") constants.momentum = static_cast<float>(value);
+    else if (name == "gain") constants.gain = static_cast<float>(value);
+    else return false;
+    // clang-format on
+    return true;
+}
+
+/// The values of a fusion, Constants, or the members of one of the library's functors.
 class EpilogueValues {
 public:
     explicit EpilogueValues(const FunctorName& epilogue)
@@ -18,6 +30,7 @@ public:
 
     /// False if the epilogue has no such value.
     bool set(std::string_view name, double value) {
+        if (epilogue_ == Constants::name) return set_constant(constants_, name, value);
         if (is_fusion_) return detail::set_member(fusion_, name, static_cast<float>(value));
         const auto found = std::ranges::find(members_, name);
         if (found != members_.end()) given_[found - members_.begin()] = static_cast<float>(value);
@@ -25,6 +38,7 @@ public:
     }
 
     FunctorValue value() const {
+        if (epilogue_ == Constants::name) return constants_;
         if (is_fusion_) return fusion_;
         std::array<float, 8> floats{};
         for (std::size_t i = 0; i < members_.size(); ++i) {
@@ -40,12 +54,13 @@ private:
     bool is_fusion_;
     std::vector<std::string_view> members_;
     FusionValues fusion_;
+    Constants constants_;
     std::array<std::optional<float>, 8> given_;
 };
 
 Arguments named_arguments(const Problem& problem, const ck_argument* given, std::size_t count) {
     const Signature& signature = problem.signature();
-    EpilogueValues epilogue(signature.epilogue);
+    EpilogueValues epilogue(problem.data().kernel_signature.epilogue);
     std::vector<RolePointer> pointers;
     Workspace workspace;
     float a_scale = 1, b_scale = 1;

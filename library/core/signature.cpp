@@ -39,6 +39,7 @@ constexpr Spelling<DataType> type_names[] = {
     {"u8", DataType::u8},
     {"i4", DataType::i4},
     {"u4", DataType::u4},
+    {"i64", DataType::i64},
 };
 constexpr Spelling<DataType> type_aliases[] = {
     {"fp16", DataType::f16},      {"float16", DataType::f16}, {"half", DataType::f16},    {"bfp16", DataType::bf16},

@@ -65,6 +65,7 @@ Codec codec_of(DataType type) {
         case i4:
         case u4: return native_codec<std::uint8_t>;
         case i32: return native_codec<std::int32_t>;
+        case i64: return native_codec<std::int64_t>;
         case f8_ocp: return small_codec<f8_ocp>;
         case bf8_ocp: return small_codec<bf8_ocp>;
         case f8_fnuz: return small_codec<f8_fnuz>;

@@ -31,7 +31,11 @@ public:
         arguments.workspace = {has_workspace ? argument->p_workspace_ : borrowed.get().data, plan.workspace_bytes()};
 
         const auto launch = [&](int times) {
-            for (int i = 0; i < times; ++i) plan.launch(arguments, config.stream_id_);
+            const auto& prepare = valid_argument(argument).prepare;
+            for (int i = 0; i < times; ++i) {
+                if (prepare) prepare(config.stream_id_);
+                plan.launch(arguments, config.stream_id_);
+            }
         };
         if (!config.time_kernel_) {
             launch(1);

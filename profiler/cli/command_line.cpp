@@ -268,7 +268,9 @@ CommandLine parse_command_line(std::vector<std::string> words, const Options& in
         const std::string name = lower_case(words[0]);
         const bool is_named = is_general_command(name) || find_command(named_commands(), name) != nullptr;
         const PositionalCommand* positional = find_command(positional_commands(), name);
-        if (positional != nullptr && !(is_named && words.size() > 1 && is_flag(words[1]))) {
+        const bool looks_named = is_named && words.size() > 1 && is_flag(words[1]);
+        if (positional != nullptr &&
+            (!looks_named || std::ranges::find_first_of(words, positional->own_flags) != words.end())) {
             return {positional->parse(std::span(words).subspan(1), inherited)};
         }
         if (is_named) words[0] = name;

@@ -41,6 +41,8 @@ struct PositionalCommand {
     std::string help;
     /// Gets the words after the name.
     std::function<Job(std::span<const std::string>, Options)> parse;
+    /// Where a named command has the same name and both start with flags, a line with one of these is positional.
+    std::vector<std::string> own_flags{};
 };
 
 /// What a folder of profiler/ops provides. It defines std::vector<ProfiledOperators> describe_<folder>().

@@ -38,6 +38,7 @@ void save(const Tensor& tensor, const std::filesystem::path& folder) {
         case DataType::i8: return write_npy<std::int8_t>(path, tensor, "|i1");
         case DataType::u8: return write_npy<std::uint8_t>(path, tensor, "|u1");
         case DataType::i32: return write_npy<std::int32_t>(path, tensor, "<i4");
+        case DataType::i64: return write_npy<std::int64_t>(path, tensor, "<i8");
         default: return write_npy<float>(path, tensor, "<f4");
     }
 }

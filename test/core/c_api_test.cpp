@@ -60,6 +60,21 @@ TEST_F(NamedEntries, RunAFusionWithItsValues) {
     EXPECT_TRUE(last_error_has("residual"));
 }
 
+TEST_F(NamedEntries, RunANormWithItsConstants) {
+    const OwnedProblem problem =
+        problem_of("norm_fwd:a=f32.strided:out=f32.strided:a_functor=rms",
+                   {{"lengths", {1, 2}}, {"axes", {1}}, {"parameter_axes", {1}}, {"weight_bits", {32}}});
+    const DeviceBuffer x = upload<float>({3, -3}), weight = upload<float>({4, 8}), y(8);
+    ASSERT_EQ(run_named(problem, {{"a", x.data(), 0, 0},
+                                  {"weight", weight.data(), 0, 0},
+                                  {"out", y.data(), 0, 0},
+                                  {"epsilon", nullptr, 7, 0}}),
+              CK_SUCCESS)
+        << ck_last_error();
+    EXPECT_FLOAT_EQ(download<float>(y)[0], 3);
+    EXPECT_FLOAT_EQ(download<float>(y)[1], -6);
+}
+
 TEST_F(NamedEntries, RunGroups) {
     const OwnedProblem problem = problem_of(f32_gemm, {{"groups", {2}}, {"m", {1, 2}}, {"n", {1}}, {"k", {2}}});
     const DeviceBuffer a0 = upload<float>({1, 2}), a1 = upload<float>({3, 4, 5, 6}), b = upload<float>({10, 1});
@@ -142,6 +157,10 @@ TEST(NamedFields, DescribeEveryOperator) {
         {pool_signature(f32, PoolMode::average, Direction::backward), image, 150},
         {scatter_signature(f32), {{"y_count", {4}}, {"x_count", {9}}}, 9},
         {permute_signature(f32), {{"lengths", {2, 3}}}, 6},
+        {norm_signature(NormKind::centred, f32), {{"lengths", {2, 3}}, {"axes", {1}}, {"mean_bits", {32}}}, 8},
+        {softmax_signature(SoftmaxKind::log, f32, Direction::backward), {{"lengths", {2, 3}}, {"axes", {0}}}, 6},
+        {reduce_signature("max", f32, f32), {{"lengths", {2, 3}}, {"axes", {0}}, {"indices_bits", {64}}}, 9},
+        {elementwise_signature("gated", f32, "silu"), {{"lengths", {2, 3}}}, 6},
         {im2col_signature(f32), image, 384},
         {col2im_signature(f32), image, 150},
         {conv_signature(Operator::conv_fwd, f32, f32, f32), conv, 128},

@@ -52,6 +52,16 @@ inline void block_barrier(const std::source_location& site = std::source_locatio
     emulator::block_barrier(site);
 }
 
+inline std::uint32_t exchange_lanes(std::uint32_t word, int distance) {
+    emulator::meet_wave(32, &word, [&](std::span<void* const> lanes) {
+        const auto word_of = [&](int lane) -> std::uint32_t& { return *static_cast<std::uint32_t*>(lanes[lane]); };
+        for (int lane = 0; lane < 32; ++lane) {
+            if ((lane & distance) == 0) std::swap(word_of(lane), word_of(lane ^ distance));
+        }
+    });
+    return word;
+}
+
 template <class T>
 T* as_global(T* pointer) {
     return pointer;

@@ -5,8 +5,10 @@
 #include "../support/typed_convs.hpp"
 #include "ck/library/tensor_operation_instance/gpu/conv_tensor_rearrange.hpp"
 #include "ck/library/tensor_operation_instance/gpu/gemm.hpp"
+#include "ck/library/tensor_operation_instance/gpu/normalization_fwd.hpp"
 #include "ck/library/tensor_operation_instance/gpu/permute_scale.hpp"
 #include "ck/library/tensor_operation_instance/gpu/pool3d_fwd.hpp"
+#include "ck/library/tensor_operation_instance/gpu/softmax.hpp"
 
 namespace ck::test {
 namespace {
@@ -167,6 +169,50 @@ void expect_rearrange_instances() {
                      DeviceConvTensorRearrange<Rank, Layout, T, T, conv_tensor_rearrange_op::ColumnToImage>...>();
 }
 
+// ---- Norms, softmax and reductions
+
+template <class T>
+void expect_layer_norm_instances() {
+    expect_instances<DeviceNormalizationFwd<T, T, T, T, T, P, 2, 1>,
+                     DeviceNormalizationFwd<T, F32, F32, T, F32, tensor_operation::element_wise::Swish, 5, 3>,
+                     DeviceNormalizationBwdData<T, T, T, T, T, 2, 1>,
+                     DeviceNormalizationBwdGammaBeta<T, T, T, T, T, 5, 3>,
+                     DeviceElementwiseNormalization<Tuple<T, T>, T, T, F32, T, epilogue::Add, P, 2, 1>,
+                     DeviceSoftmax<T, F32, T, P, P, 4, 2>>();
+}
+
+template <class T, class Sum, ReduceTensorOp... Op>
+void expect_reduce_instances() {
+    expect_instances<DeviceReduce<T, Sum, T, 4, 3, typename reduce_binary_operator<Op>::opType,
+                                  typename reduce_unary_operator<Op, true, true>::InElementwiseOperation,
+                                  typename reduce_unary_operator<Op, true, true>::AccElementwiseOperation, false,
+                                  reduce_binary_operator<Op>::indexable>...>();
+}
+
+template <class T, class Wide>
+void expect_batch_norm_instances() {
+    expect_instances<
+        DeviceBatchNormFwd<T, T, Wide, T, T, Wide, P, 4, 3>,
+        DeviceBatchNormBwd<T, Wide, Wide, Wide, T, Wide, Wide, P, 4, 3>,
+        DeviceElementwise<Tuple<T, Wide, Wide, T, T>, Tuple<T>, tensor_operation::element_wise::NormalizeInInfer, 4>>();
+    expect_reduce_instances<T, Wide, ReduceTensorOp::ADD, ReduceTensorOp::AVG, ReduceTensorOp::NORM2,
+                            ReduceTensorOp::MIN, ReduceTensorOp::MAX, ReduceTensorOp::AMAX>();
+}
+
+void expect_norm_instances() {
+    expect_layer_norm_instances<F16>();
+    expect_layer_norm_instances<F32>();
+    expect_batch_norm_instances<F16, F32>();
+    expect_batch_norm_instances<BF16, F32>();
+    expect_batch_norm_instances<F32, F32>();
+    expect_batch_norm_instances<double, double>();
+    expect_reduce_instances<F32, double, ReduceTensorOp::ADD, ReduceTensorOp::NORM2>();
+    expect_reduce_instances<I8, I32, ReduceTensorOp::ADD, ReduceTensorOp::AVG>();
+    expect_reduce_instances<I8, I8, ReduceTensorOp::MIN, ReduceTensorOp::AMAX>();
+    expect_instances<DeviceReduce<F16, F32, F32, 2, 1, reduce::Add, P, P, false, false>,
+                     DeviceReduce<F32, F32, F32, 3, 3, reduce::AMax, P, P, true, false>>();
+}
+
 }  // namespace
 }  // namespace ck::test
 
@@ -174,6 +220,7 @@ int main() {
     using namespace ck::test;
     expect_gemm_instances();
     expect_conv_instances();
+    expect_norm_instances();
     expect_pool_instances<F32, F16, BF16, I8, F8>();
     expect_permute_instances<F16, 1, 2, 3, 4, 5, 6>();
     expect_permute_instances<F32, 1, 2, 3, 4, 5, 6>();

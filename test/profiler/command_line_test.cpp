@@ -117,6 +117,10 @@ TEST_F(Profiling, NamesEachProblemByALineThatRunsIt) {
     for (const char* line :
          {"gemm_multiply_add 1 1 1 1 0 0 40 48 56 64 -1 0 50 -1", "gemm_splitk 6 0 1 1 0 0 8 8 8 -1 -1 -1 1",
           "batched_gemm 2 2 1 1 0 0 40 48 56 -1 -1 -1 -1 0 -1 3",
+          "norm --kind group --groups 2 --dir bwd --layout nchw --shape 2,6,5 --no-time",
+          "norm --kind rms --shape 3,64 --residual --sum --out-dtype i8 --scales --no-time",
+          "softmax --log --shape 3,5 --axes 0 --no-time", "reduce --op amax --shape 3,5 --axes 1 --indices --no-time",
+          "elementwise --op gated --activation silu --shape 3,8 --a-strides 16,1 --no-time",
           "grouped_gemm 1 0 1 1 0 0 8,8 48,8 56,56 -1,64 48,8 48,8"}) {
         std::ofstream(folder / "line.txt") << line;
         const auto result = nlohmann::json::parse(run("run line.txt --json -").output)["results"][0];
@@ -246,6 +250,28 @@ TEST_F(Profiling, RunsThePositionalLinesThatMoveData) {
          R"(\n N = 4 C = 8 D = 3 H = 16 W = 16 : \S+ ms, \S+ TFlops, \S+ GB/s, \w+\n$)"},
         {"permute_scale 1 1 1 0 1 6 3 4 1 0 2 2 1 0",
          R"(strides \{4, 24, 1\}[^$]*\nBest perf = \S+ ms, \S+ GB/s, \w+\n$)"}};
+    for (const auto& [arguments, ending] : lines) {
+        const Outcome outcome = run(arguments);
+        EXPECT_EQ(outcome.status, 0) << arguments << " gave: " << outcome.errors;
+        EXPECT_TRUE(std::regex_search(outcome.output, std::regex(ending))) << arguments << " gave: " << outcome.output;
+    }
+}
+
+TEST_F(Profiling, RunsThePositionalLinesOfNorms) {
+    const std::string figures = R"(\S+ ms, \S+ GB/s)", best = "\nbest perf = " + figures + R"(, \w+\n$)",
+                      backward = "\nbest perf = " + figures + R"(,\w+\n$)";
+    const std::pair<std::string, std::string> lines[] = {
+        {"layernorm_fwd 1 1 2 0 1 --length 16 64", "length = 16,64, stride = 64,1, reduce dims 1" + best},
+        {"groupnorm 0 1 2 0 1 --length 2 4 4 8 5", "length = 2,4,4,8,5" + best},
+        {"layernorm_bwd_data 0 1 2 0 1 --length 16 64", "length = 16,64, reduce dims 1" + backward},
+        {"layernorm_bwd_gamma_beta 1 1 2 0 1 --length 16 64", "length = 16,64, reduce dims 0" + backward},
+        {"groupnorm_bwd_data 1 1 2 0 1 --length 2 4 4 8 5", "reduce dims 1,2,4" + backward},
+        {"groupnorm_bwd_gamma_beta 1 1 2 0 1 --length 2 4 4 8 5", "reduce dims 0,1,2" + backward},
+        {"softmax 1 1 2 0 1 --length 8 4 32 --reduce 2 --beta 2", "reduce dims 2, alpha = 1, beta = 2, " + figures},
+        {"bnorm_fwd -D 2,4,4,16 -R 0,1,2 -v 1 1 1 1 2 1", best},
+        {"bnorm_bwd -D 2,4,4,16 -R 0,1,2 -v 1 5 1 2 1", best},
+        {"bnorm_infer -D 2,4,4,16 -R 0,1,2 -v 1 6 2 1", best},
+        {"reduce --half -D 4,4,8,16 -R 0,1,2 -O 5 -C 1 -v 1 2 1", "\nBest Perf: " + figures + "\n$"}};
     for (const auto& [arguments, ending] : lines) {
         const Outcome outcome = run(arguments);
         EXPECT_EQ(outcome.status, 0) << arguments << " gave: " << outcome.errors;

@@ -20,6 +20,7 @@ def calls() -> dict[str, Callable[[], object]]:
     a, batch, bias, long = rand(128, 128), rand(4, 64, 64), rand(128), rand(64, 16384)
     x, w, depthwise, large = rand(2, 64, 14, 14), rand(64, 64, 3, 3), rand(64, 1, 3, 3), rand(1024, 1024)
     out, wide = torch.empty_like(a), a.double()
+    mean, variance, gain, row = rand(64), rand(64).abs(), rand(64), rand(1024)
     geometry = [1, 1], [1, 1], [1, 1], False, [0, 0], 1, [True, True, False]
     return {
         "mm": lambda: torch.mm(a, a),
@@ -31,6 +32,13 @@ def calls() -> dict[str, Callable[[], object]]:
         "convolution_backward": lambda: torch.ops.aten.convolution_backward.default(x, x, w, None, *geometry),
         "max_pool2d": lambda: F.max_pool2d(x, 3, 2, 1),
         "avg_pool2d": lambda: F.avg_pool2d(x, 2),
+        "batch_norm": lambda: F.batch_norm(x, mean, variance, gain, gain, training=True),
+        "batch_norm, inference": lambda: F.batch_norm(x, mean, variance, gain, gain),
+        "layer_norm": lambda: F.layer_norm(a, [128], bias, bias),
+        "softmax": lambda: a.softmax(1),
+        "sum": lambda: a.sum(0),
+        "a broadcast": lambda: large * row,
+        "a small add": lambda: a + a,
         "contiguous": lambda: large.T.contiguous(),
         "a small copy": lambda: out.copy_(a),
         "mm in f64": lambda: torch.mm(wide, wide),

@@ -10,7 +10,7 @@ Sizes last_of(const Sizes& sizes, int count) { return {sizes.end() - count, size
 
 /// A single image gets an axis for the batch.
 TensorStorage image_storage(const View& view, int spatial_rank) {
-    TensorStorage storage{view.strides, view.alignment};
+    TensorStorage storage = view.storage();
     if (view.rank() == spatial_rank + 1) storage.strides.insert(storage.strides.begin(), 0);
     return storage;
 }
@@ -83,9 +83,7 @@ void plan_pooling(Call& call, PoolKind kind) {
 
 const char* why_not_copy(c10::ArrayRef<c10::IValue> arguments) {
     const at::Tensor &to = arguments[0].toTensor(), &from = arguments[1].toTensor();
-    // Below this, the time is that of starting a kernel, and ours take longer to start.
-    constexpr std::int64_t least_bytes = 1 << 21;
-    if (to.numel() * to.element_size() < least_bytes) return "it is under 2 MiB";
+    if (to.numel() * to.element_size() < least_moved_bytes) return "it is under 2 MiB";
     if (to.scalar_type() != from.scalar_type() || to.sizes() != from.sizes()) return "it converts or broadcasts";
     if (to.strides() == from.strides() || (to.is_contiguous() && from.is_contiguous())) return "it reorders nothing";
     if (to.is_alias_of(from) || !to.is_non_overlapping_and_dense()) return "its target is a part of a tensor";
@@ -94,8 +92,7 @@ const char* why_not_copy(c10::ArrayRef<c10::IValue> arguments) {
 
 void plan_copy(Call& call) {
     const View to = call.tensor(0), from = call.tensor(1);
-    const PermuteShape shape{
-        .lengths = to.sizes, .in = {from.strides, from.alignment}, .out = {to.strides, to.alignment}};
+    const PermuteShape shape{.lengths = to.sizes, .in = from.storage(), .out = to.storage()};
     call.recipe.steps.push_back(
         {.problem = make_permute_problem(permute_signature(to.data_type()), shape), .a = from.slot, .out = to.slot});
     call.recipe.results = {to.slot};

@@ -13,8 +13,48 @@
 namespace ck::pytorch {
 namespace {
 
+void add_norm_routes(std::deque<Route>& routes) {
+    routes.emplace_back("native_batch_norm", plan_batch_norm);
+    routes.emplace_back("native_batch_norm_backward", [](Call& call) { plan_batch_norm_backward(call, false); });
+    routes.emplace_back("native_group_norm", plan_group_norm);
+    routes.emplace_back("native_group_norm_backward", plan_group_norm_backward);
+    const auto add_layer_norm = [&](const std::string& name, NormKind kind) {
+        routes.emplace_back(name, [=](Call& call) { plan_layer_norm(call, kind); });
+        routes.emplace_back(name + "_backward", [=](Call& call) { plan_layer_norm_backward(call, kind); });
+    };
+    add_layer_norm("native_layer_norm", NormKind::centred);
+    // On the CPU, PyTorch has no operators for the rest.
+    if (CK_BACKEND_CPU) return;
+    add_layer_norm("_fused_rms_norm", NormKind::rms);
+    const std::string vendors = CK_BACKEND_HIP ? "miopen_batch_norm" : "cudnn_batch_norm";
+    routes.emplace_back(vendors, plan_batch_norm);
+    routes.emplace_back(vendors + "_backward", [](Call& call) { plan_batch_norm_backward(call, true); });
+}
+
+void add_row_routes(std::deque<Route>& routes) {
+    for (const SoftmaxKind kind : {SoftmaxKind::plain, SoftmaxKind::log}) {
+        const std::string name = kind == SoftmaxKind::log ? "_log_softmax" : "_softmax";
+        routes.emplace_back(name, [=](Call& call) { plan_softmax(call, kind, Direction::forward); });
+        routes.emplace_back(name + "_backward_data",
+                            [=](Call& call) { plan_softmax(call, kind, Direction::backward); });
+    }
+    using Names = std::pair<const char*, FunctorName>;
+    for (const Names& names : {Names{"sum.dim_IntList", "sum"},
+                               {"mean.dim", "mean"},
+                               {"amax", "max"},
+                               {"amin", "min"},
+                               {"max.dim", "max"},
+                               {"min.dim", "min"}})
+        routes.emplace_back(names.first, [=](Call& call) { plan_reduction(call, names.second); });
+    routes.emplace_back("linalg_vector_norm", plan_vector_norm);
+    for (const Names& names : {Names{"add.Tensor", "add"}, {"sub.Tensor", "subtract"}, {"mul.Tensor", "multiply"}})
+        routes.emplace_back(names.first, [=](Call& call) { plan_broadcast(call, names.second); }, why_not_broadcast);
+}
+
 std::deque<Route>* list_routes() {
     auto* const routes = new std::deque<Route>;
+    add_norm_routes(*routes);
+    add_row_routes(*routes);
     for (const std::string overload : {"", ".out"}) {
         routes->emplace_back("mm" + overload, [](Call& call) { plan_product(call, 2); });
         routes->emplace_back("bmm" + overload, [](Call& call) { plan_product(call, 3); });

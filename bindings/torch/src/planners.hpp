@@ -22,6 +22,26 @@ struct PoolKind {
 };
 void plan_pooling(Call& call, PoolKind kind);
 
+/// The forms for cuDNN and MIOpen have their backward arguments in another order.
+void plan_batch_norm(Call& call);
+void plan_batch_norm_backward(Call& call, bool is_vendors);
+void plan_layer_norm(Call& call, NormKind kind);
+void plan_layer_norm_backward(Call& call, NormKind kind);
+void plan_group_norm(Call& call);
+void plan_group_norm_backward(Call& call);
+
+void plan_softmax(Call& call, SoftmaxKind kind, Direction direction);
+/// Its second argument is an axis, a list of them, or None.
+void plan_reduction(Call& call, FunctorName reduction);
+void plan_vector_norm(Call& call);
+
+/// Below this, the time of a copy or a sum of two tensors is that of starting a kernel, and ours take longer to start.
+inline constexpr std::int64_t least_moved_bytes = 1 << 21;
+
+void plan_broadcast(Call& call, FunctorName function);
+/// Like why_not_copy.
+const char* why_not_broadcast(c10::ArrayRef<c10::IValue> arguments);
+
 void plan_copy(Call& call);
 /// A quick test, for the many copies that are not worth a recipe. Null if it is one.
 const char* why_not_copy(c10::ArrayRef<c10::IValue> arguments);

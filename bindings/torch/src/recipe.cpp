@@ -48,14 +48,22 @@ View Call::laid_out(const View& view, const Sizes& strides) {
     return copy;
 }
 
-std::vector<View> Call::make_like_their_results() {
+std::vector<View> Call::make_like_their_results(std::initializer_list<View> changed) {
+    // A type that is not routed is refused before any work.
+    tensor(0).data_type();
     torch::jit::Stack stack = arguments_.vec();
+    for (const View& view : changed) {
+        const auto index = static_cast<std::size_t>(view.slot);
+        if (view.exists()) stack[index] = stack[index].toTensor().clone();
+    }
     theirs_(stack);
     std::vector<View> views;
     for (const c10::IValue& result : stack) {
         const at::Tensor& theirs = result.toTensor();
-        views.push_back(make(theirs.sizes().vec(), theirs.strides().vec(), theirs.scalar_type()));
-        recipe.results.push_back(views.back().slot);
+        const View like =
+            theirs.defined() ? make(theirs.sizes().vec(), theirs.strides().vec(), theirs.scalar_type()) : View{};
+        recipe.results.push_back(like.slot);
+        views.push_back(theirs.numel() > 0 ? like : View{});
     }
     return views;
 }

@@ -37,6 +37,7 @@ struct View {
     std::int64_t stride(int axis) const { return strides[(axis + rank()) % rank()]; }
     /// The stride of an axis of length 1 does not count.
     bool has_strides(const Sizes& wanted) const;
+    TensorStorage storage() const { return {strides, alignment}; }
     /// Refuses a type that is not routed.
     DataType data_type() const;
 };
@@ -51,6 +52,12 @@ struct Step {
     std::vector<Slot> ds{};
     Slot indices = Slot::none;
     FunctorValue epilogue{};
+    struct Other {
+        const char* role;
+        Slot slot;
+        bool is_written;
+    };
+    std::vector<Other> others{};
 };
 
 struct Recipe {
@@ -81,8 +88,10 @@ public:
     View make(Sizes sizes, Sizes strides, at::ScalarType type);
     /// The view itself if it has these strides, or else a copy that has.
     View laid_out(const View& view, const Sizes& strides);
-    /// Runs PyTorch's kernel, and so checks the arguments as it does. Returns tensors laid out like its results.
-    std::vector<View> make_like_their_results();
+    View packed(const View& view) { return view.exists() ? laid_out(view, packed_strides(view.sizes)) : view; }
+    /// Runs PyTorch's kernel, and so checks the arguments as it does. Returns tensors laid out like its results, of
+    /// which those without elements do not exist. The kernel gets copies of the tensors that it would change.
+    std::vector<View> make_like_their_results(std::initializer_list<View> changed = {});
     /// That of the first tensor which Recipe::finish appends.
     Slot next_slot() const { return static_cast<Slot>(arguments_.size() + recipe.made.size()); }
 

@@ -71,12 +71,18 @@ void make_tensors(const Recipe& recipe, Tensors& tensors) {
 
 Arguments arguments_of(const Step& step, const Tensors& tensors) {
     const auto read = [&](Slot slot) { return slot == Slot::none ? nullptr : at_slot(tensors, slot).const_data_ptr(); };
+    const auto write = [&](Slot slot) {
+        return slot == Slot::none ? nullptr : at_slot(tensors, slot).mutable_data_ptr();
+    };
     Arguments arguments{.a = read(step.a),
                         .b = read(step.b),
-                        .out = at_slot(tensors, step.out).mutable_data_ptr(),
+                        .out = write(step.out),
                         .epilogue = step.epilogue,
                         .indices = const_cast<void*>(read(step.indices))};
     for (const Slot d : step.ds) arguments.ds.push_back(read(d));
+    arguments.others.reserve(step.others.size());
+    for (const auto& [role, slot, is_written] : step.others)
+        arguments.others.push_back({role, is_written ? write(slot) : read(slot)});
     return arguments;
 }
 

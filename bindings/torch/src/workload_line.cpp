@@ -49,15 +49,65 @@ std::string permute_line(const PermuteShape& shape) {
            flag("y-strides", shape.out.strides);
 }
 
+std::string norm_line(const Signature& signature, const NormShape& shape) {
+    std::vector<std::string> small;
+    for (const auto& [name, type] : {std::pair{"weight", shape.weight},
+                                     {"bias", shape.bias},
+                                     {"mean", shape.mean},
+                                     {"inverse_deviation", shape.inverse_deviation},
+                                     {"running", shape.running},
+                                     {"weight_gradient", shape.weight_gradient},
+                                     {"bias_gradient", shape.bias_gradient}}) {
+        if (type) small.push_back(c10::str(name, ":", to_string(*type)));
+    }
+    return "norm" + flag("kind", signature.a_functor == "rms" ? "rms" : "layer") +
+           flag("dir", signature.op == Operator::norm_fwd ? "fwd" : "bwd") + flag("shape", shape.lengths) +
+           flag("axes", shape.axes) + flag("parameter-axes", shape.parameter_axes) +
+           flag("with", small.empty() ? "none" : c10::Join(",", small)) + flag("x-strides", shape.x.strides) +
+           flag("y-strides", shape.y.strides) + flag("dx-strides", shape.dx.strides) +
+           (shape.uses_running ? " --inference" : "") + (shape.has_output ? "" : " --no-output");
+}
+
+std::string softmax_line(const Signature& signature, const SoftmaxShape& shape) {
+    return "softmax" + flag("dir", signature.op == Operator::softmax_fwd ? "fwd" : "bwd") +
+           (signature.a_functor == "log" ? " --log" : "") + flag("shape", shape.lengths) + flag("axes", shape.axes) +
+           flag("a-strides", shape.a.strides) + flag("b-strides", shape.b.strides) +
+           flag("out-strides", shape.out.strides);
+}
+
+std::string reduce_line(const Signature& signature, const ReduceShape& shape) {
+    return "reduce" + flag("op", signature.a_functor.view()) + flag("shape", shape.lengths) + flag("axes", shape.axes) +
+           flag("a-strides", shape.in.strides) + flag("out-strides", shape.out.strides) +
+           flag("out-dtype", to_string(signature.out.type)) + (shape.indices ? " --wide-indices" : "");
+}
+
+std::string elementwise_line(const Signature& signature, const ElementwiseShape& shape) {
+    return "elementwise" + flag("op", signature.a_functor.view()) + flag("shape", shape.lengths) +
+           flag("a-strides", shape.a.strides) + flag("b-strides", shape.b.strides) +
+           flag("out-strides", shape.out.strides);
+}
+
+std::string line_without_type(const Problem& problem) {
+    const Signature& signature = problem.signature();
+    if (is_convolution(signature.op)) return conv_line(signature.op, conv_shape(problem));
+    switch (signature.op) {
+        case Operator::gemm: return gemm_line(signature, gemm_shape(problem));
+        case Operator::permute: return permute_line(permute_shape(problem));
+        case Operator::norm_fwd:
+        case Operator::norm_bwd: return norm_line(signature, norm_shape(problem));
+        case Operator::softmax_fwd:
+        case Operator::softmax_bwd: return softmax_line(signature, softmax_shape(problem));
+        case Operator::reduce: return reduce_line(signature, reduce_shape(problem));
+        case Operator::elementwise: return elementwise_line(signature, elementwise_shape(problem));
+        default: return pool_line(signature, pool_shape(problem));
+    }
+}
+
 }  // namespace
 
 std::string workload_line(const Problem& problem) {
     const Signature& signature = problem.signature();
-    const std::string line = signature.op == Operator::gemm      ? gemm_line(signature, gemm_shape(problem))
-                             : is_convolution(signature.op)      ? conv_line(signature.op, conv_shape(problem))
-                             : signature.op == Operator::permute ? permute_line(permute_shape(problem))
-                                                                 : pool_line(signature, pool_shape(problem));
-    return line + flag("dtype", to_string(signature.a_compute)) +
+    return line_without_type(problem) + flag("dtype", to_string(signature.a_compute)) +
            (signature.epilogue == FunctorName{} ? "" : flag("epilogue", signature.epilogue.view()));
 }
 

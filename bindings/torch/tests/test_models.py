@@ -86,7 +86,12 @@ def step_of(layout):
     model, x = network(layout), images(layout)
     a, b = rand(3, 40, 24), rand(3, 24, 16)
     large = rand(64, 96, 96)
-    return lambda: (model(x).sum().backward(), torch.baddbmm(a @ b, a, b, beta=2), large.permute(2, 0, 1).contiguous())
+
+    def step():
+        F.layer_norm(model(x), [4]).softmax(1).sum().backward()
+        torch.baddbmm(a @ b, a, b, beta=2), large.permute(2, 0, 1).contiguous(), large * large[0], a.max(1)
+
+    return step
 
 
 @pytest.mark.skipif("CK_PROFILER" not in os.environ, reason="CK_PROFILER does not name ckProfiler")
@@ -98,7 +103,16 @@ def test_a_recorded_workload_tunes_the_model(layout, tmp_path):
     lines = workload.read_text().splitlines()
     calls = sum(row.calls for row in ck_instances.report() if row.instance)
     assert sum(int(line.split()[-1]) for line in lines) == calls
-    assert {line.split()[0] for line in lines} == {"gemm", "conv", "pool", "permute"}
+    assert {line.split()[0] for line in lines} == {
+        "gemm",
+        "conv",
+        "pool",
+        "permute",
+        "norm",
+        "softmax",
+        "reduce",
+        "elementwise",
+    }
 
     threads = {"OMP_NUM_THREADS": str(torch.get_num_threads())}
     profile = [os.environ["CK_PROFILER"], "run", workload, "--db", tuned, "--budget", "0"]

@@ -16,12 +16,20 @@ POOLINGS = [
     for mode in ("max", "avg")
     for rank in (1, 2, 3)
 ]
+NORMS = [
+    *(f"nn.functional.{kind}_norm" for kind in ("batch", "instance", "layer", "group", "rms")),
+    *("native_batch_norm", "native_layer_norm", "softmax", "log_softmax"),
+]
+REDUCTIONS = ["sum", "mean", "amax", "amin", "linalg.vector_norm", "max.reduction_with_dim", "min.reduction_with_dim"]
 # Their samples are too small to be routed, but must come through unharmed.
-COPIES = ["contiguous", "clone"]
+UNROUTED = ["contiguous", "clone", "add", "sub", "mul"]
+ROUTED = PRODUCTS + CONVOLUTIONS + POOLINGS + NORMS + REDUCTIONS
 
 
 def each_of(names):
-    return pytest.mark.parametrize("op", [op for op in op_db if op.name in names], ids=lambda op: op.full_name)
+    # A softmax with_dtype is in f64.
+    ops = [op for op in op_db if {op.name, op.full_name} & set(names) and op.variant_test_name != "with_dtype"]
+    return pytest.mark.parametrize("op", ops, ids=lambda op: op.full_name)
 
 
 def channels_last(tensor):
@@ -30,13 +38,16 @@ def channels_last(tensor):
 
 
 def results_and_gradients(op, arguments):
+    # A batch norm changes its running statistics.
+    arguments = tree_map_only(torch.Tensor, lambda given: given if given.requires_grad else given.clone(), arguments)
     first, args, kwargs = arguments
     results = tree_leaves(op(first, *args, **kwargs))
     inputs = [leaf for leaf in tree_leaves(arguments) if isinstance(leaf, torch.Tensor) and leaf.requires_grad]
     output = results[0]
     # Small whole numbers, which PyTorch's kernels that add in 16 bits also sum without error.
     weights = torch.randint(-2, 3, output.shape, generator=torch.Generator().manual_seed(1)).to(output)
-    return results, torch.autograd.grad(output, inputs, weights, allow_unused=True)
+    changed = [leaf for leaf in tree_leaves(arguments) if isinstance(leaf, torch.Tensor) and not leaf.requires_grad]
+    return results, changed, torch.autograd.grad(output, inputs, weights, allow_unused=True)
 
 
 def outcome(action, *arguments):
@@ -68,14 +79,15 @@ def check_samples(op, dtype, tolerance=None):
             assert_same_outcome(results_and_gradients, op, arguments, tolerance=tolerance)
 
 
-@each_of(PRODUCTS + CONVOLUTIONS + POOLINGS + COPIES)
+@each_of(ROUTED + UNROUTED)
 @pytest.mark.parametrize("dtype", TOLERANCES, ids=str)
 def test_results_and_gradients(op, dtype):
     if dtype not in op.supported_backward_dtypes(DEVICE):
         pytest.skip("PyTorch lacks this type")
-    check_samples(op, dtype)
+    # Over a row of one element the gradient is 0, and PyTorch's is its roundoff divided by the root of epsilon.
+    check_samples(op, dtype, 3e-5 if op.name.endswith("layer_norm") and dtype == torch.float32 else None)
     # A 1-D pooling is never channels-last, and so small a one may have only a fallback.
-    assert op.name in COPIES or op.name.endswith("pool1d") or ran_on_library()
+    assert op.name in UNROUTED or op.name.endswith("pool1d") or ran_on_library()
 
 
 @needs_gpu
@@ -107,7 +119,7 @@ def test_out(op, layout):
 
 @pytest.mark.parametrize(
     "op",
-    [op for op in op_db if op.name in PRODUCTS + CONVOLUTIONS + POOLINGS and op.error_inputs_func],
+    [op for op in op_db if op.name in ROUTED and op.error_inputs_func],
     ids=lambda op: op.full_name,
 )
 def test_errors(op):

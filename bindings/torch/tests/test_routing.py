@@ -1,6 +1,7 @@
 """What the samples leave out: large tensors, NaN, views, threads, and the switch itself."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 
 import pytest
 import torch
@@ -60,6 +61,33 @@ def test_a_nan_goes_where_it_does_in_pytorch(layout):
     with ck_instances.enable():
         ours = F.max_pool2d(x, 3, 2, 1, return_indices=True), F.avg_pool2d(x, 2)
     assert_same(ours, (F.max_pool2d(x, 3, 2, 1, return_indices=True), F.avg_pool2d(x, 2)))
+
+
+@pytest.mark.parametrize("layout", [torch.contiguous_format, torch.channels_last], ids=str)
+@pytest.mark.parametrize("dtype", TOLERANCES, ids=str)
+def test_large_broadcasts(dtype, layout):
+    x = rand(8, 72, 45, 47, dtype=dtype).contiguous(memory_format=layout)
+    channels, images = rand(72, 1, 1, dtype=dtype), rand(8, 1, 1, 1, dtype=dtype)
+    assert_routed(
+        lambda: (x + channels, images * x, channels.expand_as(x) - x), "add.Tensor", "mul.Tensor", "sub.Tensor"
+    )
+
+
+@pytest.mark.parametrize("layout", [torch.contiguous_format, torch.channels_last], ids=str)
+@pytest.mark.parametrize("routed_pass", ["forward", "backward"])
+@pytest.mark.parametrize("dtype", TOLERANCES, ids=str)
+def test_a_batch_norm_may_change_sides_between_its_passes(dtype, routed_pass, layout):
+    x, gradient = (rand(6, 16, 9, 9, dtype=dtype).contiguous(memory_format=layout).requires_grad_() for _ in range(2))
+
+    def step(routed):
+        norm = torch.nn.BatchNorm2d(16, device=DEVICE)
+        with ck_instances.enable() if routed == "forward" else nullcontext():
+            y = norm(x)
+        with ck_instances.enable() if routed == "backward" else nullcontext():
+            return y, norm.running_var, torch.autograd.grad(y, [x, norm.weight, norm.bias], gradient)
+
+    assert_same(step(routed_pass), step(None))
+    assert any("batch_norm" in name for name in ran_on_library())
 
 
 def test_a_beta_of_0_ignores_the_addend():

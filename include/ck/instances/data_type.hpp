@@ -22,13 +22,15 @@ enum class DataType : std::uint8_t {
     u8,
     i4,  // two to a byte, the first in the low half
     u4,
+    i64,  // only for indices
     f8 = CK_FP8_FNUZ ? f8_fnuz : f8_ocp,
     bf8 = CK_FP8_FNUZ ? bf8_fnuz : bf8_ocp,
 };
 
 CK_HOST_DEVICE constexpr int bits_of(DataType type) {
     switch (type) {
-        case DataType::f64: return 64;
+        case DataType::f64:
+        case DataType::i64: return 64;
         case DataType::f32:
         case DataType::tf32:
         case DataType::i32: return 32;

@@ -21,7 +21,13 @@ enum class Operator : std::uint8_t {
     col2im,
     conv_fwd,
     conv_bwd_data,
-    conv_bwd_weight
+    conv_bwd_weight,
+    norm_fwd,
+    norm_bwd,
+    softmax_fwd,
+    softmax_bwd,
+    reduce,
+    elementwise,
 };
 
 enum class Layout : std::uint8_t {

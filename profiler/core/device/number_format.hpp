@@ -15,7 +15,7 @@ struct FloatFormat {
 };
 
 CK_HOST_DEVICE inline bool is_integer(DataType type) {
-    return type == DataType::i8 || type == DataType::u8 || type == DataType::i32;
+    return type == DataType::i8 || type == DataType::u8 || type == DataType::i32 || type == DataType::i64;
 }
 CK_HOST_DEVICE inline double lowest_integer(DataType type) {
     return type == DataType::u8 ? 0 : -ldexp(1.0, bits_of(type) - 1);
@@ -64,6 +64,7 @@ CK_HOST_DEVICE inline double read_element(const void* data, DataType type, std::
         case DataType::f64: return static_cast<const double*>(data)[offset];
         case DataType::f32: return static_cast<const float*>(data)[offset];
         case DataType::i32: return static_cast<const std::int32_t*>(data)[offset];
+        case DataType::i64: return static_cast<double>(static_cast<const std::int64_t*>(data)[offset]);
         case DataType::u8: return static_cast<const std::uint8_t*>(data)[offset];
         case DataType::i8: return static_cast<const std::int8_t*>(data)[offset];
         default: break;

@@ -1,6 +1,7 @@
 // What the operators of the typed interface share: each is a view of an Instance.
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "ck/instances/arguments.hpp"
@@ -19,6 +20,8 @@ struct CK_API TypedArgument : BaseArgument {
     std::string invalid_reason;
     Arguments arguments;
     Knobs knobs;
+    /// If it is set, it runs before each launch.
+    std::function<void(hipStream_t)> prepare;
 };
 
 CK_API std::unique_ptr<BaseArgument> make_invalid_argument(std::string reason);

@@ -23,6 +23,7 @@ template <> struct ElementOf<DataType::f64> { using type = double; };
 template <> struct ElementOf<DataType::i8> { using type = std::int8_t; };
 template <> struct ElementOf<DataType::u8> { using type = std::uint8_t; };
 template <> struct ElementOf<DataType::i32> { using type = std::int32_t; };
+template <> struct ElementOf<DataType::i64> { using type = std::int64_t; };
 // clang-format on
 
 template <DataType Type>
@@ -121,6 +122,22 @@ CK_HOST_DEVICE inline std::uint32_t narrow_pair(float first, float second) {
 #else
     return narrow<Type>(first).bits | std::uint32_t{narrow<Type>(second).bits} << 16;
 #endif
+}
+
+/// The same for two 8-bit floats.
+template <DataType Type>
+CK_HOST_DEVICE inline std::uint16_t narrow_byte_pair(float first, float second) {
+#if __CUDA_ARCH__ >= 890
+    if constexpr (Type == DataType::f8_ocp) {
+        std::uint16_t pair;
+        // The instruction would saturate an infinity, which these sums turn into NaN.
+        asm("cvt.rn.satfinite.e4m3x2.f32 %0, %2, %1;" : "=h"(pair) : "f"(first + 0 * first), "f"(second + 0 * second));
+        return pair;
+    } else
+#endif
+    {
+        return static_cast<std::uint16_t>(narrow<Type>(first).bits | narrow<Type>(second).bits << 8);
+    }
 }
 
 /// The larger, or NaN if either is.

@@ -39,6 +39,8 @@ CK_DEVICE void block_barrier() {
 #endif
 }
 
+CK_DEVICE std::uint32_t exchange_lanes(std::uint32_t word, int distance) { return __shfl_xor(word, distance); }
+
 // NOLINTBEGIN(performance-no-int-to-ptr): a direct cast between address spaces and back would be folded away.
 template <class T>
 CK_DEVICE T* as_global(T* pointer) {

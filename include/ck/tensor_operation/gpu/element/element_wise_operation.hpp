@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ck/epilogue/functors.hpp"
+#include "ck/tensor_operation/gpu/element/norm_operations.hpp"
 #include "ck/utility/type_convert.hpp"
 
 namespace ck::tensor_operation::element_wise {

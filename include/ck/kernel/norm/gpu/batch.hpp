@@ -1,0 +1,230 @@
+// The values that one thread has in registers at a time, and how they get there and back.
+#pragma once
+
+#include "ck/kernel/arch/gpu.hpp"
+#include "ck/kernel/core/pack.hpp"
+#include "ck/kernel/core/with_width.hpp"
+#include "ck/kernel/norm/formulas.hpp"
+
+namespace ck::detail::norm {
+
+/// Neighbouring threads, and the elements of a vector, lie along a cell or across the cells.
+enum class Orientation : std::uint8_t { along, across };
+
+struct Config {
+    Orientation lanes;
+    int vector;
+    /// Vectors of each tensor that a thread has in flight.
+    int depth;
+    /// The most that a cell may have. With 0, any axes, strides, sizes and types will do.
+    int axes;
+    /// A compute unit has registers for so many times 256 threads.
+    int blocks;
+    /// Whether a norm may have a residual, an activation or another output type.
+    int fused;
+};
+
+/// Calls act(i, j) for each element of an array.
+template <int Outer, int Inner, class Act>
+CK_DEVICE void for_each_of(Act act) {
+    CK_UNROLL
+    for (int i = 0; i < Outer; ++i) {
+        CK_UNROLL
+        for (int j = 0; j < Inner; ++j) act(i, j);
+    }
+}
+
+template <class Spec>
+class Batch {
+public:
+    static constexpr Kind kind = Spec::kind;
+    static constexpr int width = Spec::config.vector, depth = Spec::config.depth;
+    static constexpr bool is_across = Spec::config.lanes == Orientation::across, is_general = Spec::config.axes == 0;
+    static constexpr bool fuses = kind == Kind::normalise && (is_general || Spec::config.fused != 0);
+    /// A vector holds so many cells, or so many elements of one.
+    static constexpr int cells = is_across ? width : 1, elements = width / cells;
+    using Real = typename Spec::template Real<is_general>;
+    using Index = std::conditional_t<is_general, std::int64_t, int>;
+    using Values = Real[depth][width];
+
+    /// Those of one cell, as a formula takes them.
+    struct Run {
+        const Batch& batch;
+        int cell;
+
+        template <class Act>
+        CK_DEVICE void each(Act act) const {
+            for_each_of<1, depth * elements>([&](int, int i) CK_INLINE_LAMBDA { act(i); });
+        }
+        CK_DEVICE Real first(int i) const { return batch.first(i / elements, cell + i % elements); }
+        CK_DEVICE Real second(int i) const { return batch.second(i / elements, cell + i % elements); }
+        template <class T>
+        CK_DEVICE T or_else(int i, T value, T otherwise) const {
+            return batch.has(i / elements) ? value : otherwise;
+        }
+        CK_DEVICE Real count() const {
+            int vectors = 0;
+            for_each_of<1, depth>([&](int, int vector) CK_INLINE_LAMBDA { vectors += batch.has(vector) ? 1 : 0; });
+            return static_cast<Real>(vectors * elements);
+        }
+        CK_DEVICE Position<Real> position(int i) const {
+            return static_cast<Position<Real>>(batch.template distance<in_parameters>(i / elements, 1) +
+                                               i % elements * batch.params_.element_step.of[in_parameters]);
+        }
+    };
+
+    /// The thread takes every `lanes`th vector from `begin` on, and `end` is that of the segment.
+    CK_DEVICE Batch(const Params& params, const Offsets& place, Index begin, Index end, bool is_real)
+        : params_(params), place_(place), begin_(begin), end_(end), is_real_(is_real) {}
+
+    CK_DEVICE int number() const { return number_; }
+    CK_DEVICE bool has(int vector) const { return index_of(vector) < end_; }
+    CK_DEVICE bool is_real() const { return is_real_; }
+
+    CK_DEVICE void load(int number) {
+        const Context& context = params_.context;
+        number_ = number;
+        if constexpr (is_general) {
+            each_vector([&](int i) CK_INLINE_LAMBDA { offsets_[i] = params_.folded.offsets_of(clamped(i)); });
+        }
+        each_vector([&](int i) CK_INLINE_LAMBDA { x_[i] = Vector::load(address<in_x, Element>(context.x, i)); });
+        if (is_gradient(kind) || (fuses && context.second.exists)) {
+            each_vector([&](int i) CK_INLINE_LAMBDA {
+                if constexpr (is_general) {
+                    second_[i] = {context.second.read<Real>(place_.of[in_second] + offsets_[i].of[in_second])};
+                } else {
+                    second_[i] = Second::load(address<in_second, Element>(context.second, i));
+                }
+            });
+        }
+        if (kind == Kind::norm_gradient && context.weighing == Weighing::by_element) {
+            each_parameter(context.weight,
+                           [&](int i, int j, Real weight) CK_INLINE_LAMBDA { weights_[i][j % elements] = weight; });
+        } else {
+            for_each_of<depth, elements>([&](int i, int j) CK_INLINE_LAMBDA { weights_[i][j] = 1; });
+        }
+    }
+
+    CK_DEVICE Real first(int vector, int item) const {
+        const Real x = widen(x_[vector][item]);
+        return fuses ? x + unweighted(vector, item) : x;
+    }
+    CK_DEVICE Real unweighted(int vector, int item) const { return widen(second_[vector][item]); }
+    CK_DEVICE Real second(int vector, int item) const {
+        return kind == Kind::norm_gradient ? unweighted(vector, item) * weights_[vector][item % elements]
+                                           : unweighted(vector, item);
+    }
+
+    /// Calls act(vector, item, its parameter). The choices come first, so that all the loads start together.
+    template <class Act>
+    CK_DEVICE void each_parameter(const Ref& tensor, Act act) const {
+        const auto of_type = [&]<class T>(T) CK_INLINE_LAMBDA {
+            if (elements > 1 && params_.element_step.of[in_parameters] != 0) {
+                each_vector([&](int i) CK_INLINE_LAMBDA {
+                    const auto pack = Pack<T, elements>::load(address<in_parameters, T>(tensor, i));
+                    for_each_of<1, width>([&](int, int j)
+                                              CK_INLINE_LAMBDA { act(i, j, Real(widen(pack[j % elements]))); });
+                });
+            } else {
+                each_vector([&](int i) CK_INLINE_LAMBDA {
+                    const Real value = widen(*address<in_parameters, T>(tensor, i));
+                    for_each_of<1, width>([&](int, int j) CK_INLINE_LAMBDA { act(i, j, value); });
+                });
+            }
+        };
+        if (sizeof(Element) < 4 && tensor.type == DataType::f32) return of_type(float{});
+        of_type(Element{});
+    }
+
+    CK_DEVICE void add_old_output(Values& values, Real factor) const {
+        each_vector([&](int i) CK_INLINE_LAMBDA {
+            const Vector old = Vector::load(address<in_out, Element>(params_.context.out, i));
+            for_each_of<1, width>([&](int, int j) CK_INLINE_LAMBDA { values[i][j] += factor * widen(old[j]); });
+        });
+    }
+
+    CK_DEVICE void store_sum() const {
+        store_as<Spec::type, in_second>(params_.context.sum,
+                                        [&](int i, int j) CK_INLINE_LAMBDA { return first(i, j); });
+    }
+
+    CK_DEVICE void store(const Values& values) const {
+        const Ref& out = params_.context.out;
+        const auto value = [&](int i, int j) CK_INLINE_LAMBDA { return values[i][j]; };
+        if constexpr (fuses && sizeof(Real) == 4) {
+            const auto whole = [&](int i, int j) CK_INLINE_LAMBDA { return std::rint(values[i][j]); };
+            if (out.type == DataType::i8) return store_as<DataType::i8, in_out>(out, whole);
+            if (out.type == DataType::f8) return store_as<DataType::f8, in_out>(out, value);
+        }
+        if constexpr ((fuses || is_general) && sizeof(Element) < 4) {
+            if (out.type == DataType::f32) return store_as<DataType::f32, in_out>(out, value);
+        }
+        store_as<Spec::type, in_out>(out, value);
+    }
+
+private:
+    using Element = element_t<Spec::type>;
+    using Vector = Pack<Element, width>;
+    using Second = Pack<std::conditional_t<is_general, Real, Element>, width>;
+
+    template <class Act>
+    static CK_DEVICE void each_vector(Act act) {
+        for_each_of<depth, 1>([&](int i, int) CK_INLINE_LAMBDA { act(i); });
+    }
+
+    CK_DEVICE Index index_of(int vector) const { return begin_ + (Index{number_} * depth + vector) * params_.lanes; }
+    /// A vector past the end reads the last one again, so that no load is under a test.
+    CK_DEVICE Index clamped(int vector) const { return smaller<Index>(index_of(vector), end_ - 1); }
+
+    /// From the start of the cell, if an element takes `unit`. But in the general kernel, large tensors step like x.
+    template <Strided Tensor>
+    CK_DEVICE std::int64_t distance(int vector, std::uint32_t unit) const {
+        if constexpr (is_general) {
+            return offsets_[vector].of[Tensor] * unit;
+        } else {
+            const auto along = [&](int axis, int index) CK_INLINE_LAMBDA {
+                const std::int64_t step = params_.folded.items[axis].step.of[Tensor == in_parameters ? Tensor : in_x];
+                return std::int64_t(std::uint64_t{std::uint32_t(index)} * (std::uint32_t(step) * unit));
+            };
+            if (Spec::config.axes == 1) return along(0, clamped(vector));
+            const auto [outer, inner] = params_.folded.items[0].divisor.divide(clamped(vector));
+            return along(0, inner) + along(1, outer);
+        }
+    }
+
+    template <Strided Tensor, class T>
+    CK_DEVICE T* address(const Ref& tensor, int vector) const {
+        auto* const start = reinterpret_cast<std::byte*>(static_cast<T*>(tensor.data) + place_.of[Tensor]);
+        return reinterpret_cast<T*>(start + distance<Tensor>(vector, sizeof(T)));
+    }
+
+    template <DataType Type, class ValueAt>
+    static CK_DEVICE Pack<element_t<Type>, width> rounded(ValueAt value_at) {
+        if constexpr (Type == DataType::f8 && width > 1) {
+            return bit_cast<Pack<element_t<Type>, width>>(Pack<std::uint16_t, width / 2>::of(
+                [&](int j) CK_INLINE_LAMBDA { return narrow_byte_pair<Type>(value_at(2 * j), value_at(2 * j + 1)); }));
+        } else {
+            return round_to_pack<Type, width>(value_at);
+        }
+    }
+
+    template <DataType Type, Strided Tensor, class ValueAt>
+    CK_DEVICE void store_as(const Ref& tensor, ValueAt value_at) const {
+        each_vector([&](int i) CK_INLINE_LAMBDA {
+            const auto pack = rounded<Type>([&](int j) CK_INLINE_LAMBDA { return value_at(i, j); });
+            if (is_real_ && has(i)) pack.store(address<Tensor, element_t<Type>>(tensor, i));
+        });
+    }
+
+    const Params& params_;
+    Offsets place_;
+    Index begin_, end_;
+    bool is_real_;
+    int number_ = 0;
+    Offsets offsets_[is_general ? depth : 1];
+    Vector x_[depth];
+    Second second_[depth] = {};
+    Real weights_[depth][elements];
+};
+
+}  // namespace ck::detail::norm

@@ -1,0 +1,90 @@
+// Which norms, softmaxes and reductions a GPU instance takes.
+#pragma once
+
+#include "ck/kernel/norm/gpu/rows.hpp"
+#include "ops/norm/walk.hpp"
+
+namespace ck::detail::norm {
+
+inline constexpr const char* use_general = "; use the general instance";
+
+inline Support support_types(const Config& config, const RowGeometry& geometry) {
+    const Context& context = geometry.context;
+    const bool converts = (context.out.exists && context.out.type != context.x.type) ||
+                          (context.second.exists && context.second.type != context.x.type);
+    const bool is_fusion =
+        geometry.kind == Kind::normalise && (converts || context.second.exists || context.activation != 0);
+    if (is_fusion && config.fused == 0)
+        return refuse("it has no residual, activation or other output type; use a fused instance");
+    if (converts && !is_fusion) return refuse("the large tensors differ in type", use_general);
+    if (context.scales.exists && config.lanes == Orientation::across) return refuse("it writes no scales", use_general);
+    return {};
+}
+
+inline Support support_sizes(const Config& config, const RowGeometry& geometry, const Walk& walk) {
+    const Context& context = geometry.context;
+    if (walk.folded.rank > config.axes)
+        return refuse("a row has ", walk.folded.rank, " axes that cannot be merged, but may have ", config.axes,
+                      use_general);
+    constexpr std::int64_t most = 1 << 30;
+    const std::int64_t vectors = walk.folded.count() / (config.lanes == Orientation::along ? config.vector : 1);
+    if (walk.kept.count() > most || vectors > most || (context.indices.exists && geometry.length > most))
+        return refuse("it counts only up to 2^30 rows, loads or indices", use_general);
+    for (const Axis& axis : walk.folded) {
+        const std::int64_t step = axis.step.of[in_x];
+        if ((context.second.exists && axis.step.of[in_second] != step) ||
+            (context.out.exists && axis.step.of[in_out] != step))
+            return refuse("the large tensors differ in the strides of the reduced axes", use_general);
+        const int widest = larger(size_of(context.x.type), 4);
+        if (larger(step, axis.step.of[in_parameters]) * widest >= 4 * most)
+            return refuse("a stride is 2^30 or more", use_general);
+    }
+    return {};
+}
+
+inline Support support_vectors(const Config& config, const RowGeometry& geometry, const Walk& walk) {
+    const int width = config.vector;
+    const bool is_across = config.lanes == Orientation::across;
+    const Axes &own = is_across ? walk.kept : walk.folded, &other = is_across ? walk.folded : walk.kept;
+    const std::int64_t length = is_across ? walk.run_length : own.items[0].length;
+    if (length % width != 0)
+        return refuse("the fastest axis is ", length, " long, which is no multiple of ", width,
+                      "; use an instance with narrower vectors");
+    if (is_across && walk.weighing == Weighing::by_element && Walk::varies_along(walk.kept))
+        return refuse("the parameters vary both within rows and between them; use an instance with narrower vectors");
+
+    for (std::size_t i = 0; i < geometry.tensors.size(); ++i) {
+        const TensorExtent& tensor = geometry.tensors[i];
+        const auto member = geometry.members[i];
+        const bool is_parameter = member == &Context::weight || member == &Context::bias;
+        const Strided strided =
+            member == &Context::x                                                                      ? in_x
+            : member == &Context::out                                                                  ? in_out
+            : member == &Context::second || member == &Context::sum                                    ? in_second
+            : is_parameter && walk.weighing == Weighing::by_element && Walk::varies(own.items[0].step) ? in_parameters
+                                                                                                       : strided_count;
+        if (strided == strided_count) continue;
+        std::int64_t others = 0;
+        for (const Axis& axis : other) others |= axis.step.of[strided];
+        for (int axis = is_across ? walk.run_rank : 1; axis < own.rank; ++axis)
+            others |= own.items[axis].step.of[strided];
+        if (own.items[0].step.of[strided] != 1 || others % width != 0 ||
+            tensor.alignment < smaller(16, width * size_of(tensor.type)))
+            return refuse(tensor.name, " does not lie in aligned runs of ", width,
+                          "; use an instance with narrower vectors");
+    }
+    return {};
+}
+
+inline Support support_rows(const Config& config, const RowGeometry& geometry) {
+    if (config.axes == 0) return {};
+    const Walk walk(geometry, config.lanes == Orientation::across);
+    if (Support support = support_types(config, geometry); !support) return support;
+    if (config.lanes == Orientation::across &&
+        (walk.kept.rank == 0 || (walk.folded.rank > 0 && walk.folded.items[0].step.of[in_x] == 1)))
+        return refuse("neighbouring elements are not in neighbouring rows; use an instance whose lanes lie along");
+    if (Support support = support_sizes(config, geometry, walk); !support) return support;
+    return config.vector == 1 ? Support{} : support_vectors(config, geometry, walk);
+}
+
+}  // namespace ck::detail::norm
