@@ -88,6 +88,7 @@ void wait_for_copies() {
 // These change only the timing.
 inline void wait_for_previous_kernel() {}
 inline void release_next_kernel() {}
+inline void prefetch_line(const void*) {}
 inline int computed_once(int value) { return value; }
 inline void hold_schedule() {}
 template <int>

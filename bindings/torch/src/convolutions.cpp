@@ -138,7 +138,9 @@ void plan_convolution(Call& call) {
     const Sizes sizes = output_sizes(call.tensor(0), weight, geometry);
     const at::MemoryFormat format = their_format(call[0].toTensor(), call[1].toTensor(), geometry);
     const View input = without_repeats(call, call.tensor(0), format);
-    const View output = call.make(sizes, packed_strides(sizes, format), input.type);
+    // Some transposed layers run in PyTorch a group at a time, and the layout is that of their concatenation.
+    const View output = geometry.is_transposed ? call.make_like_their_results()[0]
+                                               : call.make(sizes, packed_strides(sizes, format), input.type);
     const View bias = checked_bias(call, call.tensor(2), output);
     call.recipe.results = {output.slot};
     if (!geometry.is_transposed)
@@ -162,20 +164,22 @@ void plan_convolution_backward(Call& call) {
     const at::MemoryFormat format = their_format(call[1].toTensor(), call[2].toTensor(), geometry);
     const View gradient = without_repeats(call, call.tensor(0), format),
                input = without_repeats(call, call.tensor(1), format);
-    const auto gradient_of = [&](const View& view) {
-        return call.make(view.sizes, packed_strides(view.sizes, format), view.type);
+    const std::vector<View> theirs = geometry.is_transposed ? call.make_like_their_results() : std::vector<View>{};
+    const auto gradient_of = [&](const View& view, std::size_t result) {
+        return geometry.is_transposed ? theirs[result]
+                                      : call.make(view.sizes, packed_strides(view.sizes, format), view.type);
     };
     const c10::List<bool> wanted = call[10].toBoolList();
     call.recipe.results.assign(3, Slot::none);
     if (wanted[0]) {
-        const View result = gradient_of(input);
+        const View result = gradient_of(input, 0);
         if (geometry.is_transposed) add_convolution(call, Operator::conv_fwd, {gradient, weight, result}, geometry);
         if (!geometry.is_transposed)
             add_convolution(call, Operator::conv_bwd_data, {result, weight, gradient}, geometry);
         call.recipe.results[0] = result.slot;
     }
     if (wanted[1]) {
-        const View result = gradient_of(weight);
+        const View result = gradient_of(weight, 1);
         add_convolution(call, Operator::conv_bwd_weight,
                         geometry.is_transposed ? Layer{gradient, result, input} : Layer{input, result, gradient},
                         geometry);

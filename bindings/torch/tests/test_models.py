@@ -85,11 +85,13 @@ def test_a_graph_replays_on_new_inputs(tune):
 def step_of(layout):
     model, x = network(layout), images(layout)
     a, b = rand(3, 40, 24), rand(3, 24, 16)
-    large = rand(64, 96, 96)
+    large, last = rand(64, 96, 96), images()
 
     def step():
         F.layer_norm(model(x), [4]).softmax(1).sum().backward()
         torch.baddbmm(a @ b, a, b, beta=2), large.permute(2, 0, 1).contiguous(), large * large[0], a.max(1)
+        # The network's own are so small that in NCHW they may stay with PyTorch.
+        F.max_pool2d(last, 2)
 
     return step
 

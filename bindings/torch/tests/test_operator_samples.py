@@ -71,11 +71,9 @@ def check_samples(op, dtype, tolerance=None):
     for sample in op.sample_inputs(DEVICE, dtype, requires_grad=True):
         given = sample.input, sample.args, sample.kwargs
         gapped = sample.noncontiguous()
-        for arguments in (
-            given,
-            (gapped.input, gapped.args, gapped.kwargs),
-            tree_map_only(torch.Tensor, channels_last, given),
-        ):
+        forms = [given, (gapped.input, gapped.args, gapped.kwargs), tree_map_only(torch.Tensor, channels_last, given)]
+        # On a GPU, PyTorch's channels-last gradient of this one leaves out the padding. test_routing.py has ours.
+        for arguments in forms[:2] if DEVICE == "cuda" and op.name.endswith(".avg_pool2d") else forms:
             assert_same_outcome(results_and_gradients, op, arguments, tolerance=tolerance)
 
 
@@ -85,7 +83,9 @@ def test_results_and_gradients(op, dtype):
     if dtype not in op.supported_backward_dtypes(DEVICE):
         pytest.skip("PyTorch lacks this type")
     # Over a row of one element the gradient is 0, and PyTorch's is its roundoff divided by the root of epsilon.
-    check_samples(op, dtype, 3e-5 if op.name.endswith("layer_norm") and dtype == torch.float32 else None)
+    is_noisy = op.name.endswith("layer_norm") and dtype == torch.float32
+    # Statistics in f32 also get the tolerance of the input, since PyTorch rounds some of them to that type.
+    check_samples(op, dtype, 3e-5 if is_noisy else TOLERANCES[dtype])
     # A 1-D pooling is never channels-last, and so small a one may have only a fallback.
     assert op.name in UNROUTED or op.name.endswith("pool1d") or ran_on_library()
 

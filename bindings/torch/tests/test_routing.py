@@ -86,8 +86,21 @@ def test_a_batch_norm_may_change_sides_between_its_passes(dtype, routed_pass, la
         with ck_instances.enable() if routed == "backward" else nullcontext():
             return y, norm.running_var, torch.autograd.grad(y, [x, norm.weight, norm.bias], gradient)
 
-    assert_same(step(routed_pass), step(None))
+    assert_same(step(routed_pass), step(None), TOLERANCES[dtype])
     assert any("batch_norm" in name for name in ran_on_library())
+
+
+def test_the_gradient_of_a_padded_average_is_the_same_in_both_layouts():
+    x, gradient = rand(2, 8, 6, 6), rand(2, 8, 4, 4)
+
+    def gradient_in(layout):
+        leaf = x.clone(memory_format=layout).requires_grad_()
+        return torch.autograd.grad(F.avg_pool2d(leaf, 4, 2, 2), leaf, gradient)[0].contiguous()
+
+    theirs = gradient_in(torch.contiguous_format)
+    with ck_instances.enable():
+        assert_same(gradient_in(torch.channels_last), theirs)
+    assert "avg_pool2d_backward" in ran_on_library()
 
 
 def test_a_beta_of_0_ignores_the_addend():

@@ -10,6 +10,8 @@ inline const ScatterShape& scatter_of(const Request& request) {
     return static_cast<const ScatterGeometry&>(request.problem).shape;
 }
 
+inline int index_bytes(const PoolGeometry& pool) { return has_pixel_indices(pool.signature) ? 8 : 4; }
+
 /// LaunchSetup::caveat of a kernel whose lanes are neighbouring channels.
 inline const char* caveat_for_channel_lanes(const PoolGeometry& pool) {
     return pool.x.c > 1 || pool.y.c > 1

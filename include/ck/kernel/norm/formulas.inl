@@ -5,6 +5,7 @@
 //   of_cell            makes the Partial of a cell a part of its row's
 //   conclude           the Row that `map` needs, from the row's whole Partial. It may write the row's results.
 //   with_parameters    the same with the parameters of a cell
+//   each_input         calls Act{}(tensor, offset) for the small tensors that those steps read
 //
 // A run has each(act), first(i), second(i), position(i), count(), and or_else(i, value, what stands in if i is absent).
 // Every member of a Partial or a Row is as wide as V.
@@ -37,6 +38,8 @@ struct PlainSteps {
     static CK_DEVICE Row<Real> before(const Context&, const Offsets&) {
         return {};
     }
+    template <class Act>
+    static CK_DEVICE void each_input(const Context&, const Offsets&) {}
     template <class Partial>
     static CK_DEVICE Partial of_cell(Partial partial, const Context&, const Offsets&) {
         return partial;
@@ -91,11 +94,20 @@ struct Steps<Kind::normalise> : PlainSteps<Line> {
         return {mean, inverse(std::sqrt(variance + context.constants.epsilon)), 0};
     }
 
+    template <class Act>
+    static CK_DEVICE void each_input(const Context& context, const Offsets& place) {
+        Act{}(context.weight, place.of[in_parameters]);
+        Act{}(context.bias, place.of[in_parameters]);
+        Act{}(context.running_mean, place.of[in_statistics]);
+        Act{}(context.running_variance, place.of[in_statistics]);
+    }
+
     template <class Real>
     static CK_DEVICE Row<Real> before(const Context& context, const Offsets& place) {
         if (!context.uses_running) return {};
         const std::int64_t at = place.of[in_statistics];
-        return row_of(context.running_mean.read<Real>(at), context.running_variance.read<Real>(at), context);
+        return row_of(context.running_mean.read_or<Real>(at, 0), context.running_variance.read_or<Real>(at, 0),
+                      context);
     }
 
     template <class Real>
@@ -105,23 +117,23 @@ struct Steps<Kind::normalise> : PlainSteps<Line> {
         const Row<Real> row = context.uses_running ? running : row_of(total.mean, variance, context);
         if (!writes) return row;
         const std::int64_t at = place.of[in_statistics];
-        context.mean.write(at, row.shift);
-        context.inverse_deviation.write(at, row.scale);
+        context.mean.write_float(at, row.shift);
+        context.inverse_deviation.write_float(at, row.scale);
         if (!context.running_mean.exists || total.count == 0) return row;
         const Real momentum = context.constants.momentum;
-        const Real old_mean = context.running_mean.read<Real>(at),
-                   old_variance = context.running_variance.read<Real>(at);
-        context.running_mean.write(at, (1 - momentum) * old_mean + momentum * total.mean);
-        context.running_variance.write(at,
-                                       (1 - momentum) * old_variance + momentum * variance * Real(context.unbiasing));
+        const Real old_mean = context.running_mean.read_or<Real>(at, 0),
+                   old_variance = context.running_variance.read_or<Real>(at, 0);
+        context.running_mean.write_float(at, (1 - momentum) * old_mean + momentum * total.mean);
+        context.running_variance.write_float(
+            at, (1 - momentum) * old_variance + momentum * variance * Real(context.unbiasing));
         return row;
     }
 
     template <class Real>
     static CK_DEVICE Row<Real> with_parameters(Row<Real> row, const Context& context, const Offsets& place) {
         if (context.weighing == Weighing::by_element) return row;
-        if (context.weight.exists) row.scale *= context.weight.read<Real>(place.of[in_parameters]);
-        if (context.bias.exists) row.bias = context.bias.read<Real>(place.of[in_parameters]);
+        row.bias = context.bias.read_or<Real>(place.of[in_parameters], 0);
+        row.scale *= context.weight.read_or<Real>(place.of[in_parameters], 1);
         return row;
     }
 
@@ -164,23 +176,31 @@ struct Steps<Kind::norm_gradient> : PlainSteps<Plane> {
         return {left.sum + right.sum, left.products + right.products};
     }
 
+    template <class Act>
+    static CK_DEVICE void each_input(const Context& context, const Offsets& place) {
+        if (context.weighing != Weighing::by_element) Act{}(context.weight, place.of[in_parameters]);
+        Act{}(context.mean, place.of[in_statistics]);
+        Act{}(context.inverse_deviation, place.of[in_statistics]);
+    }
+
     template <class Real>
     static CK_DEVICE Row<Real> before(const Context& context, const Offsets& place) {
         const std::int64_t at = place.of[in_statistics];
-        return {context.is_centred ? context.mean.read<Real>(at) : 0, context.inverse_deviation.read<Real>(at)};
+        const Real mean = context.mean.read_or<Real>(at, 0);
+        return {context.is_centred ? mean : 0, context.inverse_deviation.read_or<Real>(at, 0)};
     }
 
     template <class Real>
     static CK_DEVICE Partial<Real> of_cell(Partial<Real> partial, const Context& context, const Offsets& place) {
         if (context.weighing != Weighing::by_cell) return partial;
-        const Real weight = context.weight.read<Real>(place.of[in_parameters]);
+        const Real weight = context.weight.read_or<Real>(place.of[in_parameters], 1);
         return {partial.sum * weight, partial.products * weight};
     }
 
     template <class Real>
     static CK_DEVICE void write_gradients(const Partial<Real>& total, const Context& context, const Offsets& place) {
-        context.weight_gradient.write(place.of[in_parameters], total.products);
-        context.bias_gradient.write(place.of[in_parameters], total.sum);
+        context.weight_gradient.write_float(place.of[in_parameters], total.products);
+        context.bias_gradient.write_float(place.of[in_parameters], total.sum);
     }
 
     template <class Real>
@@ -197,7 +217,7 @@ struct Steps<Kind::norm_gradient> : PlainSteps<Plane> {
     template <class Real>
     static CK_DEVICE Row<Real> with_parameters(Row<Real> row, const Context& context, const Offsets& place) {
         if (context.weighing != Weighing::by_row && context.weighing != Weighing::by_cell) return row;
-        const Real weight = context.weight.read<Real>(place.of[in_parameters]);
+        const Real weight = context.weight.read_or<Real>(place.of[in_parameters], 1);
         const Real of_row = context.weighing == Weighing::by_row ? weight : 1;
         return {row.mean, row.inverse_deviation, row.gain * weight, row.slope * of_row, row.offset * of_row};
     }
@@ -340,9 +360,16 @@ struct Steps<Kind::extreme> : PlainSteps<Total> {
             return context.skips_nan ? value == value ? value : V{} - infinity : value;
         };
         Partial<V> partial;
-        run.each([&](int i) CK_INLINE_LAMBDA {
-            partial.largest = run.or_else(i, greatest(partial.largest, key(i)), partial.largest);
-        });
+        const auto take = [&](auto key_of) CK_INLINE_LAMBDA {
+            run.each([&](int i) CK_INLINE_LAMBDA {
+                partial.largest = run.or_else(i, greatest(partial.largest, key_of(i)), partial.largest);
+            });
+        };
+        // clang-format off
+        if (context.skips_nan) take(key);
+        else if (context.takes_magnitudes) take([&](int i) CK_INLINE_LAMBDA { return magnitude(run.first(i)); });
+        else take([&](int i) CK_INLINE_LAMBDA { return run.first(i) * sign; });
+        // clang-format on
         if (!context.indices.exists) return partial;
         run.each([&](int i) CK_INLINE_LAMBDA {
             const Position<V> own = run.or_else(i, run.position(i), Position<V>{} + nowhere<V>);

@@ -82,19 +82,45 @@ struct Ref {
         return static_cast<Real>(at<i32>(offset));
     }
 
-    /// It does nothing if the tensor does not exist.
+    /// For floats no wider than Real. No branch waits for the load, so several can be in flight.
     template <class Real>
-    CK_DEVICE void write(std::int64_t offset, Real value) const {
+    CK_DEVICE Real read_or(std::int64_t offset, Real otherwise) const {
+        using enum DataType;
+        if constexpr (sizeof(Real) == 8) {
+            return exists ? read<Real>(offset) : otherwise;
+        } else {
+            const bool is_half = exists && type != f32;
+            const float single = exists && type == f32 ? at<f32>(offset) : otherwise;
+            const std::uint16_t bits = is_half ? static_cast<const std::uint16_t*>(data)[offset] : std::uint16_t{0};
+            const float half =
+                type == bf16 ? widen(bit_cast<element_t<bf16>>(bits)) : widen(bit_cast<element_t<f16>>(bits));
+            return is_half ? half : single;
+        }
+    }
+
+    /// Likewise. It does nothing if the tensor does not exist.
+    template <class Real>
+    CK_DEVICE void write_float(std::int64_t offset, Real value) const {
         using enum DataType;
         if (!exists) return;
         const auto single = static_cast<float>(value);
         // clang-format off
         if (type == f32) at<f32>(offset) = single;
+        else if (sizeof(Real) == 8 && type == f64) at<f64>(offset) = value;
         else if (type == bf16) at<bf16>(offset) = narrow<bf16>(single);
-        else if (type == f16) at<f16>(offset) = narrow<f16>(single);
-        else if (type == i8) at<i8>(offset) = narrow<i8>(value);
+        else at<f16>(offset) = narrow<f16>(single);
+        // clang-format on
+    }
+
+    template <class Real>
+    CK_DEVICE void write(std::int64_t offset, Real value) const {
+        using enum DataType;
+        if (!exists) return;
+        // clang-format off
+        if (type == i8) at<i8>(offset) = narrow<i8>(value);
         else if (type == i32) at<i32>(offset) = narrow<i32>(value);
-        else at<f64>(offset) = value;
+        else if (type == f64) at<f64>(offset) = value;
+        else write_float(offset, static_cast<float>(value));
         // clang-format on
     }
 };

@@ -57,11 +57,13 @@ void launch_rows(const Request& request, const LaunchSetup& setup, const Argumen
     params.fastest = FastDivisor(is_across ? params.teams : params.lanes);
     params.groups = ceil_div(sizes.cells(), params.teams);
     params.length = sizes.length();
-    params.segment_length =
-        smaller(ceil_div(sizes.batches(params.lanes), segments) * params.lanes * config.depth, params.length);
-    if (!is_across && config.vector > 1) {
+    params.batches = static_cast<int>(ceil_div(sizes.batches(params.lanes), segments));
+    params.last_batches = static_cast<int>(sizes.batches(params.lanes) - std::int64_t{segments - 1} * params.batches);
+    params.segment_length = smaller(std::int64_t{params.batches} * params.lanes * config.depth, params.length);
+    params.cells_ahead = static_cast<int>(sizes.resident_blocks(params.lanes * params.teams)) * params.teams;
+    if (!is_across) params.element_step = params.folded.items[0].step;
+    if (!is_across && config.vector > 1 && config.rows == Packing::any) {
         Axis& fastest = params.folded.items[0];
-        params.element_step = fastest.step;
         fastest.length /= config.vector;
         fastest.divisor = FastDivisor(larger(static_cast<int>(fastest.length), 1));
         fastest.step.advance(params.element_step, config.vector - 1);

@@ -3,7 +3,7 @@
 
 #include <bit>
 
-#include "ck/kernel/norm/gpu/rows.hpp"
+#include "ck/kernel/norm/gpu/instance.hpp"
 #include "ops/norm/passes.hpp"
 
 namespace ck::detail::norm {
@@ -36,7 +36,9 @@ public:
             }
         };
         const int most = most_threads(config_);
-        const auto needed = static_cast<int>(smaller<std::int64_t>(ceil_div(length(), config_.depth), most));
+        // Each lane takes two elements at the ends of a ragged row.
+        const auto needed = static_cast<int>(std::clamp<std::int64_t>(
+            ceil_div(length(), config_.depth), config_.rows == Packing::ragged ? config_.vector : 1, most));
         if (is_across()) {
             for (int limit = 4; limit <= most; limit *= 2) {
                 const auto teams = static_cast<int>(ceil_div(cells(), ceil_div(cells(), limit)));
@@ -46,7 +48,9 @@ public:
         }
         const int fewest =
             needed <= merged_lanes ? static_cast<int>(std::bit_ceil(unsigned(needed))) : round_up(needed, merged_lanes);
-        for (const int lanes : {fewest, fewest < merged_lanes ? 2 * fewest : smaller(fewest, 256)}) {
+        for (const int lanes : {fewest, fewest < merged_lanes ? 2 * fewest
+                                        : is_packed()         ? fewest
+                                                              : smaller(fewest, 256)}) {
             // A block is whole sets of merged lanes, and smaller if there are too few to go round.
             const int unit = ceil_div(merged_lanes, lanes);
             const auto units =
@@ -56,18 +60,19 @@ public:
         return best;
     }
 
-private:
-    bool is_across() const { return config_.lanes == Orientation::across; }
-
     std::int64_t resident_blocks(int threads) const {
         return std::int64_t{device_.compute_units} * smaller(config_.blocks * 256 / round_up(threads, 32), 16);
     }
+
+private:
+    bool is_across() const { return config_.lanes == Orientation::across; }
+    bool is_packed() const { return config_.rows != Packing::any; }
 
     Grid settled(int lanes, int teams, std::int64_t wanted) const {
         // A thread that adds up gradients has one batch, and takes as many cells as it can.
         const bool adds = walk_.gradients == GradientSource::workers;
         const int segments = settled_segments(geometry_, batches(lanes), adds ? batches(lanes) : wanted);
-        const std::int64_t blocks = adds ? resident_blocks(lanes * teams) : 1 << 22;
+        const std::int64_t blocks = adds ? resident_blocks(lanes * teams) : is_packed() ? 1 << 30 : 1 << 22;
         return {lanes, teams, segments,
                 static_cast<int>(std::clamp<std::int64_t>(blocks / segments, 1, ceil_div(cells(), teams)))};
     }
@@ -111,8 +116,8 @@ private:
 
         const double per_vector =
             (config_.axes == 0 ? 80 : 4 + 4 * config_.axes) + config_.vector * (config_.fused != 0 ? 8 : 6);
-        const double per_task =
-            is_across() ? 150 + 200.0 * config_.vector / grid.lanes : 150 + 15 * std::log2(grid.lanes);
+        const double per_task = is_across() ? 150 + 200.0 * config_.vector / grid.lanes
+                                            : (is_packed() ? 100 : 400) + 15 * std::log2(grid.lanes);
         const double issuing = tasks * threads * (steps * each * config_.depth * per_vector + launches * per_task) /
                                (100 * device_.compute_units * device_.clock_hz);
 

@@ -1,12 +1,18 @@
 // Which norms, softmaxes and reductions a GPU instance takes.
 #pragma once
 
-#include "ck/kernel/norm/gpu/rows.hpp"
+#include "ck/kernel/norm/gpu/instance.hpp"
 #include "ops/norm/walk.hpp"
 
 namespace ck::detail::norm {
 
 inline constexpr const char* use_general = "; use the general instance";
+
+/// It is `strided_count` for a small tensor.
+inline Strided strides_of_large(Ref Context::* member) {
+    if (member == &Context::second || member == &Context::sum) return in_second;
+    return member == &Context::x ? in_x : member == &Context::out ? in_out : strided_count;
+}
 
 inline Support support_types(const Config& config, const RowGeometry& geometry) {
     const Context& context = geometry.context;
@@ -42,6 +48,34 @@ inline Support support_sizes(const Config& config, const RowGeometry& geometry, 
     return {};
 }
 
+inline Support support_packing(const Config& config, const RowGeometry& geometry, const Walk& walk) {
+    constexpr const char* use_another = "; use an instance for any rows";
+    const Offsets& step = walk.folded.items[0].step;
+    if (walk.folded.rank != 1 || step.of[in_x] != 1 || step.of[in_parameters] > 1 || walk.kept.rank > 1)
+        return refuse("the rows are not dense and evenly spaced", use_another);
+    if (geometry.context.uses_running || walk.has_left_over || walk.gradients == GradientSource::cells)
+        return refuse("it takes neither running statistics nor groups of parameters", use_another);
+    const std::int64_t vectors = geometry.length / config.vector, most = most_threads(config) * config.depth;
+    const int least = config.rows == Packing::ragged ? 2 : 1;
+    if (vectors < least || vectors > most)
+        return refuse("a row has ", vectors, " vectors but must have from ", least, " to ", most, use_another);
+    if (geometry.rows * (vectors + merged_lanes) > 1 << 30) return refuse("it has too many threads", use_another);
+    return {};
+}
+
+/// Each row of each large tensor must start at the same place in a vector as that of x.
+inline Support support_ragged(const Config& config, const RowGeometry& geometry, const Walk& walk) {
+    const Offsets& step = walk.kept.items[0].step;
+    for (std::size_t i = 0; i < geometry.tensors.size(); ++i) {
+        const TensorExtent& tensor = geometry.tensors[i];
+        const Strided strided = strides_of_large(geometry.members[i]);
+        if (strided != strided_count && ((step.of[strided] - step.of[in_x]) % config.vector != 0 ||
+                                         tensor.alignment < config.vector * size_of(tensor.type)))
+            return refuse(tensor.name, " does not lie like an aligned x; use an instance with narrower vectors");
+    }
+    return {};
+}
+
 inline Support support_vectors(const Config& config, const RowGeometry& geometry, const Walk& walk) {
     const int width = config.vector;
     const bool is_across = config.lanes == Orientation::across;
@@ -57,12 +91,8 @@ inline Support support_vectors(const Config& config, const RowGeometry& geometry
         const TensorExtent& tensor = geometry.tensors[i];
         const auto member = geometry.members[i];
         const bool is_parameter = member == &Context::weight || member == &Context::bias;
-        const Strided strided =
-            member == &Context::x                                                                      ? in_x
-            : member == &Context::out                                                                  ? in_out
-            : member == &Context::second || member == &Context::sum                                    ? in_second
-            : is_parameter && walk.weighing == Weighing::by_element && Walk::varies(own.items[0].step) ? in_parameters
-                                                                                                       : strided_count;
+        const bool is_vector = is_parameter && walk.weighing == Weighing::by_element && Walk::varies(own.items[0].step);
+        const Strided strided = is_vector ? in_parameters : strides_of_large(member);
         if (strided == strided_count) continue;
         std::int64_t others = 0;
         for (const Axis& axis : other) others |= axis.step.of[strided];
@@ -84,6 +114,10 @@ inline Support support_rows(const Config& config, const RowGeometry& geometry) {
         (walk.kept.rank == 0 || (walk.folded.rank > 0 && walk.folded.items[0].step.of[in_x] == 1)))
         return refuse("neighbouring elements are not in neighbouring rows; use an instance whose lanes lie along");
     if (Support support = support_sizes(config, geometry, walk); !support) return support;
+    if (config.rows != Packing::any) {
+        if (Support support = support_packing(config, geometry, walk); !support) return support;
+    }
+    if (config.rows == Packing::ragged) return support_ragged(config, geometry, walk);
     return config.vector == 1 ? Support{} : support_vectors(config, geometry, walk);
 }
 

@@ -50,7 +50,8 @@ Support support_pool(const Request& request) {
     if (support)
         support = require_vectors(pool.tensor(Slot::out), is_forward ? pool.y : pool.x, pool.signature.out.type);
     if (support && !pool.signature.b.empty())
-        support = require_vectors(pool.tensor(Slot::indices), pool.y, DataType::i32);
+        support = require_channel_vectors(pool.tensor(Slot::indices), pool.y, pool.channels, config.vector,
+                                          index_bytes(pool));
     return support ? require_countable(grid_of(config, pool)) : support;
 }
 

@@ -110,7 +110,7 @@ Support support_pool(const Request& request) {
                                                view.x.lengths.channel, config.vectors.store, bytes);
     };
     if (support) support = require_stores(Slot::out, view.element_bytes);
-    if (support && view.has_indices) support = require_stores(Slot::indices, 4);
+    if (support && view.has_indices) support = require_stores(Slot::indices, index_bytes(pool));
     if (support && config.columns > 1 && config.vectors.store == 1) {
         if (view.target().lengths.channel > 1 || view.target().strides.column != 1)
             return refuse("the columns of the output must be neighbours; use an instance with columns=1");

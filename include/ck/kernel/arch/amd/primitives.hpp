@@ -55,6 +55,9 @@ CK_DEVICE void atomic_add(float* sum, float value) { atomicAdd(sum, value); }
 CK_DEVICE void wait_for_previous_kernel() {}
 CK_DEVICE void release_next_kernel() {}
 
+/// These GPUs have no instruction for it.
+CK_DEVICE void prefetch_line(const void*) {}
+
 using BufferResource = std::int32_t __attribute__((vector_size(16)));
 using LdsPointer = __attribute__((address_space(3))) std::uint32_t*;
 

@@ -11,6 +11,12 @@ namespace ck::detail::norm {
 /// Neighbouring threads, and the elements of a vector, lie along a cell or across the cells.
 enum class Orientation : std::uint8_t { along, across };
 
+enum class Packing : std::uint8_t {
+    any,
+    dense,   // rows are dense and evenly spaced, and a team holds one whole
+    ragged,  // likewise, and vectors are aligned by their address, which leaves a few elements at each end
+};
+
 struct Config {
     Orientation lanes;
     int vector;
@@ -22,6 +28,22 @@ struct Config {
     int blocks;
     /// Whether a norm may have a residual, an activation or another output type.
     int fused;
+    Packing rows;
+    /// Whether it asks the cache for what comes next.
+    int ahead;
+};
+
+/// The instance that takes the ends of a ragged row.
+template <class Spec>
+struct EndsOf : Spec {
+    static constexpr Config config{Orientation::along, 1, 2, 1, Spec::config.blocks, 0, Packing::dense, 0};
+};
+
+struct Prefetch {
+    CK_DEVICE void operator()(const Ref& tensor, std::int64_t offset) const {
+        const int bytes = tensor.type == DataType::f32 ? 4 : tensor.type == DataType::f64 ? 8 : 2;
+        if (tensor.exists) gpu::prefetch_line(static_cast<const std::byte*>(tensor.data) + offset * bytes);
+    }
 };
 
 /// Calls act(i, j) for each element of an array.
@@ -40,6 +62,8 @@ public:
     static constexpr Kind kind = Spec::kind;
     static constexpr int width = Spec::config.vector, depth = Spec::config.depth;
     static constexpr bool is_across = Spec::config.lanes == Orientation::across, is_general = Spec::config.axes == 0;
+    static constexpr bool is_packed = Spec::config.rows != Packing::any,
+                          is_ragged = Spec::config.rows == Packing::ragged;
     static constexpr bool fuses = kind == Kind::normalise && (is_general || Spec::config.fused != 0);
     /// A vector holds so many cells, or so many elements of one.
     static constexpr int cells = is_across ? width : 1, elements = width / cells;
@@ -63,37 +87,49 @@ public:
             return batch.has(i / elements) ? value : otherwise;
         }
         CK_DEVICE Real count() const {
+            if (is_packed) return static_cast<Real>(batch.share_.count * elements);
             int vectors = 0;
             for_each_of<1, depth>([&](int, int vector) CK_INLINE_LAMBDA { vectors += batch.has(vector) ? 1 : 0; });
             return static_cast<Real>(vectors * elements);
         }
         CK_DEVICE Position<Real> position(int i) const {
             return static_cast<Position<Real>>(batch.template distance<in_parameters>(i / elements, 1) +
+                                               batch.share_.head +
                                                i % elements * batch.params_.element_step.of[in_parameters]);
         }
     };
 
-    /// The thread takes every `lanes`th vector from `begin` on, and `end` is that of the segment.
-    CK_DEVICE Batch(const Params& params, const Offsets& place, Index begin, Index end, bool is_real)
-        : params_(params), place_(place), begin_(begin), end_(end), is_real_(is_real) {}
+    /// The thread takes every `stride`th vector from `begin` on, and `end` is that of the segment. In a ragged row,
+    /// `head` elements come before the first vector. Only packed rows have the `count` of the thread's vectors.
+    struct Share {
+        Index begin, end;
+        int stride, count = 0, head = 0;
+    };
+
+    CK_DEVICE Batch(const Params& params, const Offsets& place, Share share, bool is_real)
+        : params_(params), place_(place), share_(share), is_real_(is_real) {}
 
     CK_DEVICE int number() const { return number_; }
-    CK_DEVICE bool has(int vector) const { return index_of(vector) < end_; }
+    CK_DEVICE bool has(int vector) const {
+        return is_packed ? vector < share_.count : index_of(number_, vector) < share_.end;
+    }
     CK_DEVICE bool is_real() const { return is_real_; }
 
     CK_DEVICE void load(int number) {
         const Context& context = params_.context;
         number_ = number;
         if constexpr (is_general) {
-            each_vector([&](int i) CK_INLINE_LAMBDA { offsets_[i] = params_.folded.offsets_of(clamped(i)); });
+            each_vector([&](int i) CK_INLINE_LAMBDA { offsets_[i] = params_.folded.offsets_of(clamped(number_, i)); });
         }
-        each_vector([&](int i) CK_INLINE_LAMBDA { x_[i] = Vector::load(address<in_x, Element>(context.x, i)); });
+        const auto x = addresses<in_x, Element>(context.x);
+        each_vector([&](int i) CK_INLINE_LAMBDA { x_[i] = Vector::load(x(i)); });
         if (is_gradient(kind) || (fuses && context.second.exists)) {
+            [[maybe_unused]] const auto other = addresses<in_second, Element>(context.second);
             each_vector([&](int i) CK_INLINE_LAMBDA {
                 if constexpr (is_general) {
                     second_[i] = {context.second.read<Real>(place_.of[in_second] + offsets_[i].of[in_second])};
                 } else {
-                    second_[i] = Second::load(address<in_second, Element>(context.second, i));
+                    second_[i] = Second::load(other(i));
                 }
             });
         }
@@ -102,6 +138,25 @@ public:
                            [&](int i, int j, Real weight) CK_INLINE_LAMBDA { weights_[i][j % elements] = weight; });
         } else {
             for_each_of<depth, elements>([&](int i, int j) CK_INLINE_LAMBDA { weights_[i][j] = 1; });
+        }
+    }
+
+    /// Starts a batch on its way to the cache, in the cell that is so many further on. Threads that share a sector take
+    /// different vectors.
+    CK_DEVICE void prefetch(int number, int cells_on = 0) const {
+        if constexpr (!is_general) {
+            constexpr int sharing = smaller(32 / Vector::bytes, depth);
+            const Context& context = params_.context;
+            for_each_of<ceil_div(depth, sharing), 1>([&](int i, int) CK_INLINE_LAMBDA {
+                const int vector = smaller(i * sharing + int(unsigned(gpu::thread_index()) % sharing), depth - 1);
+                const auto fetch = [&](const Ref& tensor, Strided own) CK_INLINE_LAMBDA {
+                    gpu::prefetch_line(static_cast<const Element*>(tensor.data) + place_.of[own] +
+                                       cells_on * params_.kept.items[0].step.of[own] +
+                                       distance_of<in_x>(clamped(number, vector), 1));
+                };
+                fetch(context.x, in_x);
+                if (is_gradient(kind) || (fuses && context.second.exists)) fetch(context.second, in_second);
+            });
         }
     }
 
@@ -119,15 +174,19 @@ public:
     template <class Act>
     CK_DEVICE void each_parameter(const Ref& tensor, Act act) const {
         const auto of_type = [&]<class T>(T) CK_INLINE_LAMBDA {
-            if (elements > 1 && params_.element_step.of[in_parameters] != 0) {
+            const auto address = addresses<in_parameters, T>(tensor);
+            if constexpr (is_ragged) {
+                for_each_of<depth, width>([&](int i, int j)
+                                              CK_INLINE_LAMBDA { act(i, j, Real(widen(address(i)[j]))); });
+            } else if (elements > 1 && (is_packed || params_.element_step.of[in_parameters] != 0)) {
                 each_vector([&](int i) CK_INLINE_LAMBDA {
-                    const auto pack = Pack<T, elements>::load(address<in_parameters, T>(tensor, i));
+                    const auto pack = Pack<T, elements>::load(address(i));
                     for_each_of<1, width>([&](int, int j)
                                               CK_INLINE_LAMBDA { act(i, j, Real(widen(pack[j % elements]))); });
                 });
             } else {
                 each_vector([&](int i) CK_INLINE_LAMBDA {
-                    const Real value = widen(*address<in_parameters, T>(tensor, i));
+                    const Real value = widen(*address(i));
                     for_each_of<1, width>([&](int, int j) CK_INLINE_LAMBDA { act(i, j, value); });
                 });
             }
@@ -137,8 +196,9 @@ public:
     }
 
     CK_DEVICE void add_old_output(Values& values, Real factor) const {
+        const auto address = addresses<in_out, Element>(params_.context.out);
         each_vector([&](int i) CK_INLINE_LAMBDA {
-            const Vector old = Vector::load(address<in_out, Element>(params_.context.out, i));
+            const Vector old = Vector::load(address(i));
             for_each_of<1, width>([&](int, int j) CK_INLINE_LAMBDA { values[i][j] += factor * widen(old[j]); });
         });
     }
@@ -172,9 +232,13 @@ private:
         for_each_of<depth, 1>([&](int i, int) CK_INLINE_LAMBDA { act(i); });
     }
 
-    CK_DEVICE Index index_of(int vector) const { return begin_ + (Index{number_} * depth + vector) * params_.lanes; }
+    CK_DEVICE Index index_of(int number, int vector) const {
+        return share_.begin + (Index{number} * depth + vector) * share_.stride;
+    }
     /// A vector past the end reads the last one again, so that no load is under a test.
-    CK_DEVICE Index clamped(int vector) const { return smaller<Index>(index_of(vector), end_ - 1); }
+    CK_DEVICE Index clamped(int number, int vector) const {
+        return smaller<Index>(index_of(number, vector), share_.end - 1);
+    }
 
     /// From the start of the cell, if an element takes `unit`. But in the general kernel, large tensors step like x.
     template <Strided Tensor>
@@ -182,20 +246,30 @@ private:
         if constexpr (is_general) {
             return offsets_[vector].of[Tensor] * unit;
         } else {
-            const auto along = [&](int axis, int index) CK_INLINE_LAMBDA {
-                const std::int64_t step = params_.folded.items[axis].step.of[Tensor == in_parameters ? Tensor : in_x];
-                return std::int64_t(std::uint64_t{std::uint32_t(index)} * (std::uint32_t(step) * unit));
-            };
-            if (Spec::config.axes == 1) return along(0, clamped(vector));
-            const auto [outer, inner] = params_.folded.items[0].divisor.divide(clamped(vector));
-            return along(0, inner) + along(1, outer);
+            return distance_of<Tensor>(clamped(number_, vector), unit);
         }
     }
 
+    template <Strided Tensor>
+    CK_DEVICE std::int64_t distance_of(int index, std::uint32_t unit) const {
+        if (is_packed) return std::int64_t(std::uint64_t{std::uint32_t(index)} * (width * unit));
+        const auto along = [&](int axis, int count) CK_INLINE_LAMBDA {
+            const std::int64_t step = params_.folded.items[axis].step.of[Tensor == in_parameters ? Tensor : in_x];
+            return std::int64_t(std::uint64_t{std::uint32_t(count)} * (std::uint32_t(step) * unit));
+        };
+        if (Spec::config.axes == 1) return along(0, index);
+        const auto [outer, inner] = params_.folded.items[0].divisor.divide(index);
+        return along(0, inner) + along(1, outer);
+    }
+
+    /// Gives a function from a vector to its address. The start is hidden from the compiler, which would otherwise work
+    /// it into each address anew, in four instructions where one will do.
     template <Strided Tensor, class T>
-    CK_DEVICE T* address(const Ref& tensor, int vector) const {
-        auto* const start = reinterpret_cast<std::byte*>(static_cast<T*>(tensor.data) + place_.of[Tensor]);
-        return reinterpret_cast<T*>(start + distance<Tensor>(vector, sizeof(T)));
+    CK_DEVICE auto addresses(const Ref& tensor) const {
+        auto* const start = reinterpret_cast<std::byte*>(
+            gpu::as_global(static_cast<T*>(tensor.data) + place_.of[Tensor] + share_.head));
+        return [this, start](int vector)
+                   CK_INLINE_LAMBDA { return reinterpret_cast<T*>(start + distance<Tensor>(vector, sizeof(T))); };
     }
 
     template <DataType Type, class ValueAt>
@@ -210,15 +284,16 @@ private:
 
     template <DataType Type, Strided Tensor, class ValueAt>
     CK_DEVICE void store_as(const Ref& tensor, ValueAt value_at) const {
+        const auto address = addresses<Tensor, element_t<Type>>(tensor);
         each_vector([&](int i) CK_INLINE_LAMBDA {
             const auto pack = rounded<Type>([&](int j) CK_INLINE_LAMBDA { return value_at(i, j); });
-            if (is_real_ && has(i)) pack.store(address<Tensor, element_t<Type>>(tensor, i));
+            if (is_real_ && has(i)) pack.store(address(i));
         });
     }
 
     const Params& params_;
     Offsets place_;
-    Index begin_, end_;
+    Share share_;
     bool is_real_;
     int number_ = 0;
     Offsets offsets_[is_general ? depth : 1];

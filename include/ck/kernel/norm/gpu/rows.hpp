@@ -26,6 +26,7 @@ struct RowKernel : gpu::PlainKernel {
     using Partial = typename Formula::template Partial<Real>;
     using Row = typename Formula::template Row<Real>;
     static constexpr Kind kind = Spec::kind;
+    static constexpr bool looks_ahead = Spec::config.ahead != 0;
     static constexpr int width = Own::width, depth = Own::depth, cells = Own::cells, elements = Own::elements;
     static constexpr int threads = most_threads(Spec::config), blocks_per_unit = Spec::config.blocks * 256 / threads;
     /// Across, a slot for each cell of each thread. The odd one spreads the cells of a vector over the banks.
@@ -39,10 +40,6 @@ struct RowKernel : gpu::PlainKernel {
         int lane, team, segment;
         Index begin, end;
         std::byte* shared;
-
-        CK_DEVICE int batches(const Params& params) const {
-            return static_cast<int>(ceil_div(end - begin, Index{params.lanes * depth}));
-        }
 
         template <class T>
         CK_DEVICE T& slot(int cell, int thread) const {
@@ -64,9 +61,8 @@ struct RowKernel : gpu::PlainKernel {
                             begin,
                             static_cast<Index>(smaller(begin + params.segment_length, params.length)),
                             shared};
-        const int batches = thread.batches(params);
+        const int batches = segment + 1 < params.segments.divisor() ? params.batches : params.last_batches;
         Sums sums{};
-        gpu::wait_for_previous_kernel();
         for (Index group = worker; group < static_cast<Index>(params.groups); group += params.workers_per_segment)
             run_group(params, thread, group, batches, sums);
         if constexpr (kind == Kind::norm_gradient) {
@@ -79,7 +75,12 @@ struct RowKernel : gpu::PlainKernel {
         const Index cell = (group * params.teams + thread.team) * cells,
                     last = static_cast<Index>(params.cells) - cells;
         const Offsets place = params.kept.offsets_of(smaller(cell, last));
-        Own batch(params, place, thread.begin + thread.lane, thread.end, cell <= last);
+        Own batch(params, place, {thread.begin + thread.lane, thread.end, params.lanes}, cell <= last);
+        const int first = params.phase == Phase::map ? batches - 1 : 0;
+        // The cache is coherent, so it may be asked while the kernel before this one still runs.
+        if (looks_ahead) batch.prefetch(first);
+        if (Own::is_across && thread.lane == 0) Formula::template each_input<Prefetch>(context, place);
+        gpu::wait_for_previous_kernel();
 
         Row rows[cells];
         if constexpr (!Own::is_across) {
@@ -92,9 +93,10 @@ struct RowKernel : gpu::PlainKernel {
 
         Partial partials[cells];
         CK_NO_UNROLL
-        for (int number = params.phase == Phase::map ? batches - 1 : 0; number < batches; ++number) {
+        for (int number = first; number < batches; ++number) {
             batch.load(number);
             if (params.phase == Phase::map) break;
+            if (looks_ahead && number + 1 < batches) batch.prefetch(number + 1);
             for_each_of<cells, 1>([&](int i, int) CK_INLINE_LAMBDA {
                 partials[i] = Formula::merge(partials[i], Formula::fold(typename Own::Run{batch, i}, rows[i], context));
             });
@@ -159,7 +161,9 @@ struct RowKernel : gpu::PlainKernel {
                 auto words = bit_cast<Words>(own);
                 CK_UNROLL
                 for (std::uint32_t& word : words.of) word = gpu::exchange_lanes(word, distance);
-                own = Merging::merge(own, bit_cast<Part>(words));
+                Part other;
+                __builtin_memcpy(static_cast<void*>(&other), &words, sizeof(Part));
+                own = Merging::merge(own, other);
             }
         };
         exchange(smaller(params.lanes, int{merged_lanes}));
@@ -228,7 +232,8 @@ struct RowKernel : gpu::PlainKernel {
         Real largest = 0, factor = kind == Kind::normalise ? Real(context.constants.alpha) : 1;
         CK_NO_UNROLL
         for (int number = batches - 1; number >= 0; --number) {
-            if (number != batch.number()) batch.load(number);
+            if (!Own::is_packed && number != batch.number()) batch.load(number);
+            if (!Own::is_packed && looks_ahead && number > 0) batch.prefetch(number - 1);
             typename Own::Values values;
             compute(context, batch, rows, values);
             if (factor != 1) for_each_of<depth, width>([&](int i, int j) CK_INLINE_LAMBDA { values[i][j] *= factor; });
@@ -242,7 +247,7 @@ struct RowKernel : gpu::PlainKernel {
             if (number > 0) continue;
             const Real scale =
                 scale_for(merge_lanes<Largest>(params, thread, Total<Real>{largest}).sum, context.out.type);
-            if (batch.is_real() && thread.lane == 0) context.scales.write(place.of[in_statistics], scale);
+            if (batch.is_real() && thread.lane == 0) context.scales.write_float(place.of[in_statistics], scale);
             factor /= scale;
             is_measuring = false;
             number = batches;
@@ -273,22 +278,6 @@ struct RowKernel : gpu::PlainKernel {
             with_activation(context.activation, activate, epilogue::activation::All{});
         }
     }
-};
-
-struct CompiledRows {
-    Config config;
-    bool has_doubles;
-    gpu::KernelHandle kernel;
-};
-
-CK_API extern KernelFamily rows_family;
-
-template <class Spec>
-struct RowInstance {
-    static constexpr CompiledRows kernel{Spec::config, sizeof(typename Batch<Spec>::Real) == 8,
-                                         gpu::handle_of<RowKernel<Spec>>};
-    static constexpr InstanceRecord record =
-        make_record<Spec>(rows_family, &kernel, Spec::config.axes == 0 ? 0 : Spec::config.vector);
 };
 
 }  // namespace ck::detail::norm

@@ -169,9 +169,9 @@ struct Tile {
         band.planes = planes.count;
         band.top = reach.first;
         band.first_plane = planes.first;
-        const auto corner = [&](const Strides& strides, int own_plane, int row, int column) {
+        const auto corner = [&](const Strides& strides, int own_plane, int top, int column) {
             return first_image * strides.image +
-                   (own_plane * strides.plane + row * strides.row + column * strides.column + channels.first);
+                   (own_plane * strides.plane + top * strides.row + column * strides.column + channels.first);
         };
         band.source = corner(params.source, planes.first, reach.first, source_columns.first);
         band.target = corner(params.target, plane, first_row, columns.first);
