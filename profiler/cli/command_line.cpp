@@ -211,7 +211,8 @@ CommandLine parse_named(std::vector<std::string> words, Options options) {
     }
     std::vector<std::string> paths;
     CLI::App& run = *app.add_subcommand("run", "Profile the problems in files, one a line");
-    run.add_option("FILE", paths, "# starts a comment; - is standard input")->required();
+    run.add_option("FILE", paths, "# starts a comment; - is standard input; a line with --count N counts N times")
+        ->required();
     add_profiling_options(run, options, settings);
     Shard shard;
     bool retune = false;

@@ -87,7 +87,7 @@ foreach(name conv/depthwise conv/narrow conv/narrow_weights conv/gather conv/sli
     list(FILTER ids EXCLUDE REGEX "^conv_f32.*_stages2|_depthwise_.*_(3_stages2.*|2_stages2_chunk.*|threads256|chunk32)$")
     list(FILTER ids EXCLUDE REGEX "^conv_(f32.*_sliding_(2|1_14)|tf32.*_gather_(128x128|128x32|64x)|f16.*_gather_(128x128|64x128))")
     list(FILTER ids EXCLUDE REGEX "^(softmax|elementwise)_f32|^reduce_(i8|f32|f64).*_rows_[a-z]+_[^1]|^(norm|reduce)_f16.*_1_(8|12|16)")
-    list(FILTER ids EXCLUDE REGEX "_ahead1|^norm_f32.*_4_[36]")
+    list(FILTER ids EXCLUDE REGEX "^norm_f32.*_4_[36]|^softmax_f16.*_(8_[24]|1_(8|16))_.*dense")
     # What only AMD builds is run nowhere else.
     foreach(id IN LISTS all_ids)
       ck_instance_targets(${id} sm_90a on_nvidia)
@@ -97,8 +97,9 @@ foreach(name conv/depthwise conv/narrow conv/narrow_weights conv/gather conv/sli
     endforeach()
   endif()
   string(MAKE_C_IDENTIFIER ${name} stem)
-  # The emulator takes every branch for NVIDIA too, and the patch kernels have one for its direct loads.
-  if(name MATCHES "^(conv|gemm)")
+  # The emulator takes every branch for NVIDIA too, and the patch kernels have one for its direct loads. The largest
+  # ragged tiles need its shared memory.
+  if(name MATCHES "^(conv|gemm|permute/ragged)")
     ck_emulate(${stem} "${ids}" sm_80)
   else()
     ck_emulate(${stem} "${ids}" gfx942)

@@ -44,8 +44,12 @@ protected:
     /// Without comments, which may speak of what is not there.
     std::string code_in(std::initializer_list<const char*> places) const {
         std::string code;
-        for (const fs::path& file : files_in(places)) code += fs::is_directory(file) ? "" : contents(file);
-        RE2::GlobalReplace(&code, R"((?m)(//|^ *# ).*$|(?s:/\* .*?\*/))", "");
+        const RE2 comment(R"((?m)(//|^ *# ).*$|(?s:/\* .*?\*/))");
+        for (const fs::path& file : files_in(places)) {
+            std::string text = fs::is_directory(file) ? "" : contents(file);
+            RE2::GlobalReplace(&text, comment, "");
+            code += text;
+        }
         return code;
     }
 

@@ -37,7 +37,7 @@ def call_of(line: str) -> Callable[[], object]:
         return norm_of(flags, x)
     axes = [int(axis) for axis in flags["axes"].split(",")]
     if command == "softmax":
-        return lambda: x.softmax(*axes)
+        return lambda: x.softmax(axes[0])
     return lambda: getattr(x, {"max": "amax", "min": "amin"}.get(flags["op"], flags["op"]))(axes)
 
 

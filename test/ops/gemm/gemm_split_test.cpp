@@ -76,7 +76,7 @@ TEST_F(GemmSplits, GiveTheSameBitsEveryTime) {
 }
 
 TEST_F(GemmSplits, TheWorkspaceIsCheckedBeforeTheLaunch) {
-    GemmCase gemm(plain_gemm(f16, {.m = 16, .n = 48, .k = is_emulated() ? 256 : 8200}));
+    GemmCase gemm(plain_gemm(f16, {.m = 16, .n = 48, .k = is_emulated() ? 512 : 8200}));
     for (const Plan& plan : gemm.required_plans({.split_k = 2})) {
         const std::size_t needed = plan.workspace_bytes();
         EXPECT_EQ(plan.knobs().split_k, 2);

@@ -25,6 +25,9 @@ TEST_F(WindowInstances, WindowsMayHangOverTheEdge) {
                 shape.output.push_back((length - window + stride - 1) / stride + 1);
             check(PoolTask(profiler::settings_for(signature, shape)));
         }
+        // Some instances store neighbouring columns together, which takes a single channel.
+        check(PoolTask(profiler::settings_for(
+            signature, PoolShape{.n = 2, .c = 1, .input = {7, 8}, .window = {{3, 3}, {2, 2}}, .output = {3, 4}})));
     }
 }
 

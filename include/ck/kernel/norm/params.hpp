@@ -59,7 +59,7 @@ struct Params {
     std::int64_t cells = 0, groups = 0, length = 0, segment_length = 0;
     /// Of a segment, and of the last one.
     int batches = 1, last_batches = 1;
-    /// Of packed rows: about as many as the device works on at once.
+    /// How far ahead the cache is asked, in evenly spaced cells.
     int cells_ahead = 0;
     /// From one element of such a load to the next.
     Offsets element_step;

@@ -60,7 +60,11 @@ void launch_rows(const Request& request, const LaunchSetup& setup, const Argumen
     params.batches = static_cast<int>(ceil_div(sizes.batches(params.lanes), segments));
     params.last_batches = static_cast<int>(sizes.batches(params.lanes) - std::int64_t{segments - 1} * params.batches);
     params.segment_length = smaller(std::int64_t{params.batches} * params.lanes * config.depth, params.length);
-    params.cells_ahead = static_cast<int>(sizes.resident_blocks(params.lanes * params.teams)) * params.teams;
+    if (config.rows != Packing::any) {
+        params.cells_ahead = static_cast<int>(sizes.resident_blocks(params.lanes * params.teams)) * params.teams;
+    } else if (!is_across && walk.gradients == GradientSource::workers && walk.kept.rank == 1) {
+        params.cells_ahead = setup.workers * params.teams;
+    }
     if (!is_across) params.element_step = params.folded.items[0].step;
     if (!is_across && config.vector > 1 && config.rows == Packing::any) {
         Axis& fastest = params.folded.items[0];

@@ -114,18 +114,31 @@ private:
         const double waiting = (tasks > 8 * resident ? tasks / resident : std::ceil(tasks / resident)) *
                                (0.8e-6 * loads + launches * merging);
 
-        const double per_vector =
-            (config_.axes == 0 ? 80 : 4 + 4 * config_.axes) + config_.vector * (config_.fused != 0 ? 8 : 6);
+        const bool is_ragged = config_.rows == Packing::ragged;
+        const double addressing = config_.axes == 0 ? 80 : is_packed() ? 4 : 4 + 4 * config_.axes;
+        // The parameters of a ragged row are read one at a time.
+        const int singly =
+            is_ragged && walk_.weighing == Weighing::by_element ? context.weight.exists + context.bias.exists : 0;
+        const double per_vector = addressing + config_.vector * ((config_.fused != 0 ? 8 : 6) + 2.5 * singly);
         const double per_task = is_across() ? 150 + 200.0 * config_.vector / grid.lanes
-                                            : (is_packed() ? 100 : 400) + 15 * std::log2(grid.lanes);
+                                            : (is_ragged     ? 170
+                                               : is_packed() ? 100
+                                                             : 400) +
+                                                  15 * std::log2(grid.lanes);
         const double issuing = tasks * threads * (steps * each * config_.depth * per_vector + launches * per_task) /
                                (100 * device_.compute_units * device_.clock_hz);
+
+        // Teams that share a wave go through the cache one after another.
+        const double in_turn = is_across() || grid.lanes >= merged_lanes
+                                   ? 0
+                                   : tasks * grid.teams * each * config_.depth * (passes.maps() ? 2.2 : 0.7) /
+                                         (device_.compute_units * device_.clock_hz);
 
         const double finishes = (passes.is_split() ? 1 : 0) + (passes.sums_gradients() ? 1 : 0);
         const double finishing =
             2e-6 * finishes + 6 * double(passes.workspace_bytes()) / device_.memory_bytes_per_second;
         return 1.2e-6 * launches + finishing +
-               std::cbrt(std::pow(moving, 3) + std::pow(waiting, 3) + std::pow(issuing, 3));
+               std::cbrt(std::pow(moving, 3) + std::pow(waiting, 3) + std::pow(larger(issuing, in_turn), 3));
     }
 
     const CompiledRows& kernel_;

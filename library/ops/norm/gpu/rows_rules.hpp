@@ -114,6 +114,9 @@ inline Support support_rows(const Config& config, const RowGeometry& geometry) {
         (walk.kept.rank == 0 || (walk.folded.rank > 0 && walk.folded.items[0].step.of[in_x] == 1)))
         return refuse("neighbouring elements are not in neighbouring rows; use an instance whose lanes lie along");
     if (Support support = support_sizes(config, geometry, walk); !support) return support;
+    if (geometry.kind == Kind::norm_gradient && !config.weighs_elements() &&
+        (walk.weighing == Weighing::by_element || walk.gradients == GradientSource::workers))
+        return refuse("the parameters vary within a row; use an instance with one axis or narrower vectors");
     if (config.rows != Packing::any) {
         if (Support support = support_packing(config, geometry, walk); !support) return support;
     }

@@ -31,6 +31,12 @@ struct Config {
     Packing rows;
     /// Whether it asks the cache for what comes next.
     int ahead;
+
+    /// Backward, whether each element of a row may have a parameter. Vectors along two axes leave no registers for
+    /// that.
+    CK_HOST_DEVICE constexpr bool weighs_elements() const {
+        return rows != Packing::any || lanes == Orientation::across || axes < 2 || vector == 1;
+    }
 };
 
 /// The instance that takes the ends of a ragged row.
@@ -65,6 +71,7 @@ public:
     static constexpr bool is_packed = Spec::config.rows != Packing::any,
                           is_ragged = Spec::config.rows == Packing::ragged;
     static constexpr bool fuses = kind == Kind::normalise && (is_general || Spec::config.fused != 0);
+    static constexpr bool sums_gradients = kind == Kind::norm_gradient && Spec::config.weighs_elements();
     /// A vector holds so many cells, or so many elements of one.
     static constexpr int cells = is_across ? width : 1, elements = width / cells;
     using Real = typename Spec::template Real<is_general>;
@@ -133,7 +140,7 @@ public:
                 }
             });
         }
-        if (kind == Kind::norm_gradient && context.weighing == Weighing::by_element) {
+        if (sums_gradients && context.weighing == Weighing::by_element) {
             each_parameter(context.weight,
                            [&](int i, int j, Real weight) CK_INLINE_LAMBDA { weights_[i][j % elements] = weight; });
         } else {

@@ -33,7 +33,7 @@ struct RowKernel : gpu::PlainKernel {
     static constexpr int slot_bytes = sizeof(Partial) > sizeof(Row) ? sizeof(Partial) : sizeof(Row), slots = threads +
                                                                                                              1;
     static constexpr int shared_bytes =
-        (Own::is_across || kind == Kind::norm_gradient ? width * slots : threads / merged_lanes) *
+        (Own::is_across || Own::sums_gradients ? width * slots : threads / merged_lanes) *
         (Own::is_across ? slot_bytes : int{sizeof(Partial)});
 
     struct Thread {
@@ -65,7 +65,7 @@ struct RowKernel : gpu::PlainKernel {
         Sums sums{};
         for (Index group = worker; group < static_cast<Index>(params.groups); group += params.workers_per_segment)
             run_group(params, thread, group, batches, sums);
-        if constexpr (kind == Kind::norm_gradient) {
+        if constexpr (Own::sums_gradients) {
             if (params.sums != nullptr) store_sums(params, thread, worker, sums);
         }
     }
@@ -78,7 +78,7 @@ struct RowKernel : gpu::PlainKernel {
         Own batch(params, place, {thread.begin + thread.lane, thread.end, params.lanes}, cell <= last);
         const int first = params.phase == Phase::map ? batches - 1 : 0;
         // The cache is coherent, so it may be asked while the kernel before this one still runs.
-        if (looks_ahead) batch.prefetch(first);
+        if (looks_ahead) batch.prefetch(first, params.cells_ahead <= last - cell ? params.cells_ahead : 0);
         if (Own::is_across && thread.lane == 0) Formula::template each_input<Prefetch>(context, place);
         gpu::wait_for_previous_kernel();
 
@@ -100,7 +100,7 @@ struct RowKernel : gpu::PlainKernel {
             for_each_of<cells, 1>([&](int i, int) CK_INLINE_LAMBDA {
                 partials[i] = Formula::merge(partials[i], Formula::fold(typename Own::Run{batch, i}, rows[i], context));
             });
-            if constexpr (kind == Kind::norm_gradient) {
+            if constexpr (Own::sums_gradients) {
                 if (params.sums != nullptr) add_to_sums(batch, rows, sums);
             }
         }
