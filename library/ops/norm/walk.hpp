@@ -23,6 +23,8 @@ struct Walk {
     /// So many cells, which are those of the first few kept axes, follow one another evenly in each tensor.
     std::int64_t run_length = 1;
     int run_rank = 0;
+    /// The elements of an image beyond the lines of `spread`.
+    std::int64_t tail = 0;
 
     /// Across, reduced axes that run faster than all kept ones are left over if there are others to fold. So a group
     /// norm has whole pixels side by side, and a batch norm of NCHW whole images.
@@ -55,6 +57,26 @@ struct Walk {
                                             : Weighing::by_row;
         }
         find_run();
+    }
+
+    /// Takes `width` dense pixels at a time as one line of cells, which is a whole number of vectors however many
+    /// channels there are. What is folded is then the lines that stay whole wherever the first vector starts.
+    void spread(int width) {
+        const Axis pixels = folded.items[0];
+        const Axes before = std::exchange(kept, Axes{});
+        for (int i = 0; i < run_rank; ++i) kept.push(before.items[i].length, before.items[i].step);
+        kept.push(width, pixels.step);
+        for (int i = run_rank; i < before.rank; ++i) kept.push(before.items[i].length, before.items[i].step);
+        std::shift_right(is_left_over + run_rank, std::end(is_left_over), 1);
+        is_left_over[run_rank++] = has_left_over = true;
+
+        const std::int64_t elements = pixels.length * run_length;
+        run_length *= width;
+        Offsets step;
+        step.advance(pixels.step, width);
+        folded = Axes{};
+        folded.push((elements - width) / run_length, step);
+        tail = elements - folded.count() * run_length;
     }
 
     static bool varies(const Offsets& step) { return step.of[in_parameters] != 0; }

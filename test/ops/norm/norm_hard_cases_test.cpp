@@ -106,6 +106,28 @@ TEST_F(NormHardCases, ALongRowThatIsMaskedButForItsEnd) {
     check(SoftmaxTask(softmax_signature(SoftmaxKind::log, f32), {{length}, {0}}));
 }
 
+TEST_F(NormHardCases, RowsAndImagesThatStartAnywhereInAVector) {
+    for (const DataType type : {f16, f32}) {
+        for (const std::int64_t length : {16, 17, 23, 31, 71}) {
+            for (NormShape shape : {layer_norm_shape({9, length}), batch_norm_shape({length, 3}, 1),
+                                    batch_norm_shape({length, 1}, 1), group_norm_shape({9, length, 15}, 2, 5)}) {
+                shape.weight = shape.bias = type;
+                shape.mean = shape.inverse_deviation = f32;
+                check(NormTask(centred(type), shape));
+                shape.weight_gradient = shape.bias_gradient = std::exchange(shape.bias, std::nullopt);
+                check(NormTask(norm_backward_signature(NormKind::centred, type, type), shape));
+            }
+            NormShape inference = batch_norm_shape({length, 3}, 1);
+            inference.running = type;
+            inference.uses_running = true;
+            check(NormTask(centred(type), inference));
+            check(SoftmaxTask(softmax_signature(SoftmaxKind::plain, type), {{9, length}, {1}}));
+            check(ReduceTask(reduce_signature("max", type, type),
+                             {.lengths = {9, length}, .axes = {1}, .indices = DataType::i32}));
+        }
+    }
+}
+
 TEST_F(NormHardCases, AReducedLengthOf1) {
     NormShape shape = layer_norm_shape({5, 1});
     shape.weight = shape.mean = shape.inverse_deviation = f32;

@@ -65,6 +65,9 @@ struct Params {
     Offsets element_step;
     /// Across: so many cells follow one another evenly.
     std::int64_t run_length = 1;
+    /// Across ragged cells: the length of a line, and what an image has beyond `length` lines.
+    FastDivisor line{};
+    int tail = 0;
     void* partials = nullptr;  // for each segment and cell
     void* rows = nullptr;
     /// For each worker of a segment and each element of a cell: its share of the parameters' gradients.

@@ -9,6 +9,12 @@ namespace {
 
 const CompiledRows& compiled_rows(const Request& request) { return *static_cast<const CompiledRows*>(request.kernel); }
 
+Walk walk_of(const Config& config, const RowGeometry& geometry) {
+    Walk walk(geometry, config.lanes == Orientation::across);
+    if (config.spreads()) walk.spread(config.vector);
+    return walk;
+}
+
 Support support_request(const Request& request) {
     return support_rows(compiled_rows(request).config, rows_of(request));
 }
@@ -16,7 +22,7 @@ Support support_request(const Request& request) {
 LaunchSetup set_up_rows(const Request& request, const Knobs& knobs) {
     const CompiledRows& kernel = compiled_rows(request);
     const RowGeometry& geometry = rows_of(request);
-    const Walk walk(geometry, kernel.config.lanes == Orientation::across);
+    const Walk walk = walk_of(kernel.config, geometry);
     const auto [grid, seconds] = GridSearch(kernel, geometry, walk, request.device).best(knobs.split_k);
     return {.workspace_bytes =
                 Passes(geometry, walk, kernel.has_doubles, grid.segments, grid.workers_per_segment).workspace_bytes(),
@@ -46,7 +52,7 @@ void launch_rows(const Request& request, const LaunchSetup& setup, const Argumen
     const CompiledRows& kernel = compiled_rows(request);
     const Config& config = kernel.config;
     const bool is_across = config.lanes == Orientation::across;
-    const Walk walk(rows_of(request), is_across);
+    const Walk walk = walk_of(config, rows_of(request));
     const GridSearch sizes(kernel, rows_of(request), walk, request.device);
     const int segments = setup.knobs.split_k.value_or(1);
     const Passes passes(rows_of(request), walk, kernel.has_doubles, segments, setup.workers);
@@ -60,13 +66,17 @@ void launch_rows(const Request& request, const LaunchSetup& setup, const Argumen
     params.batches = static_cast<int>(ceil_div(sizes.batches(params.lanes), segments));
     params.last_batches = static_cast<int>(sizes.batches(params.lanes) - std::int64_t{segments - 1} * params.batches);
     params.segment_length = smaller(std::int64_t{params.batches} * params.lanes * config.depth, params.length);
-    if (config.rows != Packing::any) {
+    if (config.is_packed()) {
         params.cells_ahead = static_cast<int>(sizes.resident_blocks(params.lanes * params.teams)) * params.teams;
     } else if (!is_across && walk.gradients == GradientSource::workers && walk.kept.rank == 1) {
         params.cells_ahead = setup.workers * params.teams;
     }
+    if (config.spreads()) {
+        params.line = FastDivisor(static_cast<int>(walk.run_length));
+        params.tail = static_cast<int>(walk.tail);
+    }
     if (!is_across) params.element_step = params.folded.items[0].step;
-    if (!is_across && config.vector > 1 && config.rows == Packing::any) {
+    if (!is_across && config.vector > 1 && !config.is_packed()) {
         Axis& fastest = params.folded.items[0];
         fastest.length /= config.vector;
         fastest.divisor = FastDivisor(larger(static_cast<int>(fastest.length), 1));

@@ -37,8 +37,9 @@ public:
         };
         const int most = most_threads(config_);
         // Each lane takes two elements at the ends of a ragged row.
-        const auto needed = static_cast<int>(std::clamp<std::int64_t>(
-            ceil_div(length(), config_.depth), config_.rows == Packing::ragged ? config_.vector : 1, most));
+        const auto needed = static_cast<int>(
+            std::clamp<std::int64_t>(ceil_div(length(), config_.depth),
+                                     is_packed() && config_.rows == Packing::ragged ? config_.vector : 1, most));
         if (is_across()) {
             for (int limit = 4; limit <= most; limit *= 2) {
                 const auto teams = static_cast<int>(ceil_div(cells(), ceil_div(cells(), limit)));
@@ -66,7 +67,7 @@ public:
 
 private:
     bool is_across() const { return config_.lanes == Orientation::across; }
-    bool is_packed() const { return config_.rows != Packing::any; }
+    bool is_packed() const { return config_.is_packed(); }
 
     Grid settled(int lanes, int teams, std::int64_t wanted) const {
         // A thread that adds up gradients has one batch, and takes as many cells as it can.
@@ -84,6 +85,8 @@ private:
         const double side_by_side = double(is_across() ? grid.teams : grid.lanes) * config_.vector;
         if (const std::int64_t step = fastest.step.of[in_x]; step > 1)
             return double(smaller<std::int64_t>(step, 32 / bytes));
+        // A wave of single elements mostly starts and ends within a sector.
+        if (is_across() && config_.vector == 1 && walk_.run_length * bytes % 32 != 0) return 1.25;
         if (is_across())
             return grid.teams >= cells() ? 1 : 1 + 12 / (smaller(side_by_side, double(walk_.run_length)) * bytes);
         const double run = walk_.folded.rank > 1 ? 32 / (double(fastest.length) * bytes) : 0;
@@ -137,7 +140,7 @@ private:
         const double finishes = (passes.is_split() ? 1 : 0) + (passes.sums_gradients() ? 1 : 0);
         const double finishing =
             2e-6 * finishes + 6 * double(passes.workspace_bytes()) / device_.memory_bytes_per_second;
-        return 1.2e-6 * launches + finishing +
+        return (config_.spreads() ? 1.7e-6 : 1.2e-6) * launches + finishing +
                std::cbrt(std::pow(moving, 3) + std::pow(waiting, 3) + std::pow(larger(issuing, in_turn), 3));
     }
 

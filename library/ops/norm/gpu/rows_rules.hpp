@@ -63,14 +63,34 @@ inline Support support_packing(const Config& config, const RowGeometry& geometry
     return {};
 }
 
+inline Support support_spreading(const Config& config, const RowGeometry& geometry, const Walk& walk) {
+    constexpr const char* use_another = "; use an instance for any rows";
+    if (walk.folded.rank != 1 || walk.folded.items[0].step.of[in_x] != walk.run_length)
+        return refuse("the pixels do not follow one another without a gap", use_another);
+    if (walk.weighing == Weighing::by_element || walk.gradients == GradientSource::workers)
+        return refuse("the parameters vary from pixel to pixel", use_another);
+    if (walk.folded.count() < 2 * config.vector)
+        return refuse("there are ", walk.folded.count(), " pixels but must be ", 2 * config.vector, " or more",
+                      use_another);
+    if (walk.kept.count() * config.vector * size_of(geometry.context.x.type) > 1 << 30)
+        return refuse("it has too many channels", use_another);
+    return {};
+}
+
 /// Each row of each large tensor must start at the same place in a vector as that of x.
 inline Support support_ragged(const Config& config, const RowGeometry& geometry, const Walk& walk) {
-    const Offsets& step = walk.kept.items[0].step;
+    const auto lies_like_x = [&](Strided strided) {
+        return std::ranges::all_of(walk.kept,
+                                   [&](const Axis& axis) {
+                                       return (axis.step.of[strided] - axis.step.of[in_x]) % config.vector == 0;
+                                   }) &&
+               (!config.spreads() || walk.kept.items[0].step.of[strided] == 1);
+    };
     for (std::size_t i = 0; i < geometry.tensors.size(); ++i) {
         const TensorExtent& tensor = geometry.tensors[i];
         const Strided strided = strides_of_large(geometry.members[i]);
-        if (strided != strided_count && ((step.of[strided] - step.of[in_x]) % config.vector != 0 ||
-                                         tensor.alignment < config.vector * size_of(tensor.type)))
+        if (strided != strided_count &&
+            (!lies_like_x(strided) || tensor.alignment < config.vector * size_of(tensor.type)))
             return refuse(tensor.name, " does not lie like an aligned x; use an instance with narrower vectors");
     }
     return {};
@@ -116,9 +136,11 @@ inline Support support_rows(const Config& config, const RowGeometry& geometry) {
     if (Support support = support_sizes(config, geometry, walk); !support) return support;
     if (geometry.kind == Kind::norm_gradient && !config.weighs_elements() &&
         (walk.weighing == Weighing::by_element || walk.gradients == GradientSource::workers))
-        return refuse("the parameters vary within a row; use an instance with one axis or narrower vectors");
+        return refuse("the parameters vary within a row; use an instance with narrower vectors");
     if (config.rows != Packing::any) {
-        if (Support support = support_packing(config, geometry, walk); !support) return support;
+        if (Support support = (config.spreads() ? support_spreading : support_packing)(config, geometry, walk);
+            !support)
+            return support;
     }
     if (config.rows == Packing::ragged) return support_ragged(config, geometry, walk);
     return config.vector == 1 ? Support{} : support_vectors(config, geometry, walk);

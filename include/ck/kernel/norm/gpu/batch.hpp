@@ -13,8 +13,11 @@ enum class Orientation : std::uint8_t { along, across };
 
 enum class Packing : std::uint8_t {
     any,
-    dense,   // rows are dense and evenly spaced, and a team holds one whole
-    ragged,  // likewise, and vectors are aligned by their address, which leaves a few elements at each end
+    /// Rows are dense and evenly spaced, and a team holds one whole.
+    dense,
+    /// Along, likewise; across, see Walk::spread. Vectors are aligned by their address, which leaves a few elements at
+    /// each end of a cell.
+    ragged,
 };
 
 struct Config {
@@ -32,17 +35,26 @@ struct Config {
     /// Whether it asks the cache for what comes next.
     int ahead;
 
+    CK_HOST_DEVICE constexpr bool is_packed() const { return rows != Packing::any && lanes == Orientation::along; }
+    CK_HOST_DEVICE constexpr bool spreads() const { return rows == Packing::ragged && lanes == Orientation::across; }
     /// Backward, whether each element of a row may have a parameter. Vectors along two axes leave no registers for
     /// that.
     CK_HOST_DEVICE constexpr bool weighs_elements() const {
-        return rows != Packing::any || lanes == Orientation::across || axes < 2 || vector == 1;
+        return !spreads() && (is_packed() || lanes == Orientation::across || axes < 2 || vector == 1);
     }
 };
 
-/// The instance that takes the ends of a ragged row.
+/// The instance that takes the ends of a ragged cell.
 template <class Spec>
 struct EndsOf : Spec {
-    static constexpr Config config{Orientation::along, 1, 2, 1, Spec::config.blocks, 0, Packing::dense, 0};
+    static constexpr Config config{Orientation::along,
+                                   1,
+                                   2,
+                                   1,
+                                   Spec::config.blocks,
+                                   0,
+                                   Spec::config.is_packed() ? Packing::dense : Packing::any,
+                                   0};
 };
 
 struct Prefetch {
@@ -68,8 +80,7 @@ public:
     static constexpr Kind kind = Spec::kind;
     static constexpr int width = Spec::config.vector, depth = Spec::config.depth;
     static constexpr bool is_across = Spec::config.lanes == Orientation::across, is_general = Spec::config.axes == 0;
-    static constexpr bool is_packed = Spec::config.rows != Packing::any,
-                          is_ragged = Spec::config.rows == Packing::ragged;
+    static constexpr bool is_packed = Spec::config.is_packed(), is_ragged = Spec::config.rows == Packing::ragged;
     static constexpr bool fuses = kind == Kind::normalise && (is_general || Spec::config.fused != 0);
     static constexpr bool sums_gradients = kind == Kind::norm_gradient && Spec::config.weighs_elements();
     /// A vector holds so many cells, or so many elements of one.
@@ -182,7 +193,7 @@ public:
     CK_DEVICE void each_parameter(const Ref& tensor, Act act) const {
         const auto of_type = [&]<class T>(T) CK_INLINE_LAMBDA {
             const auto address = addresses<in_parameters, T>(tensor);
-            if constexpr (is_ragged) {
+            if constexpr (is_ragged && is_packed) {
                 for_each_of<depth, width>([&](int i, int j)
                                               CK_INLINE_LAMBDA { act(i, j, Real(widen(address(i)[j]))); });
             } else if (elements > 1 && (is_packed || params_.element_step.of[in_parameters] != 0)) {

@@ -15,7 +15,6 @@ struct PackedRowKernel : RowKernel<Spec> {
     using Formula = Steps<Spec::kind>;
     static constexpr Kind kind = Spec::kind;
     static constexpr int width = Own::width;
-    static_assert(!Own::is_across, "rows: packed ones need lanes=along");
     static_assert(!Own::is_ragged || (kind != Kind::norm_gradient && !Own::fuses),
                   "rows: ragged ones have no gradients of parameters and no fusions");
 
@@ -43,7 +42,7 @@ struct PackedRowKernel : RowKernel<Spec> {
         place.advance(params.kept.items[0].step, static_cast<unsigned>(smaller(cell, last)));
 
         const auto length = static_cast<int>(params.folded.items[0].length);
-        const int head = Own::is_ragged ? static_cast<int>(-place.of[in_x] & (width - 1)) : 0;
+        const int head = Rows::head_at(place.of[in_x]);
         const int vectors = Own::is_ragged ? static_cast<int>(unsigned(length - head) / width) : thread.end;
         const int own = params.fastest.divide(vectors + params.lanes - 1 - thread.lane).quotient;
         Own batch(params, place, {thread.lane, vectors, params.lanes, own, head}, cell <= last);

@@ -36,6 +36,10 @@ struct RowKernel : gpu::PlainKernel {
         (Own::is_across || Own::sums_gradients ? width * slots : threads / merged_lanes) *
         (Own::is_across ? slot_bytes : int{sizeof(Partial)});
 
+    static_assert(!Own::is_across || Spec::config.rows != Packing::dense, "rows: dense ones need lanes=along");
+    static_assert(!Spec::config.spreads() || ((kind == Kind::normalise && !Own::fuses) || kind == Kind::norm_gradient),
+                  "rows: across, only norms without fusions are ragged");
+
     struct Thread {
         int lane, team, segment;
         Index begin, end;
@@ -75,7 +79,8 @@ struct RowKernel : gpu::PlainKernel {
         const Index cell = (group * params.teams + thread.team) * cells,
                     last = static_cast<Index>(params.cells) - cells;
         const Offsets place = params.kept.offsets_of(smaller(cell, last));
-        Own batch(params, place, {thread.begin + thread.lane, thread.end, params.lanes}, cell <= last);
+        Own batch(params, place, {thread.begin + thread.lane, thread.end, params.lanes, 0, head_at(place.of[in_x])},
+                  cell <= last);
         const int first = params.phase == Phase::map ? batches - 1 : 0;
         // The cache is coherent, so it may be asked while the kernel before this one still runs.
         if (looks_ahead) batch.prefetch(first, params.cells_ahead <= last - cell ? params.cells_ahead : 0);
@@ -115,6 +120,11 @@ struct RowKernel : gpu::PlainKernel {
         if constexpr (!is_reduction(kind)) {
             if (params.phase != Phase::fold && context.out.exists) map(params, thread, place, batch, batches, rows);
         }
+    }
+
+    /// The elements from this one to the next aligned vector.
+    static CK_DEVICE int head_at(std::int64_t offset) {
+        return Own::is_ragged ? static_cast<int>(-offset & (width - 1)) : 0;
     }
 
     static CK_DEVICE void add_to_sums(const Own& batch, const Row (&rows)[cells], Sums& sums) {
@@ -187,9 +197,15 @@ struct RowKernel : gpu::PlainKernel {
                                          RowOf row_of) {
         CK_NO_UNROLL
         for (int own = gpu::thread_index(); own < params.teams * cells; own += params.lanes * params.teams) {
-            const Index cell = group * params.teams * cells + own;
-            if (cell < params.cells)
-                thread.template slot<Row>(own % cells, own / cells) = row_of(params.kept.offsets_of(cell), cell, own);
+            Index cell = group * params.teams * cells + own;
+            if (cell >= params.cells) continue;
+            if constexpr (Own::is_ragged) {
+                // Vectors start `head` cells into a line, so the last one ends in the next line.
+                const int head = head_at(params.kept.offsets_of(cell).of[in_x] - own % cells);
+                const int line = params.line.divisor();
+                cell += params.line.divide(cell).remainder + head < line ? head : head - line;
+            }
+            thread.template slot<Row>(own % cells, own / cells) = row_of(params.kept.offsets_of(cell), cell, own);
         }
         gpu::block_barrier();
         if (is_reduction(kind)) return;
@@ -212,10 +228,30 @@ struct RowKernel : gpu::PlainKernel {
             for (int lane = 0; lane < lanes; ++lane)
                 total = Formula::merge(total,
                                        thread.template slot<Partial>(own % cells, lane * params.teams + own / cells));
-            const bool needs_before = params.phase == Phase::whole || params.context.uses_running;
+            const bool has_ends = Own::is_ragged && thread.segment == 0;
+            const bool needs_before = params.phase == Phase::whole || params.context.uses_running || has_ends;
             const Row before = needs_before ? Formula::template before<Real>(params.context, place) : Row{};
+            if constexpr (Own::is_ragged) {
+                if (has_ends) return settle_with_ends(params, total, before, place, cell);
+            }
             return settle<kind, Real>(params, total, before, place, cell, thread.segment, true);
         });
+    }
+
+    /// The owner of a ragged cell folds and maps what no vector holds: two elements at most.
+    static CK_DEVICE Row settle_with_ends(const Params& params, Partial total, const Row& before, const Offsets& place,
+                                          Index cell) {
+        using Ends = Batch<EndsOf<Spec>>;
+        const int column = params.line.divide(cell).remainder, lines = static_cast<int>(params.length);
+        const int first = column < head_at(place.of[in_x] - column) ? 0 : lines;
+        const int end = lines + int{column < params.tail} + int{column + params.line.divisor() < params.tail};
+        Ends ends(params, place, {first, end, lines + 1 - first}, true);
+        ends.load(0);
+        if (params.phase == Phase::fold)
+            total = Formula::merge(total, Formula::fold(typename Ends::Run{ends, 0}, before, params.context));
+        const Row rows[1] = {settle<kind, Real>(params, total, before, place, cell, 0, true)};
+        if (params.phase == Phase::map) RowKernel<EndsOf<Spec>>::map(params, {}, place, ends, 1, rows);
+        return rows[0];
     }
 
     struct Largest {
