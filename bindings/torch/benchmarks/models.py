@@ -25,6 +25,10 @@ FORMS = {"bf16-last": (torch.bfloat16, torch.channels_last), "f32-nchw": (torch.
 def make_model(name: str) -> torch.nn.Module:
     with torch.device(DEVICE):
         model: torch.nn.Module = torchvision.models.get_model(name) if name in TORCHVISION else timm.create_model(name)
+    # Some start with a last layer of zeros. All gradients would then be zeros, on which a GPU runs faster.
+    for layer in model.modules():
+        if isinstance(layer, torch.nn.Linear) and not layer.weight.any():
+            layer.reset_parameters()
     return model
 
 

@@ -51,7 +51,9 @@ def race(contenders: Sequence[Contender], rounds: int, round_seconds: float = 0.
 
 
 def as_graph(contender: Contender) -> Contender:
-    """The same kernels with no time on the host. The step must have run before."""
+    """The same kernels with no time on the host."""
+    with contender.routing():
+        contender.step()
     graph = torch.cuda.CUDAGraph()
     # torch.cuda.graph() would also collect garbage and empty the allocator's cache, which takes longer than the race.
     wait()

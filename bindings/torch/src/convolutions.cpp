@@ -52,7 +52,7 @@ Sizes output_sizes(const View& input, const View& weight, const Geometry& geomet
 }
 
 /// That of the kernel which PyTorch would choose. The operators that follow may be slow on another.
-at::MemoryFormat their_format(at::Tensor input, at::Tensor weight, const Geometry& geometry) {
+at::MemoryFormat their_format(at::Tensor input, const at::Tensor& weight, const Geometry& geometry) {
     const auto symbolic = [](const Sizes& sizes) { return c10::fromIntArrayRefSlow(sizes); };
     const at::native::ConvBackend backend = at::native::select_conv_backend(
         input, weight, {}, symbolic(geometry.strides), symbolic(geometry.pads), symbolic(geometry.dilations),

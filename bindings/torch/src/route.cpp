@@ -19,6 +19,8 @@ std::atomic<std::int64_t> generation = 0;
 /// A server that meets ever new shapes must not grow without bound.
 constexpr std::size_t max_entries = 1 << 12;
 
+struct NotNow {};
+
 /// Names left PyTorch after 2.11.
 template <class Tensor>
 bool has_names(const Tensor& tensor) {
@@ -119,7 +121,12 @@ std::shared_ptr<const Route::Entry> Route::plan(c10::ArrayRef<c10::IValue> argum
         return std::make_shared<Entry>(Entry{{}, {}, {&counter_of({.op = op_, .reason = reason})}});
     };
     try {
-        Call call(arguments, theirs);
+        // A graph would replay PyTorch's kernel beside ours for ever.
+        const auto outside_graphs = [&](torch::jit::Stack& stack) {
+            if (is_capturing(stream)) throw NotNow{};
+            theirs(stack);
+        };
+        Call call(arguments, outside_graphs);
         planner_(call);
         for (const Step& step : call.recipe.steps) {
             const Plan untuned = pick_default(step.problem);
@@ -134,6 +141,8 @@ std::shared_ptr<const Route::Entry> Route::plan(c10::ArrayRef<c10::IValue> argum
                 &counter_of({op_, std::string(picked.instance().id()), workload_line(step.problem)}));
         }
         return std::make_shared<Entry>(std::move(entry));
+    } catch (NotNow) {
+        return nullptr;
     } catch (const Refusal& refusal) {
         return refused(refusal.reason);
     } catch (const Error& error) {
@@ -180,6 +189,7 @@ bool Route::try_ours(torch::jit::Stack& stack, c10::ArrayRef<c10::IValue> argume
     }
     if (!entry) {
         entry = plan(arguments, stream, theirs);
+        if (!entry) return leave("it first came up while a graph was captured");
         const std::unique_lock lock(mutex_);
         if (entries_.size() == max_entries) entries_.clear();
         entries_.emplace(key, entry);

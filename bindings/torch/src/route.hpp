@@ -40,6 +40,7 @@ private:
     };
 
     bool try_ours(torch::jit::Stack& stack, c10::ArrayRef<c10::IValue> arguments, Kernel theirs);
+    /// Null if that has to wait until no graph is being captured.
     std::shared_ptr<const Entry> plan(c10::ArrayRef<c10::IValue> arguments, hipStream_t stream, Kernel theirs) const;
     bool leave(const char* reason);
 

@@ -82,6 +82,20 @@ def test_a_graph_replays_on_new_inputs(tune):
     assert_same(y, model(x))
 
 
+@needs_gpu
+def test_a_graph_never_holds_both_kernels():
+    x = rand(37, 53)
+
+    def captured():
+        with ck_instances.enable(), torch.cuda.graph(torch.cuda.CUDAGraph()):
+            x.softmax(1)
+        return ran_on_library()
+
+    assert captured() == set()
+    assert_routed(lambda: x.softmax(1), "_softmax")
+    assert captured() == {"_softmax"}
+
+
 def step_of(layout):
     model, x = network(layout), images(layout)
     a, b = rand(3, 40, 24), rand(3, 24, 16)

@@ -343,6 +343,7 @@ struct Steps<Kind::sum> : PlainSteps<Total>, Adds {
     }
 };
 
+// NOLINTBEGIN(misc-redundant-expression): only a NaN differs from itself, in a vector too.
 /// The maximum. A minimum is that of the negated values.
 template <>
 struct Steps<Kind::extreme> : PlainSteps<Total> {
@@ -411,6 +412,8 @@ struct Steps<Kind::extreme> : PlainSteps<Total> {
         return {};
     }
 };
+
+// NOLINTEND(misc-redundant-expression)
 
 /// What follows the fold of one segment of a cell. It gives the Row to map with. Of those who call it, one `writes`.
 template <Kind OwnKind, class Real, class Partial, class Row>

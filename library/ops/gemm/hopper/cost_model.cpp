@@ -5,6 +5,9 @@
 namespace ck::detail::hopper {
 namespace {
 
+/// For each element, in a loop that loads the next piece of its Ds while it stores this one.
+constexpr double cycles_with_loads_ahead = 0.1;
+
 /// `busy` is the share of the multiprocessors that have work.
 double step_cycles(const Fit& fit, const Shape& shape, Loads loads, const GemmGeometry& gemm, int waves, double busy) {
     const Config& config = shape.config;
@@ -131,17 +134,18 @@ const Fit convolution_fit{.wgmma_per_column = 0.39,
 
 EpilogueCost epilogue_cost(bool has_own_functor, const std::optional<FusionOrder>& fusion) {
     const FusedSteps steps = fusion ? fusion->steps : FusedSteps{};
-    if (steps.form == FusedSteps::Form::plain) return {has_own_functor ? 0.1 : 0, true};
+    if (steps.form == FusedSteps::Form::plain) return {has_own_functor ? cycles_with_loads_ahead : 0, true};
     if (steps.form == FusedSteps::Form::clamped) return {0, true};
     constexpr double slots_per_cycle = 128, loop_slots = 12, term_slots = 10;
     const double activating = activation_cost(steps.activation) / slots_per_cycle;
     // Unrolled, a part of it hides the latencies of the stores.
     if (needs_no_loop(steps)) return {0.9 * activating, true};
-    return {activating + (loop_slots + term_slots * steps.terms) / slots_per_cycle, false};
+    return {activating + (loop_slots + term_slots * steps.terms) / slots_per_cycle, false, only_adds_residual(steps)};
 }
 
 SplitCosts costs_of(const Fit& fit, const Shape& shape, EpilogueCost epilogue, Loads loads, const Workload& work,
                     int workers, const Device& device) {
+    if (epilogue.only_adds_residual && has_residual_loop(shape)) epilogue.cycles = cycles_with_loads_ahead;
     // Under load the clock stays well below its peak.
     const double cycle = 1 / (0.87 * device.clock_hz), bandwidth = device.memory_bytes_per_second;
     const int waves = ceil_div(work.tiles, workers);

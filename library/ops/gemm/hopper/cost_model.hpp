@@ -38,6 +38,7 @@ extern const Fit product_fit, convolution_fit;
 struct EpilogueCost {
     double cycles;  // for each element of a tile on one multiprocessor, beyond storing it
     bool can_be_deferred;
+    bool only_adds_residual = false;
 };
 
 EpilogueCost epilogue_cost(bool has_own_functor, const std::optional<FusionOrder>& fusion);

@@ -85,10 +85,12 @@ private:
         const double side_by_side = double(is_across() ? grid.teams : grid.lanes) * config_.vector;
         if (const std::int64_t step = fastest.step.of[in_x]; step > 1)
             return double(smaller<std::int64_t>(step, 32 / bytes));
-        // A wave of single elements mostly starts and ends within a sector.
-        if (is_across() && config_.vector == 1 && walk_.run_length * bytes % 32 != 0) return 1.25;
-        if (is_across())
-            return grid.teams >= cells() ? 1 : 1 + 12 / (smaller(side_by_side, double(walk_.run_length)) * bytes);
+        if (is_across()) {
+            // A wave of single elements mostly starts and ends within a sector.
+            const double ragged = config_.vector == 1 && walk_.run_length * bytes % 32 != 0 ? 0.25 : 0;
+            const double strip = smaller(side_by_side, double(walk_.run_length)) * bytes;
+            return 1 + ragged + (grid.teams >= cells() ? 0 : 12 / strip);
+        }
         const double run = walk_.folded.rank > 1 ? 32 / (double(fastest.length) * bytes) : 0;
         return 1 + run + 3 / (side_by_side * bytes);
     }

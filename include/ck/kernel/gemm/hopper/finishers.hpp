@@ -83,6 +83,15 @@ CK_HOST_DEVICE constexpr bool needs_no_loop(const FusedSteps& steps) {
     return steps.terms == 0 && (steps.only_clamps || steps.activation <= epilogue::activation::Unrolled::size);
 }
 
+/// The end of a residual block: one row-major term of the output's type is added, and at most a clamp follows. It has
+/// a loop of its own, on tiles with the registers for a whole piece of the term.
+CK_HOST_DEVICE constexpr bool has_residual_loop(const Shape& shape) {
+    return shape.out_bytes == 2 && shape.held_registers == 0 && shape.consumer_registers - shape.sum_registers >= 96;
+}
+CK_HOST_DEVICE constexpr bool only_adds_residual(const FusedSteps& steps) {
+    return steps.terms == 1 && steps.only_clamps && (steps.traits & ~FusedSteps::times_beta) == FusedSteps::is_paired;
+}
+
 /// For the plain operation and all its fusions. Those with no term and a common activation run straight.
 template <class Spec>
 class FusionFinisher {
@@ -162,6 +171,9 @@ public:
                 return;
             }
         }
+        if constexpr (has_residual_loop(Own::shape)) {
+            if (only_adds_residual(steps())) return run_with_residual(sums, to, origin, store);
+        }
         CK_NO_UNROLL
         for (int fragment = 0; fragment < Own::count * per_piece; ++fragment) {
             const int piece = unsigned(fragment) / per_piece,
@@ -215,6 +227,30 @@ private:
             typename Own::template Results<> results;
             CK_UNROLL
             for (int i = 0; i < Own::pair_count; ++i) results.items[i] = finish(values[i]);
+            store.put(piece, 0, results);
+        }
+    }
+
+    template <class Store>
+    CK_DEVICE void run_with_residual(const typename Own::Sums& sums, const Destination& to, TileOrigin origin,
+                                     Store& store) const {
+        const auto load = [&](int piece) CK_INLINE_LAMBDA {
+            return load_pairs<Element, Own::pair_count>(to.stored->ds[0], true, true, Own::origin_of(piece, origin),
+                                                        {to.m, to.n});
+        };
+        auto residual = load(0);
+        CK_NO_UNROLL
+        for (int piece = 0; piece < Own::count; ++piece) {
+            Pack<float, 2> values[Own::pair_count];
+            with_constant<Own::count>(piece, [&](int own) CK_INLINE_LAMBDA { start(values, sums, own, 0); });
+            const float factor = steps().factor_of(0);
+            typename Own::template Results<> results;
+            CK_UNROLL
+            for (int i = 0; i < Own::pair_count; ++i)
+                results.items[i] = rounded_and_clamped(Pack<float, 2>::of(
+                    [&](int j) CK_INLINE_LAMBDA { return values[i][j] + factor * widen(residual.items[i][j]); }));
+            // The next piece's arrives while this one is stored.
+            if (piece + 1 < Own::count) residual = load(piece + 1);
             store.put(piece, 0, results);
         }
     }

@@ -14,6 +14,7 @@ inline Vec<double> magnitude(Vec<double> x) { return x < 0 ? -x : x; }
 
 template <AnyVector V>
 [[gnu::always_inline]] inline V greatest(V left, V right) {
+    // NOLINTNEXTLINE(misc-redundant-expression): only a NaN differs from itself.
     return right > left ? right : right == right ? left : right;
 }
 
