@@ -39,6 +39,14 @@ struct Stretch {
     int count;
 };
 
+/// Memory would otherwise stand idle while a line is worked on. What follows it is most often the next one.
+template <bool IsWritten>
+[[gnu::always_inline]] inline void prefetch_beyond(const void* address) {
+    constexpr std::uintptr_t distance = 4096;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the tensor, where no pointer may be moved.
+    __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(address) + distance), IsWritten);
+}
+
 /// What is left of the last vector becomes zeros.
 template <DataType Type, class Real>
 void read_as(const norm::Ref& tensor, Stretch stretch, Real* to) {
@@ -46,7 +54,10 @@ void read_as(const norm::Ref& tensor, Stretch stretch, Real* to) {
     const int whole = stretch.count / lanes<Real> * lanes<Real>;
     int i = 0;
     if constexpr (sizeof(Real) == 4) {
-        for (; stretch.stride == 1 && i < whole; i += lanes<Real>) store(to + i, load_words<Real>(from + i));
+        for (; stretch.stride == 1 && i < whole; i += lanes<Real>) {
+            prefetch_beyond<false>(from + i);
+            store(to + i, load_words<Real>(from + i));
+        }
     }
     if (stretch.stride == 0) {
         for (const Vec<Real> values = broadcast<Real>(widen(*from)); i < whole; i += lanes<Real>) store(to + i, values);
@@ -60,8 +71,10 @@ void write_as(const norm::Ref& tensor, Stretch stretch, const Real* from) {
     element_t<Type>* const to = &tensor.at<Type>(stretch.offset);
     int i = 0;
     if constexpr (sizeof(Real) == 4 && size_of(Type) > 1) {
-        for (; stretch.stride == 1 && i + lanes<Real> <= stretch.count; i += lanes<Real>)
+        for (; stretch.stride == 1 && i + lanes<Real> <= stretch.count; i += lanes<Real>) {
+            prefetch_beyond<true>(to + i);
             store_rounded(to + i, load<Vec<Real>>(from + i));
+        }
     }
     for (; i < stretch.count; ++i) {
         if constexpr (std::is_same_v<element_t<Type>, double>) {
