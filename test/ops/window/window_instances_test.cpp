@@ -47,8 +47,8 @@ TEST_F(WindowHardCases, MoreChannelsThanAGridAxis) {
 }
 
 TEST_F(WindowHardCases, LargeWindowsAndOddChannelCountsInEitherLayout) {
-    // On hardware an image takes several tiles.
-    const std::int64_t side = is_emulated() ? 11 : 83, c = is_emulated() ? 3 : 21;
+    // On a GPU an image takes several tiles.
+    const std::int64_t side = is_emulated() ? 11 : CK_BACKEND_CPU ? 37 : 83, c = is_emulated() ? 3 : 21;
     for (const auto& [window, stride] : {std::pair{5, 1}, {13, 1}, {7, 2}, {4, 4}, {2, 3}}) {
         const std::int64_t pad = (window - 1) / 2, out = (side + 2 * pad - window) / stride + 1;
         for (const bool is_nchw : {false, true}) {
@@ -83,7 +83,7 @@ TEST_F(WindowHardCases, AdaptiveWindowsOverlapAndDifferInLength) {
 }
 
 TEST_F(WindowHardCases, AdaptiveAndGlobalPoolingInEitherLayout) {
-    const std::int64_t side = is_emulated() ? 19 : 83, c = is_emulated() ? 4 : 20;
+    const std::int64_t side = is_emulated() ? 19 : CK_BACKEND_CPU ? 37 : 83, c = is_emulated() ? 4 : 20;
     for (const std::int64_t out : {1, 6, 25}) {
         for (const bool is_nchw : {false, true}) {
             PoolShape shape{.n = 2, .c = c, .input = {side, side + 1}, .output = {out, out}};
