@@ -83,8 +83,8 @@ CK_HOST_DEVICE constexpr bool needs_no_loop(const FusedSteps& steps) {
     return steps.terms == 0 && (steps.only_clamps || steps.activation <= epilogue::activation::Unrolled::size);
 }
 
-/// The end of a residual block: one row-major term of the output's type is added, and at most a clamp follows. It has
-/// a loop of its own, on tiles with the registers for a whole piece of the term.
+/// The end of a residual block: one row-major term of the output's type is added, and at most a clamp follows. If its
+/// rows are whole vectors it has a loop of its own, on tiles with the registers for two pieces of the term.
 CK_HOST_DEVICE constexpr bool has_residual_loop(const Shape& shape) {
     return shape.out_bytes == 2 && shape.held_registers == 0 && shape.consumer_registers - shape.sum_registers >= 96;
 }
@@ -172,7 +172,8 @@ public:
             }
         }
         if constexpr (has_residual_loop(Own::shape)) {
-            if (only_adds_residual(steps())) return run_with_residual(sums, to, origin, store);
+            if (only_adds_residual(steps()) && has_whole_vectors(to.stored->ds[0], to.n))
+                return run_with_residual(sums, to, origin, store);
         }
         CK_NO_UNROLL
         for (int fragment = 0; fragment < Own::count * per_piece; ++fragment) {
@@ -231,16 +232,23 @@ private:
         }
     }
 
+    static CK_DEVICE bool has_whole_vectors(const MatrixRef& d, int length) {
+        return (reinterpret_cast<std::uintptr_t>(d.data) | (d.ld | d.batch_stride | length) * sizeof(Element)) % 16 ==
+               0;
+    }
+
     template <class Store>
     CK_DEVICE void run_with_residual(const typename Own::Sums& sums, const Destination& to, TileOrigin origin,
                                      Store& store) const {
         const auto load = [&](int piece) CK_INLINE_LAMBDA {
-            return load_pairs<Element, Own::pair_count>(to.stored->ds[0], true, true, Own::origin_of(piece, origin),
-                                                        {to.m, to.n});
+            return Own::load_vectors(to.stored->ds[0], Own::origin_of(piece, origin), {to.m, to.n});
         };
-        auto residual = load(0);
+        auto vectors = load(0);
         CK_NO_UNROLL
         for (int piece = 0; piece < Own::count; ++piece) {
+            const typename Own::template Results<> residual = store.buffers.as_pairs(vectors);
+            // The next piece's arrives while this one is finished and stored.
+            if (piece + 1 < Own::count) vectors = load(piece + 1);
             Pack<float, 2> values[Own::pair_count];
             with_constant<Own::count>(piece, [&](int own) CK_INLINE_LAMBDA { start(values, sums, own, 0); });
             const float factor = steps().factor_of(0);
@@ -249,8 +257,6 @@ private:
             for (int i = 0; i < Own::pair_count; ++i)
                 results.items[i] = rounded_and_clamped(Pack<float, 2>::of(
                     [&](int j) CK_INLINE_LAMBDA { return values[i][j] + factor * widen(residual.items[i][j]); }));
-            // The next piece's arrives while this one is stored.
-            if (piece + 1 < Own::count) residual = load(piece + 1);
             store.put(piece, 0, results);
         }
     }

@@ -30,6 +30,26 @@ struct Pieces {
     template <int Count = pair_count>
     using Results = Packs<typename Out::Element, 2, Count>;
 
+    /// A piece can also be held as 16-byte vectors, with neighbouring lanes along a row.
+    static constexpr int lanes_across = row_bytes / 16, rows_at_once = warp_size / lanes_across;
+    static constexpr int vector_count = warp_rows / rows_at_once, vector_length = columns / lanes_across;
+    using Vectors = Packs<typename Out::Element, vector_length, vector_count>;
+
+    /// Pairs would take the cache eight times as long, since each load of those touches eight lines.
+    static CK_DEVICE Vectors load_vectors(const MatrixRef& d, TileOrigin at, Extent size) {
+        const int lane = fresh_lane_index();
+        const int column = smaller(at.column + lane % lanes_across * vector_length, size.n - vector_length);
+        const auto* const first =
+            gpu::as_global(static_cast<const typename Out::Element*>(d.data) + at.entry * d.batch_stride + column);
+        Vectors vectors;
+        CK_UNROLL
+        for (int i = 0; i < vector_count; ++i) {
+            const int row = smaller(at.row + lane / lanes_across + i * rows_at_once, size.m - 1);
+            vectors.items[i] = vectors.items[i].load(first + row * d.ld);
+        }
+        return vectors;
+    }
+
     static CK_DEVICE TileOrigin origin_of(int piece, TileOrigin tile) {
         return {tile.entry, tile.row + piece / across * wgmma_rows, tile.column + piece % across * columns};
     }

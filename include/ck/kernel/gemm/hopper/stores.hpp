@@ -39,6 +39,26 @@ public:
         }
     }
 
+    /// A piece of 16-bit values, rearranged in the buffer that its results will take.
+    CK_DEVICE auto as_pairs(const typename Own::Vectors& vectors) const {
+        const int lane = fresh_lane_index();
+        wait();
+        CK_UNROLL
+        for (int i = 0; i < Own::vector_count; ++i)
+            vectors.items[i].store(
+                place(lane / Own::lanes_across + i * Own::rows_at_once, lane % Own::lanes_across * 16));
+        __syncwarp();
+        typename Own::template Results<> pairs;
+        CK_UNROLL
+        for (int i = 0; i < Own::pair_count; i += 4) {
+            std::uint32_t words[4];
+            gpu::load_matrices(words, place(lane % warp_rows, lane / warp_rows * 16 + 8 * i));
+            CK_UNROLL
+            for (int j = 0; j < 4; ++j) pairs.items[i + j].words[0] = words[j];
+        }
+        return pairs;
+    }
+
     /// TMA clips the piece to the output, even if nothing is left.
     CK_DEVICE void send(const CUtensorMap& map, TileOrigin at) {
         publish_shared_writes();
@@ -122,19 +142,21 @@ template <class Spec, class StartOf>
 class RowStore {
     using Own = Pieces<Spec>;
     using Vector = Pack<std::uint32_t, 4>;
-    static constexpr int lanes_across = Own::row_bytes / 16, rows_at_once = warp_size / lanes_across;
+    static constexpr int lanes_across = Own::lanes_across, rows_at_once = Own::rows_at_once;
 
 public:
-    CK_DEVICE RowStore(PieceBuffers<Spec>& buffers, StartOf start_of, int width)
-        : buffers_(buffers), start_of_(start_of), width_(width) {}
+    PieceBuffers<Spec>& buffers;
+
+    CK_DEVICE RowStore(PieceBuffers<Spec>& own_buffers, StartOf start_of, int width)
+        : buffers(own_buffers), start_of_(start_of), width_(width) {}
 
     template <class Element, int Count>
     CK_DEVICE void put(int piece, int first_pair, const Packs<Element, 2, Count>& pairs) {
-        if (first_pair == 0) buffers_.take_other();
-        buffers_.fill(first_pair, pairs);
+        if (first_pair == 0) buffers.take_other();
+        buffers.fill(first_pair, pairs);
         if (first_pair + Count < Own::pair_count) return;
         __syncwarp();
-        write(piece, [&](int row, int byte) { return Vector::load(buffers_.place(row, byte)); });
+        write(piece, [&](int row, int byte) { return Vector::load(buffers.place(row, byte)); });
     }
 
     CK_DEVICE void put_zeros() {
@@ -162,7 +184,6 @@ private:
         }
     }
 
-    PieceBuffers<Spec>& buffers_;
     StartOf start_of_;
     int width_;
     std::byte* starts_[warp_rows / rows_at_once]{};
