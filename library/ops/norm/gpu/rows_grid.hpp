@@ -142,7 +142,9 @@ private:
         const double finishes = (passes.is_split() ? 1 : 0) + (passes.sums_gradients() ? 1 : 0);
         const double finishing =
             2e-6 * finishes + 6 * double(passes.workspace_bytes()) / device_.memory_bytes_per_second;
-        return (config_.spreads() ? 1.7e-6 : 1.2e-6) * launches + finishing +
+        // These two work out more before their first load.
+        const bool starts_slowly = config_.spreads() || config_.axes == 0;
+        return (starts_slowly ? 1.7e-6 : 1.2e-6) * launches + finishing +
                std::cbrt(std::pow(moving, 3) + std::pow(waiting, 3) + std::pow(larger(issuing, in_turn), 3));
     }
 
