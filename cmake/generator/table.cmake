@@ -27,6 +27,17 @@ function(ck_table_check_type type)
   endif()
 endfunction()
 
+# One type, or two with the separator between them, which `form` spells out.
+function(ck_table_check_type_pair word separator form)
+  if(NOT word MATCHES "^[^${separator}]+(${separator}[^${separator}]+)?$")
+    ck_table_error("'${word}' must be one type or ${form}")
+  endif()
+  string(REPLACE ${separator} ";" parts ${word})
+  foreach(type IN LISTS parts)
+    ck_table_check_type(${type})
+  endforeach()
+endfunction()
+
 # Plain f8 and bf8 mean the encoding of this build.
 function(ck_table_settle_fp8 words_variable)
   set(encoding ocp)

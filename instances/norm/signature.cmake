@@ -3,13 +3,7 @@ set(form_keyword operations)
 
 # That of x, with /COMPUTE if a sum is kept in a wider one. The other tensors' types are settled at run time.
 function(ck_norm_check_types word)
-  if(NOT word MATCHES "^[^/]+(/[^/]+)?$")
-    ck_table_error("'${word}' must be one type or TYPE/COMPUTE")
-  endif()
-  string(REPLACE "/" ";" parts ${word})
-  foreach(type IN LISTS parts)
-    ck_table_check_type(${type})
-  endforeach()
+  ck_table_check_type_pair("${word}" / TYPE/COMPUTE)
 endfunction()
 
 function(ck_norm_check_operations word)

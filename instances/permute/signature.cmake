@@ -3,13 +3,7 @@ set(form_keyword operations)
 
 # One type, or INPUT:OUTPUT. A copy serves every type of its size, and is declared as i8, f16, f32 or f64.
 function(ck_permute_check_types word)
-  if(NOT word MATCHES "^[^:]+(:[^:]+)?$")
-    ck_table_error("'${word}' must be one type or INPUT:OUTPUT")
-  endif()
-  string(REPLACE ":" ";" parts ${word})
-  foreach(type IN LISTS parts)
-    ck_table_check_type(${type})
-  endforeach()
+  ck_table_check_type_pair("${word}" : INPUT:OUTPUT)
 endfunction()
 
 function(ck_permute_check_operations word)

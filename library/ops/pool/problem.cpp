@@ -6,6 +6,7 @@
 #include "ck/instances/pool_indices.hpp"
 #include "core/sliding_window.hpp"
 #include "core/strided_tensor.hpp"
+#include "ops/pool/requests.hpp"
 
 namespace ck {
 namespace {
@@ -108,12 +109,12 @@ Problem make_pool_problem(const Signature& signature, const PoolShape& shape) {
             reject("x spans ", span, " elements but an index has only 31 bits; split the batch");
         }
         if (has_pixel_indices(signature) && x.bytes > 0) require_packed_x(*pool);
-        // The library has no type of 64-bit integers, so each counts as two of 32 bits.
-        const DataType sized = has_pixel_indices(signature) ? DataType::f64 : DataType::i32;
+        const DataType sized = detail::index_type(signature);
         TensorStorage storage{settled.y.strides, std::max(y.alignment, size_of(sized))};
         detail::ImageStrides like_y;
         auto indices =
             detail::resolve_image({"the indices", sized, {shape.n}, shape.c, settled.output, forward}, storage, like_y);
+        // Callers see a 64-bit index as two of 32 bits.
         indices.type = DataType::i32;
         add_tensor(*pool, Slot::indices, forward ? Access::written : Access::read_structured, indices);
     }

@@ -10,7 +10,10 @@ inline const ScatterShape& scatter_of(const Request& request) {
     return static_cast<const ScatterGeometry&>(request.problem).shape;
 }
 
-inline int index_bytes(const PoolGeometry& pool) { return has_pixel_indices(pool.signature) ? 8 : 4; }
+inline DataType index_type(const Signature& signature) {
+    return has_pixel_indices(signature) ? DataType::i64 : DataType::i32;
+}
+inline int index_bytes(const PoolGeometry& pool) { return size_of(index_type(pool.signature)); }
 
 /// LaunchSetup::caveat of a kernel whose lanes are neighbouring channels.
 inline const char* caveat_for_channel_lanes(const PoolGeometry& pool) {
