@@ -133,7 +133,7 @@ int carry_out(const WriteReport& action, const ProcessSettings&) {
     const bool is_image = lower_case(action.output).ends_with(".svg");
     const OutputFile output(action.output, is_image ? speed_up_image_file : report_page_file);
     const SavedRun run = read_saved_runs(action.inputs);
-    output.write(is_image ? speed_up_image(run) : report_page(run));
+    output.write(is_image ? speed_up_image(run) : report_page(run, action.note));
     return 0;
 }
 

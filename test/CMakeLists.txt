@@ -92,8 +92,11 @@ add_test(NAME Generator.ReadsTablesAndNamesBadLines
 add_test(NAME Build.TriesATileWithoutTheLibrary
          COMMAND ${CMAKE_COMMAND} -DPROFILER=$<TARGET_FILE:ckProfiler> -DBACKEND=${CK_ACTIVE_BACKEND}
                  -P ${CMAKE_CURRENT_SOURCE_DIR}/cmake/trial_test.cmake)
+add_test(NAME Survey.LeavesAReportAndATuningFile
+         COMMAND ${CMAKE_COMMAND} -DPROFILER=$<TARGET_FILE:ckProfiler> -DWORK=${CMAKE_CURRENT_BINARY_DIR}
+                 -P ${CMAKE_CURRENT_SOURCE_DIR}/cmake/survey_test.cmake)
 if(NOT CK_BACKEND_CPU OR NOT complete)
-  set_tests_properties(Build.TriesATileWithoutTheLibrary PROPERTIES DISABLED ON)
+  set_tests_properties(Build.TriesATileWithoutTheLibrary Survey.LeavesAReportAndATuningFile PROPERTIES DISABLED ON)
 endif()
 
 add_test(NAME Build.SaysWhatItDoesWithAnUnknownGpu

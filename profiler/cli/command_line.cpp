@@ -173,6 +173,7 @@ public:
         report_->add_option("RESULTS", inputs_, "Files written by --json")->required();
         add_output_option(*report_, "-o,--output", output_, "The page; if it ends in .svg, only the chart of speed-ups")
             ->required();
+        report_->add_option("--note", note_, "Shown at the top of the page");
         compare_->add_option("OLD", comparison_.before, "A file written by --json")->required();
         compare_->add_option("NEW", comparison_.after, "Another")->required();
         add_number_option<double>(*compare_, "--tolerance", "PERCENT", comparison_.tolerance_percent,
@@ -181,7 +182,7 @@ public:
 
     std::optional<CommandLine> parsed() const {
         if (merge_->parsed()) return CommandLine{MergeTuningFiles{inputs_, output_}};
-        if (report_->parsed()) return CommandLine{WriteReport{inputs_, output_}};
+        if (report_->parsed()) return CommandLine{WriteReport{inputs_, output_, note_}};
         if (compare_->parsed()) return CommandLine{comparison_};
         return std::nullopt;
     }
@@ -189,6 +190,7 @@ public:
 private:
     CLI::App *merge_, *report_, *compare_;
     std::vector<std::string> inputs_;
+    std::string note_;
     std::string output_;
     CompareResults comparison_{.before = {}, .after = {}, .tolerance_percent = 5};
 };

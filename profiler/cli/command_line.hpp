@@ -43,7 +43,7 @@ struct MergeTuningFiles {
 
 struct WriteReport {
     std::vector<std::string> inputs;
-    std::string output;
+    std::string output, note;
 };
 
 struct CompareResults {

@@ -21,6 +21,13 @@ if(CK_BACKEND_CUDA)
   endif()
 endif()
 
+if(CK_ROCM_ROOT)
+  find_package(hipblas CONFIG QUIET HINTS ${CK_ROCM_ROOT})
+  if(hipblas_FOUND)
+    ck_add_peer(hipblas roc::hipblas)
+  endif()
+endif()
+
 if(CK_BACKEND_CPU)
   find_path(CK_ONEDNN_INCLUDE_DIR dnnl.hpp HINTS ${PROJECT_SOURCE_DIR}/.deps/onednn/include)
   find_library(CK_ONEDNN_LIBRARY libdnnl.so.3 HINTS ${PROJECT_SOURCE_DIR}/.deps/onednn/lib)

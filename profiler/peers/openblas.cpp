@@ -1,11 +1,8 @@
 // OpenBLAS, for plain f32 and f64 products.
 #include <cblas.h>
 
-#include <algorithm>
-#include <climits>
-
-#include "ck/instances/gemm.hpp"
 #include "peers/peers.hpp"
+#include "peers/plain_product.hpp"
 
 namespace ck::profiler {
 namespace {
@@ -34,13 +31,8 @@ Contender blas_contender(const Problem& problem, Gemm gemm) {
 }  // namespace
 
 void ck_add_gemm_peers(const Problem& problem, const Arguments&, std::vector<Contender>& peers) {
-    const Signature& signature = problem.signature();
-    const GemmShape& shape = gemm_shape(problem);
-    const DataType type = signature.out.type;
-    if (signature.epilogue != FunctorName{} || signature.a[0].type != type || signature.b[0].type != type) return;
-    const std::int64_t largest =
-        std::max({shape.m, shape.n, shape.k, shape.a.ld.value_or(0), shape.b.ld.value_or(0), shape.out.ld.value_or(0)});
-    if (shape.k == 0 || largest > INT_MAX) return;
+    if (!is_plain_product(problem)) return;
+    const DataType type = problem.signature().out.type;
     if (type == DataType::f32) peers.push_back(blas_contender<float>(problem, cblas_sgemm));
     if (type == DataType::f64) peers.push_back(blas_contender<double>(problem, cblas_dgemm));
 }

@@ -69,12 +69,13 @@ std::string overview_paragraphs(const SavedRun& run) {
 
 }  // namespace
 
-std::string report_page(const SavedRun& run) {
+std::string report_page(const SavedRun& run, const std::string& note) {
     const std::string title = "ckProfiler" + (run.device.empty() ? "" : " on " + escaped(run.device));
     std::string page = fmt::format(
         "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n<meta name=viewport content=\"width=device-width\">\n"
         "<title>{0}</title>\n<style>{1}</style>\n<h1>{0}</h1>\n{2}",
         title, page_style, overview_paragraphs(run));
+    if (!note.empty()) page += "<pre>" + escaped(note) + "</pre>\n";
     if (const std::string chart = roofline_chart(run); !chart.empty()) {
         page += fmt::format(
             "<h2>Roofline</h2>\n<p>The flat roof is the highest rate in these results.{} A point links to its "
