@@ -1,6 +1,7 @@
 # Chooses the back end and enables its language. It leaves:
 #   CK_ACTIVE_BACKEND   cpu, cuda or hip
 #   CK_TARGETS          what kernels are compiled for: GPU architectures or CPU instruction sets
+#   CK_PTX_TARGET       on cuda, a further target of the kernels that suit every GPU, such as compute_90
 #   CK_KERNEL_LANGUAGE  CXX, CUDA or HIP
 #   ck_hip_api          the HIP runtime API, as clients see it
 #   ck_device_runtime   what kernels link to
@@ -23,6 +24,7 @@ if(CK_ACTIVE_BACKEND STREQUAL "auto")
   endif()
 endif()
 
+set(CK_PTX_VERSION 0)
 add_library(ck_hip_api INTERFACE)
 add_library(ck_device_runtime INTERFACE)
 string(TOUPPER "CK_BACKEND_${CK_ACTIVE_BACKEND}" backend_flag)

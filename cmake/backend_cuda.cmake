@@ -11,10 +11,21 @@ foreach(gpu IN LISTS CK_TARGETS)
   endif()
 endforeach()
 
-# "-real" leaves out PTX, whose plain compute_90 form rejects wgmma.
+# Kernels for every sm_* also carry the PTX of the newest target, which the driver compiles for a later GPU.
+set(by_age ${CK_TARGETS})
+list(SORT by_age COMPARE NATURAL)
+list(GET by_age -1 CK_NEWEST_TARGET)
+string(REGEX MATCH "[0-9]+" CK_PTX_VERSION ${CK_NEWEST_TARGET})
+set(CK_PTX_TARGET compute_${CK_PTX_VERSION})
+
+# With the PTX, the newest target drops its 'a': PTX that has one runs on no other GPU, and one pass then gives both.
 function(ck_cuda_architectures result)
-  list(TRANSFORM ARGN REPLACE "^sm_(.*)" "\\1-real" OUTPUT_VARIABLE architectures)
-  set(${result} "${architectures}" PARENT_SCOPE)
+  if(CK_PTX_TARGET IN_LIST ARGN)
+    list(REMOVE_ITEM ARGN ${CK_NEWEST_TARGET})
+  endif()
+  list(TRANSFORM ARGN REPLACE "^sm_(.*)" "\\1-real")
+  list(TRANSFORM ARGN REPLACE "^compute_" "")
+  set(${result} "${ARGN}" PARENT_SCOPE)
 endfunction()
 
 function(ck_set_architectures target)
@@ -27,11 +38,15 @@ set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
 if(NOT DEFINED ENV{CUDACXX})
   find_program(CMAKE_CUDA_COMPILER nvcc HINTS ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES bin)
   if(NOT CMAKE_CUDA_COMPILER)
-    message(FATAL_ERROR "A cuda build needs nvcc. Install the CUDA 13 toolkit, or set CUDACXX or CUDA_PATH")
+    message(FATAL_ERROR "A cuda build needs nvcc. Install the CUDA toolkit, or set CUDACXX or CUDA_PATH")
   endif()
 endif()
 enable_language(CUDA)
-find_package(CUDAToolkit 13 REQUIRED)
+find_package(CUDAToolkit 12.8 REQUIRED)
+if("sm_90a" IN_LIST CK_TARGETS AND CUDAToolkit_VERSION VERSION_LESS 13)
+  message(FATAL_ERROR "sm_90a needs CUDA 13, since ${CUDAToolkit_VERSION} serialises wgmma. Install it, or set "
+                      "GPU_TARGETS=sm_80 for slower kernels that run on Hopper too")
+endif()
 
 target_include_directories(ck_hip_api INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/hip_shim>)
 target_link_libraries(ck_device_runtime INTERFACE CUDA::cudart)

@@ -41,6 +41,9 @@ else()
   target_sources(ck_instances PRIVATE runtime/separator.cpp runtime/workspace_pool_gpu.cpp)
   set_source_files_properties(runtime/separator.cpp PROPERTIES LANGUAGE ${CK_KERNEL_LANGUAGE})
 endif()
+foreach(target ck_families ck_instances)
+  ck_set_architectures(${target} ${CK_TARGETS} ${CK_PTX_TARGET})
+endforeach()
 # So that they can be linted without the rest.
 set_source_files_properties(runtime/describe_device_cuda.cpp runtime/describe_device_hip.cpp runtime/hip_on_cuda.cpp
                             runtime/separator.cpp runtime/workspace_pool_gpu.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -14,6 +14,7 @@ set(CK_PEER_MODULES ${CK_PEER_MODULES} PARENT_SCOPE)
 file(GLOB device_sources CONFIGURE_DEPENDS core/device/*.cpp ops/*/*_reference.cpp peers/copy.cpp)
 set_source_files_properties(${device_sources} PROPERTIES LANGUAGE ${CK_KERNEL_LANGUAGE})
 add_library(ck_references OBJECT ${device_sources})
+ck_set_architectures(ck_references ${CK_TARGETS} ${CK_PTX_TARGET})
 target_include_directories(ck_references PRIVATE .)
 target_link_libraries(ck_references PRIVATE ck_headers ck_device_runtime fmt::fmt-header-only)
 

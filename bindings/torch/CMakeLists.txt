@@ -59,7 +59,7 @@ foreach(name IN LISTS torch_libraries)
   target_link_libraries(ck_torch PRIVATE ${${name}_file})
 endforeach()
 if(backend STREQUAL "cuda")
-  find_package(CUDAToolkit 13 REQUIRED)
+  find_package(CUDAToolkit 12.8 REQUIRED)
   target_link_libraries(ck_torch PRIVATE CUDA::cudart)
 endif()
 

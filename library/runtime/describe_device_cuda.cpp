@@ -14,11 +14,13 @@ double kilohertz_attribute(cudaDeviceAttr attribute, int ordinal) {
     return value * 1e3;
 }
 
-// Machine code runs on later minor versions of its generation; code with an 'a' only on its own.
+// Machine code runs on later minor versions of its generation; code with an 'a' only on its own. PTX runs on
+// all later GPUs.
 std::vector<std::string> runnable_targets(int major, int minor) {
     std::vector<std::string> targets;
     if (major >= 9) targets.push_back(text("sm_", major, minor, "a"));
     for (int earlier = minor; earlier >= 0; --earlier) targets.push_back(text("sm_", major, earlier));
+    if (10 * major + minor >= CK_PTX_VERSION) targets.push_back(text("compute_", CK_PTX_VERSION));
     return targets;
 }
 

@@ -28,8 +28,8 @@ public:
         }
         if (cluster.x * cluster.y * cluster.z > 1)
             add(cudaLaunchAttributeClusterDimension).clusterDim = {cluster.x, cluster.y, cluster.z};
-        // The kernel may start while the previous one ends: see wait_for_previous_kernel.
-        if (!device.targets.front().starts_with("sm_8")) {
+        // The kernel may start while the previous one ends: see wait_for_previous_kernel. Older PTX lacks that wait.
+        if (CK_PTX_VERSION >= 90 && !device.targets.front().starts_with("sm_8")) {
             add(cudaLaunchAttributeProgrammaticStreamSerialization).programmaticStreamSerializationAllowed = 1;
         }
     }
