@@ -2,18 +2,25 @@ set(CK_KERNEL_LANGUAGE HIP)
 if(NOT CK_TARGETS)
   ck_default_targets(hip gfx942 CK_TARGETS)
 endif()
+# A target id, such as gfx942:xnack-, goes to the compiler as it is. All else knows only the architecture.
+list(REMOVE_DUPLICATES CK_TARGETS)
+set(CK_TARGET_IDS ${CK_TARGETS})
+list(TRANSFORM CK_TARGETS REPLACE "(:(sramecc|xnack)[+-])+$" "")
 list(REMOVE_DUPLICATES CK_TARGETS)
 foreach(gpu IN LISTS CK_TARGETS)
   if(NOT gpu MATCHES "${CK_KNOWN_hip}")
-    message(FATAL_ERROR "GPU_TARGETS has '${gpu}', but a hip build takes ${CK_KNOWN_hip_NAMES}")
+    message(FATAL_ERROR "GPU_TARGETS has '${gpu}', but a hip build takes ${CK_KNOWN_hip_NAMES}, which may end in "
+                        "features such as :xnack-")
   endif()
 endforeach()
 
 function(ck_set_architectures target)
-  set_target_properties(${target} PROPERTIES HIP_ARCHITECTURES "${ARGN}")
+  list(JOIN ARGN "|" names)
+  list(FILTER CK_TARGET_IDS INCLUDE REGEX "^(${names})(:|$)")
+  set_target_properties(${target} PROPERTIES HIP_ARCHITECTURES "${CK_TARGET_IDS}")
 endfunction()
 
-set(CMAKE_HIP_ARCHITECTURES ${CK_TARGETS})
+set(CMAKE_HIP_ARCHITECTURES ${CK_TARGET_IDS})
 # AMD and the distributions lay ROCm out differently, and hipconfig knows where the parts of each are.
 find_program(CK_HIPCONFIG hipconfig HINTS ENV ROCM_PATH /opt/rocm PATH_SUFFIXES bin)
 if(CK_HIPCONFIG)
@@ -32,4 +39,11 @@ if(hip_release VERSION_GREATER_EQUAL 6)
   target_link_libraries(ck_hip_api INTERFACE hip::host)
 else()
   include(${CMAKE_CURRENT_LIST_DIR}/debian_hip.cmake)
+endif()
+
+# Past some size clang stops inlining, and a kernel that calls keeps its registers in memory.
+target_compile_options(ck_device_runtime INTERFACE "$<$<COMPILE_LANGUAGE:HIP>:SHELL:-mllvm -amdgpu-inline-max-bb=0>")
+# The runtime unpacks it from ROCm 6.2 on. Debian's runs no kernel either way.
+if(hip_release VERSION_GREATER_EQUAL 6.2 OR NOT CK_ROCM_ROOT)
+  add_compile_options($<$<COMPILE_LANGUAGE:HIP>:--offload-compress>)
 endif()

@@ -2,8 +2,8 @@
 
 set(CK_KNOWN_cuda "^sm_([89]|[1-9][0-9])[0-9]a?$")
 set(CK_KNOWN_cuda_NAMES "sm_80 and later, such as sm_90a")
-set(CK_KNOWN_hip "^gfx(90a|942|11[0-9][0-9]|120[01])$")
-set(CK_KNOWN_hip_NAMES "gfx90a, gfx942, gfx11xx, gfx1200 and gfx1201")
+set(CK_KNOWN_hip "^gfx(90a|942|950|11[0-9][0-9]|120[01])$")
+set(CK_KNOWN_hip_NAMES "gfx90a, gfx942, gfx950, gfx11xx, gfx1200 and gfx1201")
 if(NOT DEFINED CK_AMD_TOPOLOGY)
   set(CK_AMD_TOPOLOGY /sys/class/kfd/kfd/topology/nodes)
 endif()

@@ -1,19 +1,20 @@
-# Compares the instructions of the hot loop in ASSEMBLY, made from hot_loop_probe.cpp, with the predicted counts.
+# Compares the instructions of the hot loop in ASSEMBLY, made from hot_loop_probe.cpp, with the predicted counts, and
+# with a limit of PERCENT other instructions for a hundred matrix instructions. It may never wait for all its loads.
 cmake_minimum_required(VERSION 3.25)
 file(READ ${ASSEMBLY} assembly)
 
-set(global_load "global_load_")
+set(global_load "buffer_load_")
 set(lds_write "ds_(write|store)")
 set(lds_read "ds_(read|load)")
 set(matrix "v_(mfma|wmma)_")
 
-# The hot loop is the one block that branches to itself and multiplies.
+# The hot loop is the one block that branches to itself and multiplies. It takes two steps.
 string(REGEX REPLACE ";[^\n]*|[][]" "" code "${assembly}")
 string(REPLACE "\n.LBB" ";" blocks "${code}")
 set(loops "")
 foreach(block IN LISTS blocks)
   string(REGEX MATCH "^[0-9]+_[0-9]+" label "${block}")
-  if(label AND block MATCHES "^(.*)s_cbranch_[a-z0-9]+ \\.LBB${label}\n")
+  if(label AND block MATCHES "^(.*)\n[ \t]*s_cbranch_[a-z0-9]+ \\.LBB${label}\n")
     set(body "${CMAKE_MATCH_1}")
     if(body MATCHES "${matrix}")
       list(APPEND loops "${body}")
@@ -27,7 +28,7 @@ endif()
 
 foreach(kind global_load lds_write lds_read matrix)
   string(REGEX MATCH "\npredicted_${kind}:\n[ \t]*\\.long[ \t]+([0-9]+)" unused "${assembly}")
-  set(predicted ${CMAKE_MATCH_1})
+  math(EXPR predicted "2 * ${CMAKE_MATCH_1}")
   string(REGEX MATCHALL "\t${${kind}}" found "${loops}")
   list(LENGTH found count)
   message(STATUS "${kind}: predicted ${predicted}, found ${count}")
@@ -35,3 +36,16 @@ foreach(kind global_load lds_write lds_read matrix)
     message(SEND_ERROR "The counts of ${kind} differ")
   endif()
 endforeach()
+
+# `count` is now that of the matrix instructions. The loop's own branch is not in the text.
+string(REGEX MATCHALL "\n[ \t]+[a-z]" instructions "${loops}")
+list(LENGTH instructions total)
+math(EXPR others "${total} + 1 - ${count}")
+math(EXPR limit "${count} * ${PERCENT} / 100")
+message(STATUS "other instructions: ${others}, at most ${limit}")
+if(others GREATER limit)
+  message(SEND_ERROR "The loop has too many other instructions")
+endif()
+if(loops MATCHES "vmcnt\\(0\\)|s_wait_loadcnt 0x0[^0-9a-f]|s_wait_loadcnt_dscnt 0x[0-9a-f][0-9a-f]?[^0-9a-f]")
+  message(SEND_ERROR "The loop waits for all its loads")
+endif()

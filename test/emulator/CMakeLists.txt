@@ -1,11 +1,13 @@
 # The tables and source of the tiled and direct kernels, compiled for the CPU under AddressSanitizer and UBSan.
 option(CK_EMULATE_ALL "Emulate every tiled and direct instance, not one of each kind" OFF)
+set(CK_EMULATE_ALSO "^$" CACHE STRING "Also emulate the tiled instances whose ids match this")
 find_package(Boost CONFIG REQUIRED COMPONENTS context)
 
-set(emulated_targets sm_80 gfx90a gfx942 gfx1100 gfx1201)
+set(emulated_targets sm_80 gfx90a gfx942 gfx950 gfx1100 gfx1201)
 # The signatures of the hard cases.
 set(always "^gemm_f16_rcr_tiled_([fw]|mma|mfma.._(64x64|16x64|64x16|128x128x32))|^gemm_(f32|bf16|i8|i8_i8_i32)_rcr_tiled_m.*offsets64$")
 string(APPEND always "|^conv_f16_(fwd|bwd_data|bwd_weight)_tiled_(mfma32_64x64x32_2x2_1x1x1|wmma11_64x64x32_2x2_8x8x8)_v1$")
+string(APPEND always "|^conv_f16_(fwd|bwd_data|bwd_weight)_tiled_mfma32_128x64x32_2x2_8x8x8_v2$")
 string(APPEND always "|^conv_f32_(fwd|bwd_data|bwd_weight)_tiled_mfma32_64x64")
 
 function(ck_ids_of_table name result)
@@ -32,7 +34,7 @@ function(ck_one_of_each_kind ids pattern result)
     string(MAKE_C_IDENTIFIER "${settings}" kind)
     list(APPEND kinds ${kind})
     list(APPEND ${kind} ${id})
-    if(CK_EMULATE_ALL OR id MATCHES "${always}")
+    if(CK_EMULATE_ALL OR id MATCHES "${always}" OR id MATCHES "${CK_EMULATE_ALSO}")
       list(APPEND chosen ${id})
     endif()
   endforeach()
@@ -119,7 +121,7 @@ target_compile_definitions(ck_emulated_families PUBLIC CK_GPU_PRIMITIVES="emulat
 target_compile_options(ck_emulated_families PUBLIC -fno-strict-aliasing -Wno-psabi PRIVATE ${sanitizers})
 target_link_libraries(ck_emulated_families PRIVATE ck_headers)
 
-add_executable(ck_emulator_tests ${all_sources} ${visitor} emulated_platform.cpp emulator_test.cpp machine.cpp matrix_models.cpp)
+add_executable(ck_emulator_tests ${all_sources} ${visitor} bank_conflicts_test.cpp emulated_platform.cpp emulator_test.cpp machine.cpp matrix_models.cpp)
 set_source_files_properties(${all_sources} emulator_test.cpp PROPERTIES COMPILE_OPTIONS "-Og;${sanitizers}")
 set_source_files_properties(emulator_test.cpp ${all_sources} ${visitor} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 ck_join_sources(ck_emulator_tests ck_emulated_families)

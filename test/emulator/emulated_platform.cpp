@@ -17,7 +17,10 @@ const Device& emulated_device(const std::string& target) {
                         .compute_units = 3,
                         .clock_hz = 1e9,
                         .memory_bytes_per_second = 1e11,
-                        .shared_memory_bytes = std::size_t{target.starts_with("gfx") ? 64U : 227U} << 10};
+                        .shared_memory_bytes = std::size_t{target == "gfx950"          ? 160U
+                                                           : target.starts_with("gfx") ? 64U
+                                                                                       : 227U}
+                                               << 10};
     return devices.try_emplace(target, device).first->second;
 }
 

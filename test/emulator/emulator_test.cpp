@@ -123,9 +123,36 @@ TEST(Faults, RemovingAnyBarrierIsFound) {
         }
     }
     barrier_sites() = {};
-    // Two in the single-buffered loop, one to start each of v2 and v4, one in their step, two in the epilogue, and
-    // the one between tiles.
-    EXPECT_EQ(all_sites.size(), 8);
+    // Two in the single-buffered loop, one to start each of v2 and v4, one in their step and one in its interleaved
+    // form, two in the epilogue, and the one between tiles.
+    EXPECT_EQ(all_sites.size(), 9);
+}
+
+TEST(CacheRuns, EveryTileIsComputedOnAGpuWithEightCaches) {
+    const Device device{.targets = {"gfx942"},
+                        .compute_units = 304,
+                        .clock_hz = 1e9,
+                        .memory_bytes_per_second = 1e11,
+                        .shared_memory_bytes = 64 << 10};
+    GemmCase gemm(plain_gemm(DataType::f16, {.m = 7 * 64, .n = 3 * 64, .k = 32}));
+    const Instance instance(detail::tiled::GemmInstance<detail::tiled::SwappedSpec<detail::tiled::Swap::none>>::record);
+    gemm.expect_correct(Plan(instance, gemm.problem(), {}, device));
+}
+
+TEST(CacheRuns, TheBlocksOfACacheInOneRoundGetConsecutiveWorkers) {
+    for (const auto& [caches, run] : {std::pair{1, 5}, {6, 3}, {8, 4}}) {
+        const detail::CacheRuns runs(caches, run);
+        for (int blocks = 1; blocks < 100; ++blocks) {
+            int wanted = 0;
+            for (int first = 0; first < blocks; first += caches * run) {
+                for (int cache = 0; cache < caches; ++cache) {
+                    for (int block = first + cache; block < std::min(first + caches * run, blocks); block += caches)
+                        ASSERT_EQ(runs.worker_of(block, blocks), wanted++)
+                            << caches << " caches, " << blocks << " blocks";
+                }
+            }
+        }
+    }
 }
 
 TEST(Faults, AMatrixInstructionInHalfAWaveIsFound) {
@@ -135,7 +162,7 @@ TEST(Faults, AMatrixInstructionInHalfAWaveIsFound) {
         if (thread_index() < 32)
             amd_models().at("__builtin_amdgcn_mfma_f32_16x16x4f32").multiply(&operand, &operand, sums);
     };
-    EXPECT_THROW(run_grid({.blocks = 1, .threads = 64, .shared_bytes = 0, .is_cdna = true}, kernel), Error);
+    EXPECT_THROW(run_grid({.blocks = 1, .threads = 64, .shared_bytes = 0, .target = "gfx942"}, kernel), Error);
 }
 
 }  // namespace

@@ -179,12 +179,13 @@ void meet_wave(int lanes, void* own, const std::function<void(std::span<void* co
 void start_copy(void* to, const void* from, int bytes) {
     const auto misaligned = (reinterpret_cast<std::uintptr_t>(to) | reinterpret_cast<std::uintptr_t>(from)) % bytes;
     if (misaligned != 0) report_fault("a direct load is not aligned to its size");
-    if (grid().is_cdna) {
-        // The hardware takes one LDS address for the wave, and each lane writes the word after the one before.
-        if (bytes != 4) report_fault("CDNA loads only single words straight to LDS");
-        meet_wave(64, &to, [](std::span<void* const> lanes) {
+    if (grid().is_cdna()) {
+        // The hardware takes one LDS address for the wave, and each lane writes after the one before.
+        if (bytes != 4 && (bytes != 16 || grid().target != "gfx950"))
+            report_fault("this CDNA has no direct load of that size");
+        meet_wave(64, &to, [bytes](std::span<void* const> lanes) {
             for (std::size_t lane = 1; lane < lanes.size(); ++lane) {
-                *static_cast<std::byte**>(lanes[lane]) = *static_cast<std::byte**>(lanes[0]) + 4 * lane;
+                *static_cast<std::byte**>(lanes[lane]) = *static_cast<std::byte**>(lanes[0]) + bytes * lane;
             }
         });
     }
@@ -194,10 +195,13 @@ void start_copy(void* to, const void* from, int bytes) {
 
 void close_copy_group() { ++machine().thread().closed_groups; }
 
-void wait_for_copies(int pending_groups) {
+void wait_for_copies(int pending_groups, int pending_copies) {
     Thread& thread = machine().thread();
-    for (; !thread.copies.empty() && thread.copies.front().group < thread.closed_groups - pending_groups;
-         thread.copies.pop_front()) {
+    const auto must_arrive = [&](const Copy& oldest) {
+        return grid().is_cdna() ? std::ssize(thread.copies) > pending_copies
+                                : oldest.group < thread.closed_groups - pending_groups;
+    };
+    for (; !thread.copies.empty() && must_arrive(thread.copies.front()); thread.copies.pop_front()) {
         std::memcpy(thread.copies.front().to, thread.copies.front().from, thread.copies.front().bytes);
     }
 }

@@ -16,7 +16,10 @@ namespace ck::test::emulator {
 struct Grid {
     int blocks, threads;
     int shared_bytes;
-    bool is_cdna;  // its direct loads have rules of their own
+    std::string target;
+
+    /// Its direct loads have rules of their own.
+    bool is_cdna() const { return target.starts_with("gfx9"); }
 };
 
 /// Throws an Error if the threads deadlock or one reports a fault.
@@ -38,7 +41,8 @@ void meet_wave(int lanes, void* own, const std::function<void(std::span<void* co
 /// The destination is poisoned at once and filled only by the wait, which covers the earliest and latest hardware.
 void start_copy(void* to, const void* from, int bytes);
 void close_copy_group();
-void wait_for_copies(int pending_groups);
+/// CDNA counts copies, and the others groups.
+void wait_for_copies(int pending_groups, int pending_copies);
 
 /// For tests of the emulator's own power to find faults.
 struct BarrierSites {

@@ -16,7 +16,7 @@ struct Registers {
 };
 
 /// Row-major, with room for the largest instruction.
-using Square = std::array<std::array<double, 32>, 32>;
+using Lines = std::array<std::array<double, 128>, 32>;
 
 void add_to(void* registers, DataType type, int element, double amount) {
     if (type == DataType::f64) {
@@ -32,7 +32,7 @@ void add_to(void* registers, DataType type, int element, double amount) {
 
 void multiply_wave(const MatrixModel& model, std::span<void* const> lanes) {
     const auto registers = [&](int lane) -> const Registers& { return *static_cast<const Registers*>(lanes[lane]); };
-    Square a{}, b_transposed{};
+    static Lines a, b_transposed;
     for (int lane = 0; lane < model.lanes(); ++lane) {
         if (model.family == Family::rdna3 && lane >= 16) {
             const std::size_t bytes = static_cast<std::size_t>(model.a_count()) * size_of(model.type);
@@ -65,7 +65,10 @@ void multiply_wave(const MatrixModel& model, std::span<void* const> lanes) {
 
 Cell MatrixModel::a(int lane, int element) const {
     switch (family) {
-        case Family::mfma: return {lane % m, lane / m * a_count() + element};
+        case Family::mfma:
+            // A lane with 32 bytes has 16 from each half of K.
+            if (a_count() == 32) return {lane % m, element / 16 * (k / 2) + lane / m * 16 + element % 16};
+            return {lane % m, lane / m * a_count() + element};
         case Family::rdna3: return {lane % 16, element};
         case Family::rdna4:
             return {lane % 16,

@@ -60,9 +60,20 @@ struct MatrixModel {
     X(wmma_i32_16x16x16_iu8_w32_gfx12,     rdna4, i8,       16, 16, 16)    \
     X(wmma_f32_16x16x16_fp8_fp8_w32_gfx12, rdna4, f8_ocp,   16, 16, 16)    \
     X(wmma_f32_16x16x16_bf8_bf8_w32_gfx12, rdna4, bf8_ocp,  16, 16, 16)
+
+// Those of gfx950 are modelled from AMD's descriptions in words. No lane table has confirmed them.
+#define CK_CDNA4_BUILTINS(X)                                               \
+    X(mfma_f32_32x32x16_f16,               mfma,  f16,      32, 32, 16)    \
+    X(mfma_f32_32x32x16_bf16,              mfma,  bf16,     32, 32, 16)    \
+    X(mfma_i32_32x32x32_i8,                mfma,  i8,       32, 32, 32)    \
+    X(mfma_f32_16x16x32_f16,               mfma,  f16,      16, 16, 32)    \
+    X(mfma_f32_16x16x32_bf16,              mfma,  bf16,     16, 16, 32)    \
+    X(mfma_i32_16x16x64_i8,                mfma,  i8,       16, 16, 64)    \
+    X(mfma_scale_f32_32x32x64_f8f6f4,      mfma,  f8_ocp,   32, 32, 64)    \
+    X(mfma_scale_f32_16x16x128_f8f6f4,     mfma,  f8_ocp,   16, 16, 128)
 // clang-format on
 
-/// By the name of the builtin.
+/// Those that have lane tables, by the name of the builtin.
 const std::map<std::string_view, MatrixModel>& amd_models();
 
 }  // namespace ck::test::emulator

@@ -1,4 +1,4 @@
-// Stands in for ck/kernel/gpu/nvidia.hpp and amd.hpp, so that the kernels' own source runs on the CPU.
+// Stands in for the primitives of ck/kernel/arch/nvidia and amd, so that the kernels' own source runs on the CPU.
 #pragma once
 
 #include <bit>
@@ -23,6 +23,16 @@ Sums call_builtin(const MatrixModel& model, bool a_is_signed, Operand a, bool b_
     return call_builtin(model, a, b, sums);
 }
 
+/// gfx950's fp8 instruction. The formats choose E4M3 or E5M2, and a scale of 127 stands for 1.
+template <class Operand, class Sums>
+Sums call_builtin(MatrixModel model, Operand a, Operand b, Sums sums, int a_format, int b_format, int a_byte,
+                  int a_scale, int b_byte, int b_scale) {
+    if (a_format != b_format || a_format > 1 || a_byte != 0 || b_byte != 0 || a_scale != 127 || b_scale != 127)
+        report_fault("only unscaled products of one fp8 format are modelled");
+    model.type = a_format == 0 ? DataType::f8_ocp : DataType::bf8_ocp;
+    return call_builtin(model, a, b, sums);
+}
+
 }  // namespace ck::test::emulator
 
 #define CK_DEFINE_BUILTIN(name, family, type, m, n, k)                                              \
@@ -32,6 +42,7 @@ Sums call_builtin(const MatrixModel& model, bool a_is_signed, Operand a, bool b_
         return call_builtin(MatrixModel{Family::family, ck::DataType::type, m, n, k}, operands...); \
     }
 CK_AMD_BUILTINS(CK_DEFINE_BUILTIN)
+CK_CDNA4_BUILTINS(CK_DEFINE_BUILTIN)
 #undef CK_DEFINE_BUILTIN
 
 namespace ck::detail::gpu {
@@ -67,11 +78,30 @@ T* as_global(T* pointer) {
     return pointer;
 }
 
+template <class T>
+T uniform(T value) {
+    return value;
+}
+
+template <class Vector>
+Vector load_or_zeros(const std::byte* base, std::uint32_t offset, bool exists) {
+    if (exists && offset >= 3U << 30) emulator::report_fault("a load is past the range of a buffer");
+    return exists ? Vector::load(base + offset) : Vector{};
+}
+
+inline std::uint32_t choose_bytes(std::uint32_t first, std::uint32_t second, std::uint32_t digits) {
+    const std::uint64_t bytes = std::uint64_t{second} << 32 | first;
+    std::uint32_t chosen = 0;
+    for (int i = 0; i < 4; ++i)
+        chosen |= static_cast<std::uint32_t>(bytes >> 8 * (digits >> 4 * i & 7) & 0xff) << 8 * i;
+    return chosen;
+}
+
 inline void atomic_add(float* sum, float value) { *sum += value; }
 
 template <int Bytes>
-void copy_to_shared(void* to, const std::byte* base, std::uint32_t offset) {
-    emulator::start_copy(to, base + offset, Bytes);
+void copy_to_shared(std::byte* to, int lane_offset, const std::byte* base, std::uint32_t offset) {
+    emulator::start_copy(to + lane_offset, base + offset, Bytes);
 }
 
 template <int Bytes = 16, bool StaysInL1 = false>
@@ -80,9 +110,9 @@ void copy_or_clear(void* to, const void* from, bool exists) {
     emulator::start_copy(to, exists ? static_cast<const std::byte*>(from) : zeros, sizeof zeros);
 }
 
-template <int Pending>
+template <int Pending, int Copies = 0>
 void wait_for_copies() {
-    emulator::wait_for_copies(Pending);
+    emulator::wait_for_copies(Pending, Pending * Copies);
 }
 
 // These change only the timing.
@@ -91,12 +121,12 @@ inline void release_next_kernel() {}
 inline void prefetch_line(const void*) {}
 inline int computed_once(int value) { return value; }
 inline void hold_schedule() {}
+template <class Vector>
+void first_use(Vector&) {}
 template <int>
 void keep_apart() {}
 template <int>
 void set_wave_priority() {}
-template <int, int>
-void schedule_next() {}
 
 template <bool Transposes = false>
 void load_matrices(std::uint32_t (&words)[4], const void* row) {
@@ -146,7 +176,7 @@ const void* entry_address() {
 
 inline void launch(const KernelHandle& kernel, const Device& device, int blocks, const void* params, hipStream_t) {
     const Entry entry = *static_cast<const Entry*>(kernel.entry());
-    emulator::run_grid({blocks, kernel.threads, kernel.shared_bytes, device.targets.front().starts_with("gfx9")},
+    emulator::run_grid({blocks, kernel.threads, kernel.shared_bytes, device.targets.front()},
                        [&](std::byte* shared) { entry(params, shared); });
 }
 

@@ -187,6 +187,35 @@ TEST_F(ConvHardCases, StridesAndDilationsBeyondTheImage) {
                             {.n = 2, .c = 8, .k = 8, .input = {4, 300}, .filter = {{3, 2}, {1 << 30, 11}, {1, 280}}});
 }
 
+TEST_F(ConvHardCases, FiltersAroundTheLongestWithOneBitForEachTap) {
+    for (const std::int64_t taps : {30, 31})
+        expect_correct_each_way(f16, {.n = 2, .c = 8, .k = 8, .input = {35}, .filter = {{taps}, {}, {}, {taps - 2}}});
+}
+
+TEST_F(ConvHardCases, AStepAlongKCarriesThroughEveryAxis) {
+    expect_correct_each_way(
+        f16, {.n = 9, .c = 24, .k = 8, .input = {3, 2, 3}, .filter = {{3, 2, 2}, {}, {1, 1, 2}, {1, 1, 1}}});
+}
+
+TEST_F(ConvHardCases, FiltersAndPixelsWithGaps) {
+    expect_correct_each_way(f16, {.n = 2,
+                                  .c = 8,
+                                  .k = 8,
+                                  .input = {4, 5},
+                                  .filter = {{2, 2}},
+                                  .w = {{0, 80, 1, 40, 16}},
+                                  .y = {{0, 160, 1, 48, 8}}});
+}
+
+TEST_F(ConvHardCases, OnlyInstancesWithLongOffsetsTakeAnOperandPast2GiB) {
+    const ConvTask task =
+        plain_conv(conv_fwd, f16, {.n = 65, .c = 64, .k = 64, .input = {512, 512}, .filter = {{3, 3}}});
+    for (const Plan& plan : required_plans(task)) {
+        const std::string_view id = plan.instance().id();
+        EXPECT_TRUE(plan.instance().family() != "tiled" || id.find("_v1") != std::string_view::npos) << id;
+    }
+}
+
 TEST_F(ConvHardCases, BackwardWeightRepeatsItsBits) {
     if (is_emulated()) GTEST_SKIP() << "the emulator's order is fixed anyway";
     const ConvTask task =

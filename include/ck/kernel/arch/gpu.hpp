@@ -11,10 +11,11 @@
 namespace ck::detail::gpu {
 
 /// The matrix units that the current compiler pass can use.
-enum class Architecture : std::uint8_t { host, nvidia, cdna2, cdna3, rdna3, rdna4, other_amd };
+enum class Architecture : std::uint8_t { host, nvidia, cdna2, cdna3, cdna4, rdna3, rdna4, other_amd };
 
 /// A kernel is a type with `threads`, `shared_bytes`, `blocks_per_unit`, `is_available`, `Params`, and
-/// `run(params, shared memory)`. This is what is left of it for code that is not a template.
+/// `run(params, shared memory)`. AMD reads an optional `waves_per_simd` in place of the blocks. This is what is left of
+/// it for code that is not a template.
 struct KernelHandle {
     const void* (*entry)();
     int threads;

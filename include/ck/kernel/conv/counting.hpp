@@ -29,18 +29,30 @@ CK_HOST_DEVICE constexpr Sides sides_of_b(Operator op) {
                                            : Sides{Counting::filter_targets, Counting::filter_taps};
 }
 
-/// An element of an operand is the sum of one such part from its line and one from its value of K.
+CK_HOST_DEVICE constexpr bool counts_cells(Counting what) {
+    return what == Counting::source_cells || what == Counting::target_cells;
+}
+
+// An element of an operand is the sum of one part from its line and one from its value of K.
+
+template <Counting What>
+CK_HOST_DEVICE TensorIndex part_of(const ConvWalk& walk, const ConvEntry& entry, const ConvWalk::Cell& cell) {
+    return {0, cell.image, What == Counting::source_cells ? walk.corner(entry, cell.at) : cell.at, 0};
+}
+
+template <Operator Op, Counting What>
+CK_HOST_DEVICE TensorIndex part_of(const ConvWalk& walk, const ConvEntry& entry, const ConvWalk::Tap& tap) {
+    return What == Counting::source_taps ? TensorIndex{0, 0, walk.reach(tap.at), tap.channel}
+                                         : walk.weight(Op, entry, tap, 0);
+}
+
 template <Operator Op, Counting What>
 CK_HOST_DEVICE TensorIndex counted(const ConvWalk& walk, const ConvEntry& entry, int number) {
     TensorIndex element{};
-    if constexpr (What == Counting::source_cells || What == Counting::target_cells) {
-        const ConvWalk::Cell cell = walk.cell(number);
-        element = {0, cell.image, What == Counting::source_cells ? walk.corner(entry, cell.at) : cell.at, 0};
-    } else if constexpr (What == Counting::source_taps) {
-        const ConvWalk::Tap tap = walk.tap(entry, number);
-        element = {0, 0, walk.reach(tap.at), tap.channel};
-    } else if constexpr (What == Counting::filter_taps) {
-        element = walk.weight(Op, entry, walk.tap(entry, number), 0);
+    if constexpr (counts_cells(What)) {
+        element = part_of<What>(walk, entry, walk.cell(number));
+    } else if constexpr (What == Counting::source_taps || What == Counting::filter_taps) {
+        element = part_of<Op, What>(walk, entry, walk.tap(entry, number));
     } else if constexpr (What == Counting::filter_targets && Op == Operator::conv_fwd) {
         element.image = number;
     } else {

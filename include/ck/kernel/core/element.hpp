@@ -4,6 +4,10 @@
 #include "ck/instances/detail/small_float.hpp"
 #include "ck/kernel/core/common.hpp"
 
+#if defined(__HIP_DEVICE_COMPILE__)
+#include "ck/kernel/arch/amd/conversions.hpp"
+#endif
+
 namespace ck::detail {
 
 /// A 16-bit or 8-bit float. It has no arithmetic, so it cannot be mistaken for the integer that holds it.
@@ -65,8 +69,8 @@ CK_HOST_DEVICE inline float widen(Encoded<Type> value) {
         asm("cvt.f32.f16 %0, %1;" : "=f"(result) : "h"(value.bits));
         return result;
 #elif defined(__HIP_DEVICE_COMPILE__)
-    } else if constexpr (Type == DataType::f16) {
-        return bit_cast<_Float16>(value.bits);
+    } else if constexpr (amd::converts<Type>) {
+        return amd::widened<Type>(value.bits);
 #endif
 #if __CUDA_ARCH__ >= 890
     } else if constexpr (Type == DataType::f8_ocp) {
@@ -97,8 +101,8 @@ CK_HOST_DEVICE inline element_t<Type> narrow(Value value) {
         asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(result.bits) : "f"(value));
         return result;
 #elif defined(__HIP_DEVICE_COMPILE__)
-    } else if constexpr (Type == DataType::f16) {
-        return bit_cast<Element>(static_cast<_Float16>(value));
+    } else if constexpr (amd::converts<Type>) {
+        return {amd::narrowed<Type>(value)};
 #endif
     } else if constexpr (Type == DataType::bf16) {
         return {float_to_bf16(value)};

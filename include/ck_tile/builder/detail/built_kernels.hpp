@@ -40,7 +40,8 @@ struct Algorithm {
                 .vectors = {VectorA, VectorB, VectorOut},
                 .pipeline = Interwave ? tiled::Pipeline::interwave : tiled::Pipeline::v1,
                 .prefetch = Prefetch,
-                .read = smaller(ReadBytes, unit == mma ? 8 : TileK / 2)};
+                .read = smaller(ReadBytes, unit == mma ? 8 : TileK / 2),
+                .offsets = 64};
     }
 #endif
 
@@ -128,6 +129,8 @@ std::vector<Instance> instances() {
     CK_ADD("sm_", is_f32 ? Unit::fma : Unit::mma);
     CK_ADD("gfx90a", is_large ? Unit::mfma32 : Unit::mfma16);
     CK_ADD("gfx942", is_i8 ? (is_large ? Unit::mfma32x16 : Unit::mfma16x32) : (is_large ? Unit::mfma32 : Unit::mfma16));
+    CK_ADD("gfx950",
+           is_f32 ? (is_large ? Unit::mfma32 : Unit::mfma16) : (is_large ? Unit::mfma32wide : Unit::mfma16wide));
     CK_ADD("gfx11", is_f32 ? Unit::fma : Unit::wmma11);
     CK_ADD("gfx12", is_f32 ? Unit::fma : Unit::wmma12);
 #endif

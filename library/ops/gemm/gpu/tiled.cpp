@@ -35,12 +35,25 @@ Support support_gemm(const Request& request) {
 
 /// A guess at the blocks that share a compute unit. Asking the runtime would load the kernel.
 int resident_blocks(const CompiledGemm& kernel, const Device& device) {
-    constexpr int register_bytes = 256 << 10, other_bytes_per_thread = 300;
+    constexpr int other_bytes_per_thread = 300;
+    const int register_bytes = (is_mfma(kernel.config.unit) ? 512 : 256) << 10;
     const int needed = kernel.tile().size() * kernel.sum_bytes + kernel.multiply.threads * other_bytes_per_thread;
     const int by_registers = larger(register_bytes / needed, kernel.config.blocks);
     return larger(
         smaller(smaller(by_registers, static_cast<int>(device.shared_memory_bytes) / kernel.multiply.shared_bytes), 4),
         1);
+}
+
+/// One for each die, of 38 compute units on MI300 and 32 on MI350. A partitioned GPU shows only its own.
+int l2_caches(const Device& device) {
+    const std::string_view target = device.targets.front();
+    return target == "gfx942"   ? ceil_div(device.compute_units, 38)
+           : target == "gfx950" ? ceil_div(device.compute_units, 32)
+                                : 1;
+}
+
+int blocks_in_one_cache(const CompiledGemm& kernel, const Device& device) {
+    return device.compute_units * resident_blocks(kernel, device) / l2_caches(device);
 }
 
 void launch_gemm(const Request& request, const LaunchSetup& setup, const Arguments& arguments, hipStream_t stream) {
@@ -57,6 +70,7 @@ void launch_gemm(const Request& request, const LaunchSetup& setup, const Argumen
     const GemmParams params{
         .groups = gpu::make_group_table(groups, is_grouped(request), arguments.workspace.data, request.device, stream),
         .split = WorkSplit::from(setup.knobs, tiles, workload_of(request, kernel.config.tile).steps),
+        .caches = cache_runs(kernel, request.device),
         .slots = arguments.workspace.data};
     gpu::launch(kernel.multiply, request.device, setup.workers, &params, stream);
     gpu::launch_reduction(kernel.reduce, request, groups[0].gemm.output,
@@ -69,6 +83,10 @@ Support require_room(const Request& request) {
     const CompiledGemm& kernel = kernel_of(request);
     if (Support room = gpu::require_shared_memory(kernel.multiply, request.device); !room) return room;
     return require_countable_work(request, kernel.config.tile);
+}
+
+CacheRuns cache_runs(const CompiledGemm& kernel, const Device& device) {
+    return {l2_caches(device), blocks_in_one_cache(kernel, device)};
 }
 
 LaunchSetup set_up_gemm(const Request& request, const Knobs& knobs) {
@@ -101,7 +119,7 @@ LaunchSetup set_up_gemm(const Request& request, const Knobs& knobs) {
                       .estimated_seconds = measured_over_modelled * (launch_seconds + choice.seconds),
                       .workers = smaller(split.units(), max_blocks),
                       .knobs = choice.knobs};
-    setup.knobs.tile_band = settle_band(request, knobs, kernel.tile(), device.compute_units * resident);
+    setup.knobs.tile_band = settle_band(request, knobs, kernel.tile(), blocks_in_one_cache(kernel, device));
     return setup;
 }
 

@@ -8,5 +8,6 @@ namespace ck::detail::tiled {
 
 Support require_room(const Request& request);
 LaunchSetup set_up_gemm(const Request& request, const Knobs& knobs);
+CacheRuns cache_runs(const CompiledGemm& kernel, const Device& device);
 
 }  // namespace ck::detail::tiled

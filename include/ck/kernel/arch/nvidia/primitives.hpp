@@ -40,6 +40,25 @@ CK_DEVICE int computed_once(int value) {
     return value;
 }
 
+/// Says that all lanes have the same value, so that it can lie in a scalar register.
+template <class T>
+CK_DEVICE T uniform(T value) {
+    return value;
+}
+
+/// The vector at `base + offset`, or zeros without a read. `base` is uniform, and `offset` under 3 GiB.
+template <class Vector>
+CK_DEVICE Vector load_or_zeros(const std::byte* base, std::uint32_t offset, bool exists) {
+    Vector vector{};
+    if (exists) vector = Vector::load(as_global(base) + offset);
+    return vector;
+}
+
+/// Four of the eight bytes of two words. Each hexadecimal digit names one.
+CK_DEVICE std::uint32_t choose_bytes(std::uint32_t first, std::uint32_t second, std::uint32_t digits) {
+    return __byte_perm(first, second, digits);
+}
+
 /// Asks L2 for the line at this address.
 CK_DEVICE void prefetch_line(const void* address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
 
@@ -60,10 +79,12 @@ CK_DEVICE void release_next_kernel() {
 #endif
 }
 
-/// Starts copying `Bytes` from `base + offset` to shared memory, without passing through registers.
+/// Starts copying `Bytes` from `base + offset` to `to + lane_offset` in shared memory, without passing through
+/// registers. `to` and `base` are uniform.
 template <int Bytes>
-CK_DEVICE void copy_to_shared(void* to, const std::byte* base, std::uint32_t offset) {
-    const auto address = static_cast<std::uint32_t>(__cvta_generic_to_shared(to));
+CK_DEVICE void copy_to_shared(std::byte* to, int lane_offset, const std::byte* base, std::uint32_t offset) {
+    const auto address = static_cast<std::uint32_t>(__cvta_generic_to_shared(to + lane_offset));
+    base = as_global(base);
     if constexpr (Bytes == 16) {
         asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16;" ::"r"(address), "l"(base + offset));
     } else {
@@ -90,8 +111,9 @@ CK_DEVICE void copy_or_clear(void* to, const void* from, bool exists) {
 
 CK_DEVICE void close_copy_group() { asm volatile("cp.async.commit_group;" ::: "memory"); }
 
-/// Waits until at most `Pending` of this thread's groups of copies are unfinished.
-template <int Pending>
+/// Waits until at most `Pending` of this thread's groups of copies are unfinished. AMD waits for all, unless
+/// `Copies` says how many each of those groups has.
+template <int Pending, int Copies = 0>
 CK_DEVICE void wait_for_copies() {
     asm volatile("cp.async.wait_group %0;" ::"n"(Pending) : "memory");
 }
@@ -105,10 +127,10 @@ CK_DEVICE void keep_apart() {
 
 // Scheduling is left to ptxas and to the hardware.
 CK_DEVICE void hold_schedule() {}
+template <class Vector>
+CK_DEVICE void first_use(Vector&) {}
 template <int Priority>
 CK_DEVICE void set_wave_priority() {}
-template <int Kind, int Count>
-CK_DEVICE void schedule_next() {}
 
 /// Loads four blocks of 8 rows of 16 bytes from shared memory. Lane l gives the address of row l % 8 of block l / 8,
 /// and gets word l % 4 of row l / 4 of each.

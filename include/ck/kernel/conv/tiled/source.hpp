@@ -1,4 +1,4 @@
-// The operand sources of a convolution, which gather each tile from the tensors as they lie.
+// The general operand source of a convolution, which gathers each tile from a tensor of any size as it lies.
 #pragma once
 
 #include "ck/kernel/arch/gpu.hpp"
@@ -45,9 +45,7 @@ struct ConvSource {
             }
         }
 
-        CK_DEVICE const std::byte* base() const {
-            return gpu::as_global(static_cast<const std::byte*>(source_.tensor.data));
-        }
+        CK_DEVICE const std::byte* base() const { return static_cast<const std::byte*>(source_.tensor.data); }
         CK_DEVICE std::int64_t offset(int slot) const {
             return (lines_[slot].offset + along_k(slot).offset) * element_bytes;
         }

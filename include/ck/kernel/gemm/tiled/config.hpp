@@ -7,15 +7,21 @@ namespace ck::detail::tiled {
 
 /// What multiplies.
 enum class Unit : std::uint8_t {
-    fma,        // plain multiply-add, on every GPU
-    mma,        // mma.sync 16 x 8, on sm_80 and later
-    mfma32,     // 32 x 32 on gfx90a and gfx942; i8 on gfx90a alone
-    mfma16,     // 16 x 16, likewise
-    mfma32x16,  // 32 x 32 x 16 of 8-bit types, on gfx942
-    mfma16x32,  // 16 x 16 x 32, likewise
-    wmma11,     // 16 x 16 x 16 on RDNA 3
-    wmma12,     // the same on RDNA 4
+    fma,         // plain multiply-add, on every GPU
+    mma,         // mma.sync 16 x 8, on sm_80 and later
+    mfma32,      // 32 x 32 on CDNA; i8 on gfx90a alone
+    mfma16,      // 16 x 16, likewise
+    mfma32x16,   // 32 x 32 x 16 of i8 and FNUZ fp8, on gfx942
+    mfma16x32,   // 16 x 16 x 32, likewise
+    mfma32wide,  // 32 x 32 with 16 bytes of f16, bf16 or i8 in a lane, on gfx950
+    mfma16wide,  // 16 x 16, likewise
+    mfma32x64,   // 32 x 32 x 64 of OCP fp8, on gfx950
+    mfma16x128,  // 16 x 16 x 128, likewise
+    wmma11,      // 16 x 16 x 16 on RDNA 3
+    wmma12,      // the same on RDNA 4
 };
+
+constexpr bool is_mfma(Unit unit) { return unit >= Unit::mfma32 && unit <= Unit::mfma16x128; }
 
 enum class Pipeline : std::uint8_t { v1, interwave, v2, v4, weight_only };
 
@@ -40,7 +46,7 @@ struct Config {
     int read = 16;
     /// Bits of the offsets within a tile. The tile's own address always has 64.
     int offsets = 32;
-    /// Blocks that must fit in a multiprocessor's registers, on NVIDIA.
+    /// Blocks that must fit in a compute unit's registers.
     int blocks = 1;
 };
 

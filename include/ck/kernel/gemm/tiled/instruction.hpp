@@ -20,7 +20,8 @@ constexpr DataType instruction_type(Unit unit, DataType a, DataType b) {
     if (a == tf32) return unit == Unit::mma ? tf32 : f32;
     if (unit == Unit::fma) return a == f64 ? f64 : f32;
     if (size_of(a) > 1 || size_of(b) > 1) return size_of(a) >= size_of(b) ? a : b;
-    const bool has_ocp = unit == Unit::wmma12, has_fnuz = unit == Unit::mfma32x16 || unit == Unit::mfma16x32;
+    const bool has_ocp = unit == Unit::wmma12 || unit == Unit::mfma32x64 || unit == Unit::mfma16x128;
+    const bool has_fnuz = unit == Unit::mfma32x16 || unit == Unit::mfma16x32;
     const bool is_native = a == i8 || (a == f8_ocp || a == bf8_ocp ? has_ocp : has_fnuz);
     return a == b && is_native ? a : f16;
 }

@@ -21,6 +21,7 @@ struct alignas(16) GemmGroup {
 struct GemmParams {
     gpu::GroupTable<GemmGroup> groups;
     WorkSplit split;
+    CacheRuns caches;
     void* slots;
 };
 
@@ -41,7 +42,7 @@ struct GemmKernel {
 
     static constexpr int threads = Loop::threads;
     static constexpr int shared_bytes = larger(Loop::lds_bytes, Epilogue::lds_bytes);
-    static constexpr int blocks_per_unit = Spec::config.blocks;
+    static constexpr int blocks_per_unit = Spec::config.blocks, waves_per_simd = Loop::waves_per_simd;
     static constexpr bool is_available = Loop::Multiplier::is_available;
 
     static_assert(Spec::config.offsets == 32 || Spec::config.offsets == 64, "offsets must be 32 or 64");
@@ -74,9 +75,7 @@ struct GemmKernel {
         const std::int64_t first_k = std::int64_t{segment.first_step} * tile_k;
         const std::int64_t depth =
             segment.is_whole() ? gemm.k : smaller(std::int64_t{segment.steps} * tile_k, gemm.k - first_k);
-        // An empty K gets one step of zeros.
-        const int steps = larger(static_cast<int>(ceil_div(depth, tile_k)), 1);
-        const auto first_depth = static_cast<int>(depth - std::int64_t{steps - 1} * tile_k);
+        const auto [steps, first_depth] = Steps::along<tile_k>(depth);
         return {{gemm.a.at<typename Spec::A>(origin.entry, origin.row, first_k), gemm.a.ld, extent.m, first_depth},
                 {gemm.b.at<typename Spec::B>(origin.entry, first_k, origin.column), gemm.b.ld, extent.n, first_depth},
                 steps};
@@ -91,7 +90,7 @@ struct GemmKernel {
         const Inputs inputs = params.groups.with_group_of(
             segment.tile, [&](const GemmGroup& group) { return inputs_of(group, segment); });
         Loop loop(inputs.a, inputs.b, shared);
-        Loop::Schedule::run(loop, inputs.steps);
+        Loop::Schedule::run(loop, gpu::uniform(inputs.steps));
 
         // Looked up only now, so that it takes no registers during the main loop.
         const Destination to = params.groups.with_group_of(segment.tile, [&](const GemmGroup& group) {

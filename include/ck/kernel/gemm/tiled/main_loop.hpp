@@ -49,12 +49,11 @@ struct MainLoop {
     struct Side {
         static constexpr int lines = IsA ? tile_m : tile_n;
         static constexpr int width = IsA ? Spec::config.vectors.a : Spec::config.vectors.b;
-        static constexpr int run_bytes =
-            unit == Unit::mma && !uses_ldmatrix ? larger(4 * length * size_of(Held), 16) : 16;
-        static constexpr int bundle = Way == Route::direct && is_amd_matrix ? 256 / (tile_k * size_of(Held)) : 1;
+        static constexpr int run_bytes = unit == Unit::mma ? larger(4 * length * size_of(Held), 16) : 16;
         using PlainReads = FragmentMap<Multiplier, IsA, lines, tile_k, IsA ? waves_m : waves_n, length>;
         using Reads = std::conditional_t<uses_ldmatrix, MatrixFragmentMap<PlainReads, IsA>, PlainReads>;
-        using Lds = LdsTile<element_t<Held>, lines, tile_k, unit != Unit::fma, run_bytes, bundle>;
+        using Lds = std::conditional_t<is_amd_matrix || uses_ldmatrix, SwizzledTile<element_t<Held>, lines, tile_k>,
+                                       PaddedTile<element_t<Held>, lines, tile_k, unit != Unit::fma, run_bytes>>;
         using Copies =
             CopyMap<Lds, lines, tile_k, Source::k_major, Source::element_bytes, width, threads, Way == Route::direct>;
         using Operand = std::conditional_t<Way == Route::bypass, BypassOperand<Source, Held, Reads>,
@@ -68,6 +67,15 @@ struct MainLoop {
     static constexpr int repeats_m = A::Reads::repeats, repeats_n = B::Reads::repeats, substeps = A::Reads::substeps;
     static constexpr int buffer_bytes = A::Operand::lds_bytes + B::Operand::lds_bytes;
     static constexpr int lds_bytes = Schedule::lds_buffers * buffer_bytes;
+
+    /// On AMD. Interwave needs two waves to take turns. Told of two, clang also keeps the sums of a small tile in the
+    /// common registers, where it would otherwise move them to and fro.
+    static constexpr bool wants_two_waves =
+        Spec::config.offsets == 32 &&
+        (Spec::config.pipeline == Pipeline::interwave ||
+         (tile_m * tile_n * sizeof(sum_t<type>) <= 256 * threads && smaller(A::width, B::width) >= 4));
+    static constexpr int waves_per_simd =
+        larger(ceil_div(Spec::config.blocks * waves_m * waves_n, 4), wants_two_waves ? 2 : 1);
 
     /// The hot-loop counts of an MFMA or WMMA instance whose operands both pass through LDS.
     using Counts = HotLoopCounts<Multiplier::wave, threads, tile_m, tile_n, tile_k, A::width, B::width,
@@ -105,7 +113,7 @@ struct MainLoop {
         b.template fetch<FirstStep>(stage.b);
     }
 
-    CK_DEVICE void commit(const Stage& stage, int buffer = 0) {
+    CK_DEVICE void commit(Stage& stage, int buffer = 0) {
         a.commit(stage.a, a_tile(buffer));
         b.commit(stage.b, b_tile(buffer));
     }
@@ -120,6 +128,29 @@ struct MainLoop {
         return {a.read(a_tile(buffer), substep), b.read(b_tile(buffer), substep)};
     }
 
+    /// The same in single moves, for an interleaved step. A refill writes a stage and fetches the next into it.
+    static constexpr int reads = A::Reads::per_substep + B::Reads::per_substep;
+    static constexpr int refills = A::Copies::moves + B::Copies::moves;
+
+    template <int Move>
+    CK_DEVICE void refill(Stage& stage, int buffer) {
+        if constexpr (Move < A::Copies::moves) {
+            a.template refill<Move>(stage.a, a_tile(buffer));
+        } else {
+            b.template refill<Move - A::Copies::moves>(stage.b, b_tile(buffer));
+        }
+    }
+
+    /// In the order in which they are multiplied.
+    template <int Index>
+    CK_DEVICE void read_one(Fragments& fragments, int substep, int buffer) const {
+        if constexpr (Index > 0 && Index <= repeats_n) {
+            b.read_one(fragments.b, b_tile(buffer), substep, Index - 1);
+        } else {
+            a.read_one(fragments.a, a_tile(buffer), substep, larger(Index - repeats_n, 0));
+        }
+    }
+
     /// Fragments of a B that was kept narrow, in the instruction's type.
     static CK_DEVICE auto widened(const typename B::Operand::Fragments& narrow_b) {
         Packs<Element, length, B::Reads::per_substep> wide;
@@ -128,11 +159,14 @@ struct MainLoop {
         return wide;
     }
 
-    template <class BFragments>
+    /// In one substep.
+    static constexpr int multiplications = length / Multiplier::depth * repeats_m * repeats_n;
+
+    template <int First = 0, int End = multiplications, class BFragments>
     CK_DEVICE void multiply(const typename A::Operand::Fragments& rows, const BFragments& columns) {
         constexpr int depth = Multiplier::depth, a_lines = Multiplier::a_lines, b_lines = Multiplier::b_lines;
         CK_UNROLL
-        for (int index = 0; index < length / depth * repeats_m * repeats_n; ++index) {
+        for (int index = First; index < End; ++index) {
             const int part = index / (repeats_m * repeats_n), i = index / repeats_n % repeats_m;
             // Back and forth, so that each instruction shares an operand with the one before.
             const int j = i % 2 == 0 ? index % repeats_n : repeats_n - 1 - index % repeats_n;
@@ -144,6 +178,18 @@ struct MainLoop {
             for (int line = 0; line < b_lines; ++line)
                 b_parts[line] = columns.items[j * b_lines + line].template part<depth>(part);
             Multiplier::multiply(sums[i][j], a_parts, b_parts);
+        }
+    }
+
+    /// Of the fragments that these multiplications are the first to use. Else clang reads one half of 8-bit ones twice.
+    template <int First, int End>
+    static CK_DEVICE void hold_whole(Fragments& fragments) {
+        if constexpr (size_of(type) == 1 && length > Multiplier::depth) {
+            CK_UNROLL
+            for (int index = First; index < smaller(End, repeats_m * repeats_n); ++index) {
+                if (index % repeats_n == 0) gpu::first_use(fragments.a.items[index / repeats_n]);
+                if (index < repeats_n) gpu::first_use(fragments.b.items[index]);
+            }
         }
     }
 

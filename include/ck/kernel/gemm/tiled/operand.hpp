@@ -31,6 +31,7 @@ struct FragmentMap {
         return {slot / lines % repeats * Waves * side + slot % lines * Instruction::line_step,
                 slot / per_substep * Instruction::k_groups * Length};
     }
+    static CK_DEVICE TileOffset at(TileOffset own, int slot) { return own + of_slot(slot); }
 };
 
 #ifndef __HIP__
@@ -71,15 +72,25 @@ struct MatrixFragmentMap;
 
 #endif
 
+template <bool FirstStep, class Cursor, class Vector>
+CK_DEVICE void fetch_slot(const Cursor& cursor, int slot, Vector& vector) {
+    const bool exists = cursor.template has_data<FirstStep>(slot);
+    if constexpr (sizeof(cursor.offset(slot)) == 4) {
+        vector = gpu::load_or_zeros<Vector>(cursor.base(), cursor.offset(slot), exists);
+    } else {
+        vector = {};
+        if (exists) vector = Vector::load(gpu::as_global(cursor.base()) + cursor.offset(slot));
+    }
+}
+
 /// Reads one step's vectors into registers.
 template <bool FirstStep, class Cursor, class Element, int Length, int Count>
 CK_DEVICE void fetch_step(Cursor& cursor, Packs<Element, Length, Count>& stage) {
     CK_UNROLL
     for (int slot = 0; slot < Count; ++slot) {
-        stage.items[slot] = {};
-        if (cursor.template has_data<FirstStep>(slot)) {
-            stage.items[slot] = Pack<Element, Length>::load(cursor.base() + cursor.offset(slot));
-        }
+        fetch_slot<FirstStep>(cursor, slot, stage.items[slot]);
+        // Loads return in order, so they must start in the order in which they are waited for.
+        if constexpr (!FirstStep) gpu::hold_schedule();
     }
     cursor.template advance<FirstStep>();
 }
@@ -97,7 +108,7 @@ public:
 
     CK_DEVICE LdsOperand(const Source& source, int thread, TileOffset fragment)
         : cursor_(source, Copies::of_thread(thread)),
-          write_offset_(Lds::offset(Copies::of_thread(thread))),
+          write_offset_(Copies::offset(Copies::of_thread(thread))),
           read_offset_(Lds::offset(fragment)) {}
 
     template <bool FirstStep>
@@ -105,20 +116,25 @@ public:
         fetch_step<FirstStep>(cursor_, stage);
     }
 
-    CK_DEVICE void commit(const Stage& stage, std::byte* lds) const {
+    CK_DEVICE void commit(Stage& stage, std::byte* lds) const {
         CK_UNROLL
         for (int slot = 0; slot < Copies::slots; slot += Copies::stack) {
-            std::byte* to = lds + write_offset_ + Lds::offset(Copies::of_slot(slot));
-            if constexpr (Copies::transposes) {
-                CK_UNROLL
-                for (int i = 0; i < Copies::width; ++i) {
-                    const auto column = Pack<typename Format::Element, Copies::stack>::of(
-                        [&](int row) { return stage.items[slot + row][i]; });
-                    convert<Format, Held>(column).store(to + i * Lds::pitch);
-                }
-            } else {
-                convert<Format, Held>(stage.items[slot]).store(to);
-            }
+            CK_UNROLL
+            for (int i = 0; i < Copies::stack_writes; ++i) commit_one(stage, lds, slot, i);
+        }
+    }
+
+    /// One of the CopyMap's moves.
+    template <int Move>
+    CK_DEVICE void refill(Stage& stage, std::byte* lds) {
+        constexpr int per_stack = Copies::stack_writes + Copies::stack;
+        constexpr int first = Move / per_stack * Copies::stack, load = Move % per_stack - Copies::stack_writes;
+        if constexpr (Move + 1 == Copies::moves) {
+            cursor_.template advance<false>();
+        } else if constexpr (load < 0) {
+            commit_one(stage, lds, first, Move % per_stack);
+        } else {
+            fetch_slot<false>(cursor_, first + load, stage.items[first + load]);
         }
     }
 
@@ -135,32 +151,92 @@ public:
         CK_UNROLL
         for (int slot = 0; slot < Copies::slots; ++slot) {
             if (slot * parts / Copies::slots != part) continue;
-            gpu::copy_to_shared<Copies::width * sizeof(Element)>(
-                lds + write_offset_ + Lds::offset(Copies::of_slot(slot)), cursor_.base(), cursor_.offset(slot));
+            gpu::copy_to_shared<Copies::width * sizeof(Element)>(lds + Lds::offset_in_order(Copies::of_slot(slot)),
+                                                                 write_offset_, cursor_.base(), cursor_.offset(slot));
         }
         if (part == parts - 1) cursor_.template advance<FirstStep>();
     }
 
     CK_DEVICE Fragments read(const std::byte* lds, int substep) const {
-        constexpr int lines_at_once = Reads::reads_pairs ? 2 : Lds::k_major ? 1 : Reads::lines;
         Fragments fragments;
         CK_UNROLL
-        for (int i = 0; i < Reads::per_substep; i += lines_at_once) {
-            const std::byte* from = lds + read_offset_ + Lds::offset(Reads::of_slot(substep * Reads::per_substep + i));
-            if constexpr (Reads::reads_pairs) {
-                Reads::read_pair(fragments.items + i, from);
-            } else if constexpr (Lds::k_major) {
-                fragments.items[i] = Pack<Element, Reads::width>::load(from);
-            } else {
-                const auto lines = Pack<Element, lines_at_once>::load(from);
-                CK_UNROLL
-                for (int line = 0; line < lines_at_once; ++line) fragments.items[i + line] = {{lines[line]}};
-            }
-        }
+        for (int i = 0; i < Reads::per_substep; i += lines_at_once) read_one(fragments, lds, substep, i);
         return fragments;
     }
 
+    CK_DEVICE void read_one(Fragments& fragments, const std::byte* lds, int substep, int index) const {
+        const TileOffset first = Reads::of_slot(substep * Reads::per_substep + index);
+        if constexpr (Reads::reads_pairs) {
+            Reads::read_pair(fragments.items + index, lds + Lds::moved(read_offset_, first));
+        } else if constexpr (Lds::k_major) {
+            constexpr int length = smaller(Reads::width, piece_length);
+            Packs<Element, length, Reads::width / length> pieces;
+            CK_UNROLL
+            for (int k = 0; k < Reads::width; k += length)
+                pieces.items[k / length] =
+                    Pack<Element, length>::load(lds + Lds::moved(read_offset_, first + TileOffset{0, k}));
+            fragments.items[index] = bit_cast<Pack<Element, Reads::width>>(pieces);
+        } else {
+            const auto lines = Pack<Element, lines_at_once>::load(lds + Lds::moved(read_offset_, first));
+            CK_UNROLL
+            for (int line = 0; line < lines_at_once; ++line) fragments.items[index + line] = {{lines[line]}};
+        }
+    }
+
 private:
+    /// A swizzle keeps only this many elements together.
+    static constexpr int piece_length = 16 / sizeof(Element);
+    static constexpr int lines_at_once = Reads::reads_pairs ? 2 : Lds::k_major ? 1 : Reads::lines;
+
+    /// One write of the stack that starts at `slot`.
+    CK_DEVICE void commit_one(Stage& stage, std::byte* lds, int slot, int index) const {
+        if constexpr (Copies::transposes) {
+            CK_UNROLL
+            for (int i = 0; i < Copies::stack; ++i) {
+                if (index == 0) gpu::first_use(stage.items[slot + i]);
+            }
+            const TileOffset row = Lds::k_major ? TileOffset{index, 0} : TileOffset{0, index};
+            write(convert<Format, Held>(column_of(stage.items + slot, index)), lds, Copies::of_slot(slot) + row);
+        } else {
+            write(convert<Format, Held>(stage.items[slot]), lds, Copies::of_slot(slot));
+        }
+    }
+
+    /// Element `index` of each row of a stack.
+    static CK_DEVICE auto column_of(const Pack<typename Format::Element, Copies::width>* rows, int index) {
+        using Column = Pack<typename Format::Element, Copies::stack>;
+        constexpr int per_word = 4 / smaller(Source::element_bytes, 4);
+        if constexpr (per_word > 1 && Copies::stack > 1 && Copies::width >= per_word) {
+            // From two rows: the 16-bit halves, or two pairs of bytes that the next column shares.
+            const auto pairs = [&](int row) CK_INLINE_LAMBDA {
+                constexpr std::uint32_t low = per_word == 2 ? 0x5410 : 0x5140;
+                return gpu::choose_bytes(rows[row].words[index / per_word], rows[row + 1].words[index / per_word],
+                                         index % per_word < per_word / 2 ? low : low + 0x2222);
+            };
+            Column column;
+            CK_UNROLL
+            for (int row = 0; row < Copies::stack; row += per_word) {
+                std::uint32_t word = pairs(row);
+                if constexpr (per_word == 4)
+                    word = gpu::choose_bytes(word, Copies::stack > 2 ? pairs(row + 2) : word,
+                                             index % 2 == 0 ? 0x5410 : 0x7632);
+                column.words[row / per_word] = static_cast<typename Column::Word>(word);
+            }
+            return column;
+        } else {
+            return Column::of([&](int row) { return rows[row][index]; });
+        }
+    }
+
+    template <int Length>
+    CK_DEVICE void write(const Pack<Element, Length>& vector, std::byte* lds, TileOffset first) const {
+        constexpr int length = Lds::k_major ? smaller(Length, piece_length) : Length;
+        CK_UNROLL
+        for (int k = 0; k < Length; k += length)
+            vector.template part<length>(k / length)
+                .store(lds + Copies::moved(write_offset_, first + TileOffset{0, k}));
+    }
+
     typename Source::template Cursor<Copies> cursor_;
     int write_offset_, read_offset_;
 };
@@ -183,7 +259,11 @@ public:
         fetch_step<FirstStep>(cursor_, stage);
     }
 
-    CK_DEVICE void commit(const Stage& stage, std::byte*) { current_ = stage; }
+    CK_DEVICE void commit(const Stage& stage, std::byte*) {
+        current_ = stage;
+        CK_UNROLL
+        for (auto& vector : current_.items) gpu::first_use(vector);
+    }
 
     CK_DEVICE Fragments read(const std::byte*, int substep) const {
         Fragments fragments;

@@ -16,9 +16,9 @@ CK_DEVICE void run_single_buffered(Loop& loop, int steps, MultiplySubstep multip
         if (i < steps) loop.fetch(ring[i]);
     }
     loop.commit(ring[0]);
-    CK_NO_UNROLL
-    for (int left = steps; left > 0; left -= Prefetch) {
-        // Unrolled, because registers cannot be indexed at run time.
+
+    // Unrolled, because registers cannot be indexed at run time.
+    const auto round = [&](int left) CK_INLINE_LAMBDA {
         CK_UNROLL
         for (int i = 0; i < Prefetch; ++i) {
             if (i >= left) continue;
@@ -27,10 +27,20 @@ CK_DEVICE void run_single_buffered(Loop& loop, int steps, MultiplySubstep multip
             CK_UNROLL
             for (int substep = 0; substep < Loop::substeps; ++substep) multiply_substep(loop.read(substep));
             if (i + 1 == left) continue;
+            // Else the multiplications sink below the wait for the next tile.
+            gpu::hold_schedule();
             gpu::block_barrier();
             loop.commit(ring[(i + 1) % Prefetch]);
         }
+    };
+    int left = steps;
+    if constexpr (Loop::is_amd_matrix && Prefetch > 1) {
+        // After a fetch that may be skipped, the compiler waits for all loads. So the steady rounds have no conditions.
+        CK_NO_UNROLL
+        for (; left >= 2 * Prefetch; left -= Prefetch) round(2 * Prefetch);
     }
+    CK_NO_UNROLL
+    for (; left > 0; left -= Prefetch) round(left);
 }
 
 /// One step of a loop with several LDS buffers. Fragments are read a substep ahead, so the step's only barrier comes
@@ -92,26 +102,24 @@ CK_DEVICE void DoubleBuffered::run(Loop& loop, int steps) {
     gpu::block_barrier();
     typename Loop::Fragments current = loop.read(0, 0);
 
-    int buffer = 0, left = steps;
-    const auto step = [&](bool has_next, bool has_one_after) CK_INLINE_LAMBDA {
-        const auto refill = [&](int part, int) CK_INLINE_LAMBDA {
-            if (part == 0 && has_next) loop.commit(stage, buffer ^ 1);
-            if (part == 0 && has_one_after) loop.fetch(stage);
-        };
-        run_overlapped_step(loop, current, buffer, buffer ^ 1, refill, [] {});
-        buffer ^= 1;
-    };
+    int left = steps;
     if constexpr (Loop::is_amd_matrix) {
-        // The scheduler interleaves only within a block without branches, so the last two steps are left to the loop
-        // below.
+        // The last steps, which write or fetch nothing, are left to the loop below. With two steps in a round, every
+        // address in LDS is fixed.
         CK_NO_UNROLL
-        for (; left > 2; --left) {
-            step(true, true);
-            Interleaving<typename Loop::Counts, Loop::substeps>::request();
+        for (; left > 3; left -= 2) {
+            run_interleaved_step(loop, stage, current, 0);
+            run_interleaved_step(loop, stage, current, 1);
         }
     }
     CK_NO_UNROLL
-    for (; left > 0; --left) step(left > 1, left > 2);
+    for (int buffer = 0; left > 0; --left, buffer ^= 1) {
+        const auto refill = [&](int part, int) CK_INLINE_LAMBDA {
+            if (part == 0 && left > 1) loop.commit(stage, buffer ^ 1);
+            if (part == 0 && left > 2) loop.fetch(stage);
+        };
+        run_overlapped_step(loop, current, buffer, buffer ^ 1, refill, [] {});
+    }
 }
 
 template <int Prefetch>
@@ -129,20 +137,28 @@ CK_DEVICE void DirectRing<Prefetch>::run(Loop& loop, int steps) {
     gpu::block_barrier();
     typename Loop::Fragments current = loop.read(0, 0);
 
-    int buffer = 0, free_buffer = Prefetch;
-    CK_NO_UNROLL
-    for (int left = steps; left > 0; --left) {
+    int buffer = 0, free_buffer = Prefetch, left = steps;
+    const auto step = [&](bool refills, auto wait) CK_INLINE_LAMBDA {
         const int next_buffer = buffer == Prefetch ? 0 : buffer + 1;
         const auto refill = [&](int part, int parts) CK_INLINE_LAMBDA {
-            if (left > Prefetch) loop.copy(free_buffer, part, parts);
+            if (refills) loop.copy(free_buffer, part, parts);
         };
-        run_overlapped_step(loop, current, buffer, next_buffer, refill, [] {
+        run_overlapped_step(loop, current, buffer, next_buffer, refill, [&]() CK_INLINE_LAMBDA {
             gpu::close_copy_group();
-            gpu::wait_for_copies<Prefetch - 1>();
+            wait();
         });
         free_buffer = buffer;
         buffer = next_buffer;
+    };
+    if constexpr (Loop::is_amd_matrix) {
+        // AMD counts copies, which tells the tiles apart only while every step starts one.
+        CK_NO_UNROLL
+        for (; left > Prefetch; --left)
+            step(true, [] { gpu::wait_for_copies<Prefetch - 1, Loop::Counts::global_loads>(); });
     }
+    CK_NO_UNROLL
+    for (; left > 0; --left)
+        step(!Loop::is_amd_matrix && left > Prefetch, [] { gpu::wait_for_copies<Prefetch - 1>(); });
 }
 
 }  // namespace ck::detail::tiled

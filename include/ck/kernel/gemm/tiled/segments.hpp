@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ck/kernel/arch/gpu.hpp"
+#include "ck/kernel/schedule/cache_runs.hpp"
 #include "ck/kernel/schedule/work_split.hpp"
 
 namespace ck::detail::tiled {
@@ -9,7 +10,7 @@ namespace ck::detail::tiled {
 template <class Kernel>
 CK_DEVICE void compute_own_segments(const typename Kernel::Params& params, std::byte* shared) {
     gpu::wait_for_previous_kernel();
-    SegmentQueue queue(gpu::block_index(), gpu::block_count());
+    SegmentQueue queue(params.caches.worker_of(gpu::block_index(), gpu::block_count()), gpu::block_count());
     CK_NO_UNROLL
     for (Segment segment{}; queue.pop(params.split, segment);) {
         Kernel::compute(params, segment, shared);
