@@ -145,7 +145,10 @@ EpilogueCost epilogue_cost(bool has_own_functor, const std::optional<FusionOrder
 
 SplitCosts costs_of(const Fit& fit, const Shape& shape, EpilogueCost epilogue, Loads loads, const Workload& work,
                     int workers, const Device& device) {
-    if (epilogue.only_adds_residual && has_residual_loop(shape)) epilogue.cycles = cycles_with_loads_ahead;
+    const std::int64_t out_pitch = work.largest->out_matrix.ld * shape.out_bytes;
+    // That loop waits for its loads, and the warpgroups of a tile wait side by side.
+    if (epilogue.only_adds_residual && has_residual_loop(shape) && out_pitch % 16 == 0)
+        epilogue.cycles = cycles_with_loads_ahead / shape.groups_per_tile;
     // Under load the clock stays well below its peak.
     const double cycle = 1 / (0.87 * device.clock_hz), bandwidth = device.memory_bytes_per_second;
     const int waves = ceil_div(work.tiles, workers);
@@ -153,7 +156,6 @@ SplitCosts costs_of(const Fit& fit, const Shape& shape, EpilogueCost epilogue, L
     const double step = step_cycles(fit, shape, loads, *work.largest, waves, busy);
 
     const double elements = double(smaller(shape.config.tile.m, work.rows_in_tile)) * shape.config.tile.n;
-    const std::int64_t out_pitch = work.largest->out_matrix.ld * shape.out_bytes;
     const double per_byte =
         (out_pitch % 32 == 0 ? 1 : fit.part_sector_factor) *
         (fit.stored_byte + fit.stored_byte_when_busy * busy + fit.stored_byte_of_one_group / shape.groups_per_tile);
