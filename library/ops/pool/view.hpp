@@ -37,9 +37,10 @@ inline std::optional<View> view_of(const PoolGeometry& pool) {
             pool.axes[0].*length};
         // An index must tell its row and column, and the order of indices must be that of the taps.
         std::int64_t span = own.lengths.channel;
-        for (const auto& [count, stride] : {std::pair(own.lengths.column, own.strides.column),
-                                            {own.lengths.row, own.strides.row},
-                                            {own.planes, own.plane_stride}}) {
+        const std::pair<std::int64_t, std::int64_t> axes[] = {{own.lengths.column, own.strides.column},
+                                                              {own.lengths.row, own.strides.row},
+                                                              {own.planes, own.plane_stride}};
+        for (const auto& [count, stride] : axes) {
             if (count > 1 && stride < span) return std::nullopt;
             span += (count - 1) * stride;
         }
