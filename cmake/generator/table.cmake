@@ -11,7 +11,7 @@
 #   types     the types of A and B
 #   sample    true if it belongs to the sample set
 
-set(CK_TABLE_TYPES f16 bf16 f32 tf32 f64 i8 u8 i32 f8_ocp bf8_ocp f8_fnuz bf8_fnuz)
+set(CK_TABLE_TYPES f16 bf16 f32 tf32 f64 i4 i8 u8 i32 f8_ocp bf8_ocp f8_fnuz bf8_fnuz)
 
 # `where` is the caller's variable, set for each line.
 function(ck_table_error)

@@ -98,6 +98,7 @@ inline std::uint32_t choose_bytes(std::uint32_t first, std::uint32_t second, std
 }
 
 inline void atomic_add(float* sum, float value) { *sum += value; }
+inline int atomic_increment(int* count) { return (*count)++; }
 
 template <int Bytes>
 void copy_to_shared(std::byte* to, int lane_offset, const std::byte* base, std::uint32_t offset) {

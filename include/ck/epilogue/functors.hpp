@@ -196,4 +196,17 @@ struct ConvScaleAdd : detail::Formula<ConvScaleAdd>, detail::ConvScales {
 };
 // clang-format on
 
+/// An integer sum back to a narrow integer: sum * scale + bias in float, rounded to nearest even. A NaN gives 0.
+struct Requantise {
+    static constexpr const char* name = "requantise";
+
+    CK_HOST_DEVICE void operator()(std::int32_t& result, std::int32_t sum, float scale, float bias) const {
+        const float value = __builtin_fmaf(static_cast<float>(sum), scale, bias);
+        const float bounded = value != value ? 0 : value < -0x1p22F ? -0x1p22F : value > 0x1p22F ? 0x1p22F : value;
+        // Floats from 2^23 on are whole, so the addition rounds, at several times the rate of a conversion.
+        constexpr float rounder = 0x1.8p23F;
+        result = detail::bit_cast<std::int32_t>(bounded + rounder) - detail::bit_cast<std::int32_t>(rounder);
+    }
+};
+
 }  // namespace ck::epilogue

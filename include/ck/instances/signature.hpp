@@ -28,6 +28,10 @@ enum class Operator : std::uint8_t {
     softmax_bwd,
     reduce,
     elementwise,
+    linear,
+    moe,
+    pack,
+    quantise,
 };
 
 enum class Layout : std::uint8_t {

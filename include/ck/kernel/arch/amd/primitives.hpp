@@ -74,6 +74,7 @@ CK_DEVICE std::uint32_t choose_bytes(std::uint32_t first, std::uint32_t second, 
 }
 
 CK_DEVICE void atomic_add(float* sum, float value) { atomicAdd(sum, value); }
+CK_DEVICE int atomic_increment(int* count) { return atomicAdd(count, 1); }
 
 // Kernels of a stream never overlap.
 CK_DEVICE void wait_for_previous_kernel() {}

@@ -64,6 +64,9 @@ CK_DEVICE void prefetch_line(const void* address) { asm volatile("prefetch.globa
 
 CK_DEVICE void atomic_add(float* sum, float value) { atomicAdd(sum, value); }
 
+/// Returns the count before.
+CK_DEVICE int atomic_increment(int* count) { return atomicAdd(count, 1); }
+
 /// Waits until the previous kernel of the stream has finished and its writes are visible. Every kernel must call it
 /// before it touches global memory.
 CK_DEVICE void wait_for_previous_kernel() {

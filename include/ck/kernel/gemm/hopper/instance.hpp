@@ -26,10 +26,8 @@ struct CompiledGemm {
 
 CK_API extern KernelFamily gemm_family;
 
-template <class Spec>
+template <class Spec, class Kernel = GemmKernel<Spec>>
 struct GemmInstance {
-    using Kernel = GemmKernel<Spec>;
-
     template <class Format>
     static constexpr CompiledOperand operand(Box box, bool stored_k_major, bool k_major) {
         return {.box = box,

@@ -6,7 +6,7 @@
 
 namespace ck::detail::hopper {
 
-template <class Spec, class Feed>
+template <class Spec, class Feed, class Finish = Finisher<Spec>>
 class TileWriter {
     using Params = typename Feed::Params;
     using Own = Tiles<Spec>;
@@ -16,7 +16,7 @@ class TileWriter {
     /// Between two rows of an image, the product then has rows that are no pixel.
     static constexpr bool always_scatters = Own::shape.passes > 1;
 
-    static_assert(!deferred || Finisher<Spec>::can_run_straight, "schedule: deferred takes no D");
+    static_assert(!deferred || Finish::can_run_straight, "schedule: deferred takes no D");
 
 public:
     /// The rows of a phase lie apart in the output, and a phase may have no steps.
@@ -88,15 +88,15 @@ private:
 
     template <class Store>
     CK_DEVICE void finish(const Sums& sums, const Destination& to, TileOrigin origin, Store& store) const {
-        if constexpr (Finisher<Spec>::can_run_straight) {
+        if constexpr (Finish::can_run_straight) {
             if (finisher_.runs_straight()) return finisher_.run_straight(sums, store);
         }
-        if constexpr (Finisher<Spec>::can_need_loop) finisher_.run_loop(sums, to, origin, store);
+        if constexpr (Finish::can_need_loop) finisher_.run_loop(sums, to, origin, store);
     }
 
     CK_DEVICE void write_matrix(const Sums& sums, const Destination& to, TileOrigin origin) {
         if (origin.row >= to.m) return;
-        if constexpr (Finisher<Spec>::can_run_straight) {
+        if constexpr (Finish::can_run_straight) {
             if (to.map != nullptr && finisher_.runs_straight()) {
                 TmaStore<Spec> store{buffers_, *to.map, origin};
                 return finisher_.run_straight(sums, store);
@@ -112,7 +112,7 @@ private:
         if (finisher_.runs_straight()) {
             held_.begin(to.map, origin);
             finisher_.run_straight(sums, held_);
-        } else if constexpr (Finisher<Spec>::can_need_loop) {
+        } else if constexpr (Finish::can_need_loop) {
             TmaStore<Spec> store{buffers_, *to.map, origin};
             finisher_.run_loop(sums, to, origin, store);
             held_.forget();
@@ -141,7 +141,7 @@ private:
     const Params& params_;
     int first_row_;
     PieceBuffers<Spec> buffers_;
-    Finisher<Spec> finisher_;
+    Finish finisher_;
     HeldStore<Spec> held_;
 };
 
