@@ -37,6 +37,8 @@ struct OperatorInfo {
     Problem (*twin)(const Problem&) = nullptr;
     /// Whether the instances for f32 also serve tf32, which a request permits but does not need.
     bool f32_serves_tf32 = false;
+    /// If a search cannot make its sums exact: by how much of the largest result two right ones may differ.
+    double spread = 0;
 };
 
 /// Those of every folder. The build writes the definition.

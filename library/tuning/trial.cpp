@@ -6,6 +6,7 @@
 #include <random>
 
 #include "ck/instances/detail/small_float.hpp"
+#include "core/operator_info.hpp"
 #include "core/pointers.hpp"
 
 namespace ck::detail {
@@ -100,12 +101,17 @@ void download_piece(const DeviceBuffer& buffer, std::size_t start, Bytes& piece)
                      "reading a result");
 }
 
-bool pieces_agree(const Bytes& first, const Bytes& second, DataType type) {
+bool pieces_agree(const Bytes& first, const Bytes& second, DataType type, double spread) {
     if (first == second) return true;
     const Codec codec = codec_of(type);
+    double slack = 0x1p-8;
+    for (std::size_t i = 0; spread > 0 && i < second.size(); i += size_of(type)) {
+        if (const double value = codec.read(&second[i]); std::isfinite(value))
+            slack = std::max(slack, spread * std::abs(value));
+    }
     for (std::size_t i = 0; i < first.size(); i += size_of(type)) {
         const double one = codec.read(&first[i]), other = codec.read(&second[i]);
-        const double tolerance = codec.relative_tolerance * std::min(std::abs(one), std::abs(other)) + 0x1p-8;
+        const double tolerance = codec.relative_tolerance * std::min(std::abs(one), std::abs(other)) + slack;
         if (one != other && !(std::abs(one - other) <= tolerance) && !(std::isnan(one) && std::isnan(other)))
             return false;
     }
@@ -172,7 +178,7 @@ std::optional<bool> Trial::confirm_with(const Plan& witness) {
         for (std::size_t start = 0; start < output.buffer.size(); start += piece_bytes) {
             download_piece(output.buffer, start, first);
             download_piece(second_.outputs[i].buffer, start, second);
-            agrees = agrees && pieces_agree(first, second, output.type);
+            agrees = agrees && pieces_agree(first, second, output.type, info_of(problem_.signature.op).spread);
             has_written =
                 has_written || std::ranges::any_of(second, [&](unsigned char byte) { return byte != output.poison; });
         }

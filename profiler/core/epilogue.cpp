@@ -37,6 +37,7 @@ const std::vector<Epilogue>& epilogues() {
         {"add_multiply", "add_multiply", add_then_multiply, none, {per_element, per_element}},
         {"multiply_add", "multiply_add", multiply_then_add, none, {per_element, per_element}},
         {"multiply_multiply", "multiply_multiply", multiply_all, none, {per_column, per_row}, DataType::f32},
+        {"requantise", "requantise", requantise, none, {per_column, per_column}, DataType::f32},
         {"alpha", "scale", bilinear, none, {}},
         {"bias_relu_add", "add_relu_add", relu_then_add, none, {per_column, per_element}},
         {"conv_scale", "conv_scale", bilinear, none, {}},
@@ -125,6 +126,13 @@ Arguments bind_product(std::span<const TensorView> inputs, const TensorView& out
         .a = inputs[0].data, .b = inputs[1].data, .out = output.data, .epilogue = functor_of(epilogue, alpha, beta)};
     for (const TensorView& d : inputs.subspan(2)) arguments.ds.push_back(d.data);
     return arguments;
+}
+
+void complete_product(std::span<const TensorView> inputs, const Epilogue& epilogue, double depth) {
+    const bool scales =
+        epilogue.combination == Combination::requantise || epilogue.combination == Combination::multiply_all;
+    if (scales && is_integer(inputs[0].type) && !is_integer(inputs[2].type))
+        fill_within(inputs[2], 0.02 / std::sqrt(depth + 1));
 }
 
 Tolerance product_tolerance(const Signature& signature, double depth, Fill fill, const Formula& formula) {

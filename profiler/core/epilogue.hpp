@@ -23,6 +23,7 @@ enum class Combination : std::uint8_t {
     add_then_multiply,  // (c + d0) d1
     multiply_then_add,  // c d0 + d1
     relu_then_add,      // relu(c + d0) + d1
+    requantise,         // c d0 + d1, rounded to a whole number
     fusion,             // alpha c scales + bias + beta residual
 };
 
@@ -58,6 +59,7 @@ struct Formula {
             case Combination::multiply_all: return c * d0 * (d_count > 1 ? d1 : 1);
             case Combination::add_then_multiply: return (c + d0) * d1;
             case Combination::multiply_then_add: return c * d0 + d1;
+            case Combination::requantise: return before_truncation(c * d0 + d1);
             case Combination::relu_then_add: return (c + d0 < 0 ? 0 : c + d0) + d1;
             default: return c;
         }
@@ -106,6 +108,9 @@ FunctorValue functor_of(const Epilogue& epilogue, float alpha, float beta);
 /// `inputs` are A, B and the Ds.
 Arguments bind_product(std::span<const TensorView> inputs, const TensorView& output, const Epilogue& epilogue,
                        float alpha, float beta);
+
+/// Shrinks the scales of integer sums of `depth` products, so that most results lie within the output's range.
+void complete_product(std::span<const TensorView> inputs, const Epilogue& epilogue, double depth);
 
 /// How far a result may be off, if it is a sum of `depth` products that then goes through the formula.
 Tolerance product_tolerance(const Signature& signature, double depth, Fill fill, const Formula& formula);

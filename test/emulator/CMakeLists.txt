@@ -6,6 +6,7 @@ find_package(Boost CONFIG REQUIRED COMPONENTS context)
 set(emulated_targets sm_80 gfx90a gfx942 gfx950 gfx1100 gfx1201)
 # The signatures of the hard cases.
 set(always "^gemm_f16_rcr_tiled_([fw]|mma|mfma.._(64x64|16x64|64x16|128x128x32))|^gemm_(f32|bf16|i8|i8_i8_i32)_rcr_tiled_m.*offsets64$")
+string(APPEND always "|^gemm_i8(_i8_f16)?_rcr_(requantise|multiply).*_tiled_mfma32x16_64x64x64")
 string(APPEND always "|^conv_f16_(fwd|bwd_data|bwd_weight)_tiled_(mfma32_64x64x32_2x2_1x1x1|wmma11_64x64x32_2x2_8x8x8)_v1$")
 string(APPEND always "|^conv_f16_(fwd|bwd_data|bwd_weight)_tiled_mfma32_128x64x32_2x2_8x8x8_v2$")
 string(APPEND always "|^conv_f32_(fwd|bwd_data|bwd_weight)_tiled_mfma32_64x64")
@@ -56,6 +57,9 @@ ck_one_of_each_kind("${ids}" "(unit|pipeline|route)=[a-z_0-9]+|types=[a-z0-9]+" 
 ck_ids_of_table(conv/tiled ids)
 ck_one_of_each_kind("${ids}" "unit=[a-z0-9]+|_(fwd|bwd_[a-z]+)_" conv)
 
+ck_ids_of_table(linear/tiled ids)
+ck_one_of_each_kind("${ids}" "unit=[a-z0-9]+|(i4|i8|f8_ocp|f8_ocp_b?f16)_tiled" linear)
+
 function(ck_emulate stem ids target)
   set(CK_INSTANCES_PER_SOURCE 100)
   ck_write_shards(emulated_${stem} "${ids}" ${target})
@@ -67,7 +71,7 @@ endfunction()
 set(chosen "")
 set(all_sources "")
 set(all_functions "")
-foreach(operator gemm conv)
+foreach(operator gemm conv linear)
   foreach(id IN LISTS ${operator})
     ck_instance_targets(${id} "${emulated_targets}" targets)
     list(GET targets 0 target)
@@ -80,7 +84,7 @@ endforeach()
 
 # These kernels are the same on every target. A few types of each will do, and with bf16 left out they are quick to compile.
 foreach(name conv/depthwise conv/narrow conv/narrow_weights conv/gather conv/sliding gemm/thin pool/direct pool/separable pool/staged pool/scatter permute/ragged permute/rows permute/tiles permute/unfold
-             norm/rows norm/elementwise)
+             norm/rows norm/elementwise linear/pack linear/quantise)
   ck_ids_of_table(${name} ids)
   if(NOT CK_EMULATE_ALL)
     set(all_ids ${ids})

@@ -21,6 +21,16 @@ struct FillElement {
     }
 };
 
+struct FillWithin {
+    TensorView tensor;
+    double bound;
+
+    CK_HOST_DEVICE void operator()(std::int64_t index) const {
+        const std::int64_t place = tensor.offset(index);
+        write_element(tensor.data, tensor.type, place, bound * (static_cast<double>(mix(place) >> 11) * 0x1p-52 - 1));
+    }
+};
+
 struct WidenElement {
     TensorView tensor;
     double* to;
@@ -110,6 +120,8 @@ double fill_bound(Fill fill, DataType type) {
 void fill_tensor(const TensorView& tensor, Fill fill, std::uint64_t seed) {
     for_each(tensor.count, FillElement{tensor, fill, seed});
 }
+
+void fill_within(const TensorView& tensor, double bound) { for_each(tensor.count, FillWithin{tensor, bound}); }
 
 void widen_tensor(const TensorView& tensor, double* to, double factor) {
     for_each(tensor.count, WidenElement{tensor, to, factor});

@@ -41,6 +41,9 @@ double fill_bound(Fill fill, DataType type);
 
 void fill_tensor(const TensorView& tensor, Fill fill, std::uint64_t seed);
 
+/// From -bound to bound. Elements may share their place.
+void fill_within(const TensorView& tensor, double bound);
+
 /// Copies the tensor, in C order, to `count` doubles in device memory.
 void widen_tensor(const TensorView& tensor, double* to, double factor = 1);
 
@@ -52,6 +55,9 @@ struct Tolerance {
     double absolute = 0;
     double relative = 0;
 };
+
+/// An integer is expected to drop the fraction. This gives the value to expect of one that rounds to nearest.
+CK_HOST_DEVICE inline double before_truncation(double value) { return value + (value < 0 ? -0.5 : 0.5); }
 
 /// The number of some element that differs from `expected`. `scratch` is one word of device memory.
 std::optional<std::int64_t> find_mismatch(const TensorView& tensor, const double* expected, Tolerance tolerance,

@@ -160,13 +160,15 @@ double ConvTask::reference_scratch_bytes() const {
     return 8 * (product(tensors[0].lengths) + product(tensors[1].lengths));
 }
 
-Tolerance ConvTask::tolerance(Fill fill, std::size_t) const {
+double ConvTask::depth() const {
     const ConvShape& shape = conv_shape(problem_);
-    const double depth =
-        settings_.op == Operator::conv_bwd_weight
-            ? double(shape.n) * product(shape.output)
-            : double(settings_.op == Operator::conv_fwd ? shape.c : shape.k) * product(shape.filter.lengths);
-    return product_tolerance(problem_.signature(), depth, fill, formula());
+    return settings_.op == Operator::conv_bwd_weight
+               ? double(shape.n) * product(shape.output)
+               : double(settings_.op == Operator::conv_fwd ? shape.c : shape.k) * product(shape.filter.lengths);
+}
+
+Tolerance ConvTask::tolerance(Fill fill, std::size_t) const {
+    return product_tolerance(problem_.signature(), depth(), fill, formula());
 }
 
 std::vector<Contender> ConvTask::peers(const Arguments& sample) const { return vendor_peers(problem_, sample); }

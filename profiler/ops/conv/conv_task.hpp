@@ -38,6 +38,9 @@ public:
     std::vector<TensorSpec> outputs() const override;
     Arguments bind(std::span<const TensorView> inputs, std::span<const TensorView> outputs) const override;
 
+    void complete_inputs(std::span<const TensorView> inputs) const override {
+        complete_product(inputs, *settings_.epilogue, depth());
+    }
     void compute_reference(std::span<const TensorView> inputs, double* expected) const override;
     double reference_scratch_bytes() const override;
     std::size_t data_input() const override { return settings_.op == Operator::conv_bwd_weight ? 1 : 0; }
@@ -46,6 +49,8 @@ public:
     std::vector<Contender> peers(const Arguments& sample) const override;
 
 private:
+    /// The products in a sum.
+    double depth() const;
     Formula formula() const { return settings_.epilogue->formula(settings_.alpha, settings_.beta); }
 
     ConvSettings settings_;

@@ -4,6 +4,7 @@
 #include "cli/flag_values.hpp"
 #include "ops/gemm/gemm_commands.hpp"
 #include "ops/gemm/grouped_gemm_task.hpp"
+#include "ops/linear/tasks.hpp"
 
 namespace ck::profiler {
 namespace {
@@ -92,6 +93,7 @@ GemmSettings read_common_flags(const FlagValues& values) {
 }
 
 std::unique_ptr<Task> make_gemm_task(const FlagValues& values) {
+    if (std::unique_ptr<Task> linear = linear_task_of(values)) return linear;
     GemmSettings settings = read_common_flags(values);
     for (const SizeFlag& flag : size_flags) {
         if (const auto found = values.find(flag.name); found != values.end()) {
@@ -168,7 +170,9 @@ std::string gemm_flags_of(std::span<const GemmSettings> groups) {
 }
 
 NamedCommand gemm_command() {
-    return {"gemm", "Profile C = A * B, where A is M x K and B is K x N", gemm_flags("N"), make_gemm_task};
+    std::vector<Flag> flags = gemm_flags("N");
+    std::ranges::copy(linear_flags(), std::back_inserter(flags));
+    return {"gemm", "Profile C = A * B, where A is M x K and B is K x N", flags, make_gemm_task};
 }
 
 NamedCommand grouped_gemm_command() {

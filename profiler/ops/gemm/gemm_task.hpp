@@ -35,6 +35,9 @@ public:
     std::vector<TensorSpec> outputs() const override;
     Arguments bind(std::span<const TensorView> inputs, std::span<const TensorView> outputs) const override;
 
+    void complete_inputs(std::span<const TensorView> inputs) const override {
+        complete_product(inputs, *settings_.epilogue, double(shape().k));
+    }
     void compute_reference(std::span<const TensorView> inputs, double* expected) const override;
     double reference_scratch_bytes() const override;
     Tolerance tolerance(Fill fill, std::size_t output) const override;

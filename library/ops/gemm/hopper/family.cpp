@@ -1,6 +1,7 @@
 // The host side of the Hopper GEMM: what it accepts, and its launch.
 #include "ops/gemm/hopper/family.hpp"
 #include <algorithm>
+#include "ck/kernel/gemm/hopper/scaled.hpp"
 #include "ops/gemm/gpu/group_upload.hpp"
 #include "ops/gemm/gpu/reduction.hpp"
 #include "ops/gemm/hopper/repack.hpp"
@@ -50,6 +51,18 @@ Support support_gemm(const Request& request) {
         const Support support = repacks.a ? repacks.a->support() : Support{};
         return support && repacks.b ? repacks.b->support() : support;
     });
+}
+
+Support support_scaled(const Request& request) {
+    const Support support = support_each_gemm(request, [](const GemmGeometry& gemm) {
+        for (const MatrixGeometry& d : gemm.d_matrices) {
+            if (d.ld != 0)
+                return refuse(d.name,
+                              " does not repeat one vector; give it a leading dimension of 0, or use another instance");
+        }
+        return Support{};
+    });
+    return support ? support_gemm(request) : support;
 }
 
 /// The workspace holds the table of groups or the repacked operands, and then the slots.
@@ -195,5 +208,6 @@ GemmGroup describe_product(const CompiledGemm& kernel, const GemmGeometry& gemm,
 }
 
 constinit KernelFamily gemm_family{"hopper", support_gemm, set_up_gemm, launch_gemm};
+constinit KernelFamily scaled_family{"hopper_scaled", support_scaled, set_up_gemm, launch_gemm};
 
 }  // namespace ck::detail::hopper

@@ -90,12 +90,11 @@ template <class Element, class V>
     }
 }
 
-template <class Epilogue, class V, class... Ds>
-[[gnu::always_inline]] inline V apply_epilogue(const Epilogue& epilogue, V sums, Ds... ds) {
-    using Sum = std::remove_reference_t<decltype(sums[0])>;
-    Sum results[lanes<Sum>];
-    for (int i = 0; i < lanes<Sum>; ++i) epilogue(results[i], +sums[i], +ds[i]...);
-    return load<V>(results);
+template <class Result, class Epilogue, class V, class... Ds>
+[[gnu::always_inline]] inline Vec<Result> apply_epilogue(const Epilogue& epilogue, V sums, Ds... ds) {
+    Result results[lanes<Result>];
+    for (int i = 0; i < lanes<Result>; ++i) epilogue(results[i], +sums[i], +ds[i]...);
+    return load<Vec<Result>>(results);
 }
 
 /// Neighbouring channels of a tensor. Only the last vector of a pixel, or a tensor that is not channels-last, is slow.

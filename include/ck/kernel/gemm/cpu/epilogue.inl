@@ -51,6 +51,7 @@ template <class Output, std::size_t... D>
                                   int width, std::index_sequence<D...>) {
     using Sum = typename Output::Sum;
     using Out = typename Output::Out;
+    using Result = std::conditional_t<std::is_integral_v<Sum>, typename Output::Result, Sum>;
     if constexpr (Output::runs_fusions) {
         if (output.epilogue.as<FusedSteps>().form != FusedSteps::Form::plain)
             return write_fused_tile<Out>(output, tile, sums, width);
@@ -65,9 +66,9 @@ template <class Output, std::size_t... D>
         for (int j = 0; j < columns; j += lanes<Sum>) {
             const int count = columns - j;
             [[maybe_unused]] const Block at{entry, first_row + i, first_column + j, 1, count};
-            const Vec<Sum> results =
-                apply_epilogue(functor, load<Vec<Sum>>(sums + i * width + j),
-                               load_d<typename Output::template D<D>, Sum>(output.ds[D], at, count)...);
+            const Vec<Result> results =
+                apply_epilogue<Result>(functor, load<Vec<Sum>>(sums + i * width + j),
+                                       load_d<typename Output::template D<D>, Sum>(output.ds[D], at, count)...);
             store_up_to(row + j, results, count);
         }
     }

@@ -131,9 +131,10 @@ struct PermuteKernel {
             const auto epilogue = functor.as<typename Spec::Epilogue>();
             int done = 0;
             for (; done + lanes<float> <= count; done += lanes<float>)
-                store_rounded(to + done, apply_epilogue(epilogue, load_words<float>(from + done)));
+                store_rounded(to + done, apply_epilogue<float>(epilogue, load_words<float>(from + done)));
             const Channels<false> rest{count - done};
-            if (rest.count > 0) rest.write(to + done, 1, apply_epilogue(epilogue, rest.read<float>(from + done, 1)));
+            if (rest.count > 0)
+                rest.write(to + done, 1, apply_epilogue<float>(epilogue, rest.read<float>(from + done, 1)));
         }
     }
 

@@ -1,0 +1,44 @@
+// Copies between the memories of sm_90a that need no tensor map, and the barriers among some of a block's warps.
+#pragma once
+
+#include "ck/kernel/arch/hopper/ptx.hpp"
+
+namespace ck::detail::hopper {
+
+/// Both places and the size are multiples of 16 bytes.
+CK_DEVICE void bulk_load(SharedAddress to, const void* from, int bytes, Barrier done) {
+    asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(to),
+                 "l"(from), "r"(bytes), "r"(done.address)
+                 : "memory");
+}
+
+CK_DEVICE void bulk_prefetch(const void* from, int bytes) {
+    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(from), "r"(bytes));
+}
+
+CK_DEVICE void copy_word(SharedAddress to, const void* from) {
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(to), "l"(from) : "memory");
+}
+
+/// Counts as one of the barrier's arrivals, when this thread's words have been copied.
+CK_DEVICE void arrive_after_words(Barrier done) {
+    asm volatile("cp.async.mbarrier.arrive.noinc.shared::cta.b64 [%0];" ::"r"(done.address) : "memory");
+}
+
+/// Stores an 8 x 8 matrix of 16-bit values. Lane l, under 8, gives the address of row l.
+template <bool Transposes>
+CK_DEVICE void store_matrix(SharedAddress row, std::uint32_t pair) {
+    if constexpr (Transposes) {
+        asm volatile("stmatrix.sync.aligned.m8n8.x1.trans.shared.b16 [%0], {%1};" ::"r"(row), "r"(pair) : "memory");
+    } else {
+        asm volatile("stmatrix.sync.aligned.m8n8.x1.shared.b16 [%0], {%1};" ::"r"(row), "r"(pair) : "memory");
+    }
+}
+
+/// Barrier 0 is the whole block's.
+template <int Threads>
+CK_DEVICE void sync_threads_at(int barrier) {
+    asm volatile("bar.sync %0, %1;" ::"r"(barrier), "n"(Threads) : "memory");
+}
+
+}  // namespace ck::detail::hopper

@@ -1,0 +1,182 @@
+// The epilogue of the Hopper linear kernel: bias, gate, rounding and store.
+#pragma once
+
+#include "ck/kernel/arch/hopper/cluster.hpp"
+#include "ck/kernel/arch/hopper/copies.hpp"
+#include "ck/kernel/gemm/hopper/pieces.hpp"
+#include "ck/kernel/linear/gpu/runs.hpp"
+#include "ck/kernel/linear/hopper/main_loop.hpp"
+
+namespace ck::detail::linear {
+
+template <class Spec>
+struct Writer {
+    using Sums = typename MainLoop<Spec>::Sums;
+    using Element = element_t<Spec::out_type>;
+    static constexpr HopperShape shape = MainLoop<Spec>::shape;
+    static constexpr bool weights_lead = shape.weights_lead;
+    /// A piece is made of squares of 8 x 8, of which a thread has one pair of sums each.
+    static constexpr int squares = shape.piece_tokens / 4, pieces_across = shape.width / 2 / (2 * squares);
+    static constexpr int line_bytes = panel_rows * sizeof(Element), runs_across = panel_rows / run_length;
+
+    /// Within a tile or a piece.
+    struct Place {
+        int token, row;
+    };
+
+    const Product& product;
+    std::byte* shared;
+    TokenTile tile;
+    int first_row, group;
+    /// The thread within its warpgroup. Read anew, so that nothing is worked out before the main loop and held through
+    /// it.
+    int member = gpu::computed_once(gpu::thread_index() % hopper::group_size / hopper::warp_size * hopper::warp_size +
+                                    hopper::fresh_lane_index());
+
+    /// A warpgroup turns its pieces into whole lines of the output, through its buffer.
+    CK_DEVICE void write(const Sums& sums) const {
+        CK_NO_UNROLL
+        for (int piece = 0; piece < shape.slabs * pieces_across; ++piece) {
+            const int lead = (group * shape.slabs + piece / pieces_across) * hopper::wgmma_rows,
+                      across = piece % pieces_across * shape.piece_tokens;
+            const Place corner = weights_lead ? Place{across, first_row + lead} : Place{lead, first_row + across};
+            if (corner.token >= tile.count) continue;
+            float values[squares][2];
+            hopper::with_constant<shape.slabs * pieces_across>(piece, [&](int own) CK_INLINE_LAMBDA {
+                CK_UNROLL
+                for (int i = 0; i < 2 * squares; ++i)
+                    values[i / 2][i % 2] = sums[own / pieces_across][own % pieces_across * 2 * squares + i];
+            });
+            if (product.bias != nullptr) add_bias(values, corner.row);
+            with_activation(
+                product.gate,
+                [&](auto gate) CK_INLINE_LAMBDA {
+                    CK_UNROLL
+                    for (int i = 0; i < 2 * squares; ++i) {
+                        if (!is_partner(i / 2))
+                            values[i / 2][i % 2] = gate.of(values[i / 2][i % 2]) * values[i / 2 + to_partner][i % 2];
+                    }
+                },
+                Gates{});
+            sync_group();
+            deposit(values);
+            sync_group();
+            store(corner);
+        }
+    }
+
+    /// The blocks of a cluster leave their sums where the stages were, and each adds up a part of them, in order.
+    CK_DEVICE void write_slices(const Sums& sums, int slices) const {
+        using Quad = Pack<float, 4>;
+        constexpr int quads = shape.width / 8;
+        const int warp = group * hopper::warps_per_group + member / hopper::warp_size,
+                  lane = member % hopper::warp_size;
+        Quad* const own = reinterpret_cast<Quad*>(shared + shape.stages_offset) + group * hopper::group_size + member;
+        hopper::sync_threads_at<shape.consumers>(1 + shape.config.groups);
+        CK_UNROLL
+        for (int i = 0; i < shape.slabs * quads; ++i)
+            own[i * shape.consumers] = Quad::of([&](int j) { return sums[i / quads][i % quads * 4 + j]; });
+        hopper::cluster_barrier();
+        CK_NO_UNROLL
+        for (int i = (hopper::rank_in_cluster() + warp) % slices; i < shape.slabs * quads; i += slices) {
+            const int token = i % quads * 8 + lane % 4 * 2;
+            if (token >= tile.count) continue;
+            Quad parts[max_slices];
+            CK_UNROLL
+            for (int slice = 0; slice < max_slices; ++slice)
+                parts[slice] =
+                    slice < slices ? hopper::load_from_block(slice, address_of(own + i * shape.consumers)) : Quad{};
+            const Quad total = Quad::of([&](int j) {
+                float sum = parts[0][j];
+                CK_UNROLL
+                for (int slice = 1; slice < max_slices; ++slice) sum += parts[slice][j];
+                return sum;
+            });
+            const int row = first_row + (group * shape.slabs + i / quads) * panel_rows +
+                            warp % hopper::warps_per_group * 16 + lane / 4;
+            CK_NO_UNROLL
+            for (int j = 0; j < smaller(2, tile.count - token); ++j) {
+                const float lower = j == 0 ? total[0] : total[1], upper = j == 0 ? total[2] : total[3];
+                CK_UNROLL
+                for (int half = 0; half < 2; ++half)
+                    product.write<Spec::out_type>(tile.expert, tile.first + token + j, row + half * 8,
+                                                  [&](int own) { return own == row ? lower : upper; });
+            }
+        }
+        // A block must outlive the others' reads of its sums.
+        hopper::cluster_sync();
+    }
+
+private:
+    static constexpr int to_partner = weights_lead ? 1 : 2;
+    static CK_DEVICE bool is_partner(int square) { return (square & to_partner) != 0; }
+
+    static CK_DEVICE SharedAddress address_of(const void* place) {
+        return static_cast<SharedAddress>(__cvta_generic_to_shared(place));
+    }
+
+    CK_DEVICE Place corner_of(int square) const {
+        const int lead = member / hopper::warp_size * 16 + square % 2 * 8, across = square / 2 * 8;
+        return weights_lead ? Place{across, lead} : Place{lead, across};
+    }
+
+    /// Runs are swizzled, so that those of eight tokens lie in different banks.
+    CK_DEVICE std::byte* run_at(int token, int run) const {
+        return shared + HopperShape::barrier_bytes + group * shape.piece_bytes + token * line_bytes +
+               (run ^ token % 8) * sizeof(Run<Element>);
+    }
+
+    CK_DEVICE void sync_group() const { hopper::sync_threads_at<hopper::group_size>(1 + group); }
+
+    CK_DEVICE void add_bias(float (&values)[squares][2], int piece_row) const {
+        const int lane = member % hopper::warp_size;
+        const int first = piece_row + corner_of(0).row + (weights_lead ? lane / 4 : lane % 4 * 2);
+        constexpr int rows = weights_lead ? 2 : squares;
+        float biases[rows];
+        CK_UNROLL
+        for (int i = 0; i < rows; ++i)
+            biases[i] =
+                product.bias_of<Spec::out_type>(tile.expert, first + (weights_lead ? 8 * i : i / 2 * 8 + i % 2));
+        CK_UNROLL
+        for (int i = 0; i < 2 * squares; ++i)
+            values[i / 2][i % 2] += biases[weights_lead ? i / 2 % 2 : i / 4 * 2 + i % 2];
+    }
+
+    CK_DEVICE void deposit(const float (&values)[squares][2]) const {
+        const int line = hopper::fresh_lane_index() % 8;
+        const bool is_gated = product.rows.is_gated;
+        CK_UNROLL
+        for (int square = 0; square < squares; ++square) {
+            const Place corner = corner_of(square);
+            if (is_partner(square) && is_gated) continue;
+            hopper::store_matrix<weights_lead>(
+                address_of(run_at(corner.token + line, corner.row >> (is_gated ? 4 : 3))),
+                narrow_pair<Spec::out_type>(values[square][0], values[square][1]));
+        }
+    }
+
+    CK_DEVICE void store(Place corner) const {
+        constexpr int tokens_at_once = hopper::group_size / runs_across;
+        const int run = member % runs_across, first = product.rows.output_of(corner.row) + run * run_length;
+        if (product.rows.is_gated && run >= runs_across / 2) return;
+        const int end = smaller(tile.count - corner.token, shape.piece_tokens),
+                  length = smaller(product.rows.outputs() - first, run_length);
+        Element* const to = product.out.row<Element>(tile.first + corner.token) + first;
+        if (product.out.is_aligned && length == run_length) {
+            CK_UNROLL
+            for (int i = 0; i < shape.piece_tokens; i += tokens_at_once) {
+                const int token = i + member / runs_across;
+                if (token < end) Run<Element>::load(run_at(token, run)).store(to + token * product.out.ld);
+            }
+            return;
+        }
+        CK_NO_UNROLL
+        for (int token = member / runs_across; token < end; token += tokens_at_once) {
+            CK_NO_UNROLL
+            for (int i = 0; i < length; ++i)
+                to[token * product.out.ld + i] = reinterpret_cast<const Element*>(run_at(token, run))[i];
+        }
+    }
+};
+
+}  // namespace ck::detail::linear

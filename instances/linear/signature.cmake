@@ -1,0 +1,46 @@
+# What the types and operations of a table of linear layers, packing or quantising mean.
+set(form_keyword operations)
+
+# ACTIVATIONS:WEIGHTS[:OUTPUT] for linear, FROM:TO for quantise, and u8 for pack.
+function(ck_linear_check_types word)
+  if(NOT word MATCHES "^[^:]+(:[^:]+)?(:[^:]+)?$")
+    ck_table_error("'${word}' must be up to three types, joined by colons")
+  endif()
+  string(REPLACE ":" ";" parts ${word})
+  foreach(type IN LISTS parts)
+    ck_table_check_type(${type})
+  endforeach()
+endfunction()
+
+function(ck_linear_check_operations word)
+  if(NOT word MATCHES "^(linear|quantise|pack)$")
+    ck_table_error("unknown operation '${word}' (known: linear quantise pack)")
+  endif()
+endfunction()
+
+function(ck_linear_check_epilogues word)
+  ck_table_error("these instances take their bias and gate at run time")
+endfunction()
+
+# Sets signature_label (the start of an id), signature_base (a C++ type) and signature_types.
+function(ck_linear_signature type operation epilogue)
+  string(REPLACE ":" "_" signature_label ${operation}_${type})
+  string(REPLACE ":" ";" types ${type})
+  list(GET types 0 signature_types)
+  if(operation STREQUAL "pack")
+    set(signature_label pack)
+    set(signature_base linear::PackSpec)
+    set(signature_types "")
+    return(PROPAGATE signature_label signature_base signature_types)
+  endif()
+  set(spec QuantiseSpec)
+  if(operation STREQUAL "linear")
+    set(spec LinearSpec)
+    # Those that are left out are the first.
+    list(APPEND types ${signature_types} ${signature_types})
+    list(SUBLIST types 0 3 types)
+  endif()
+  list(JOIN types ", DataType::" arguments)
+  set(signature_base "linear::${spec}<DataType::${arguments}>")
+  return(PROPAGATE signature_label signature_base signature_types)
+endfunction()
