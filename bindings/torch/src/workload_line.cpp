@@ -26,6 +26,7 @@ std::string gemm_line(const Signature& signature, const GemmShape& shape) {
         if (shape.batch > 1) line += c10::str(" --stride-", name, " ", matrix.batch_stride.value_or(0));
     }
     for (std::size_t i = 0; i < shape.ds.size(); ++i) line += c10::str(" --ldd", i, " ", shape.ds[i].ld.value_or(0));
+    if (size_of(signature.a_compute) == 1) line += flag("out-dtype", to_string(signature.out.type));
     return shape.batch > 1 ? line + flag("batch", shape.batch) : line;
 }
 
@@ -87,6 +88,42 @@ std::string elementwise_line(const Signature& signature, const ElementwiseShape&
            flag("out-strides", shape.out.strides);
 }
 
+std::string weight_flags(const Signature& signature, std::int64_t group_size) {
+    std::string gate = signature.epilogue == FunctorName{} ? "" : flag("gated", signature.epilogue.view());
+    if (signature.a_compute == DataType::f8_ocp)
+        return " --block-scales" + flag("out-dtype", to_string(signature.out.type)) + gate;
+    if (signature.b[0].type == signature.a_compute) return gate;
+    return flag("b-dtype", to_string(signature.b[0].type)) + flag("group-size", group_size) + gate;
+}
+
+std::string linear_line(const Signature& signature, const LinearShape& shape) {
+    const bool scales_by_row = signature.a_compute == DataType::f8_ocp && shape.a_scales.strides[0] != 1;
+    return "gemm" + flag("m", shape.m) + flag("n", shape.n) + flag("k", shape.k) + flag("lda", shape.a.strides[0]) +
+           flag("experts", shape.experts) + weight_flags(signature, shape.group_size) +
+           (shape.is_reordered ? " --act-order" : "") + (shape.has_bias ? " --epilogue bias" : "") +
+           (scales_by_row ? " --scales-by-row" : "");
+}
+
+std::string moe_line(const Signature& signature, const MoeShape& shape) {
+    return "moe" + flag("tokens", shape.tokens) + flag("experts", shape.experts) + flag("topk", shape.topk) +
+           flag("hidden", shape.hidden) + flag("inner", shape.inner) + flag("lda", shape.a.strides[0]) +
+           weight_flags(signature, shape.group_size);
+}
+
+std::string quantise_line(const Signature& signature, const QuantiseShape& shape) {
+    return "quantise" + flag("m", shape.m) + flag("k", shape.k) + flag("group-size", shape.group_size) +
+           flag("lda", shape.a.strides[0]) + flag("out-dtype", to_string(signature.out.type)) +
+           (shape.scales.strides[0] != 1 ? " --scales-by-row" : "");
+}
+
+std::string pack_line(const Signature& signature, const PackShape& shape) {
+    return "pack" + flag("n", shape.n) + flag("k", shape.k) + flag("experts", shape.experts) +
+           flag("group-size", shape.group_size) + flag("weight-format", signature.a_functor.view()) +
+           flag("b-dtype", to_string(signature.a[0].type)) + flag("scale-dtype", to_string(signature.b[0].type)) +
+           (shape.has_zero_points ? " --zero-points" : "") + (shape.is_reordered ? " --act-order" : "") +
+           (shape.is_gated ? " --gated silu" : "");
+}
+
 std::string line_without_type(const Problem& problem) {
     const Signature& signature = problem.signature();
     if (is_convolution(signature.op)) return conv_line(signature.op, conv_shape(problem));
@@ -99,6 +136,10 @@ std::string line_without_type(const Problem& problem) {
         case Operator::softmax_bwd: return softmax_line(signature, softmax_shape(problem));
         case Operator::reduce: return reduce_line(signature, reduce_shape(problem));
         case Operator::elementwise: return elementwise_line(signature, elementwise_shape(problem));
+        case Operator::linear: return linear_line(signature, linear_shape(problem));
+        case Operator::moe: return moe_line(signature, moe_shape(problem));
+        case Operator::quantise: return quantise_line(signature, quantise_shape(problem));
+        case Operator::pack: return pack_line(signature, pack_shape(problem));
         default: return pool_line(signature, pool_shape(problem));
     }
 }
@@ -107,8 +148,10 @@ std::string line_without_type(const Problem& problem) {
 
 std::string workload_line(const Problem& problem) {
     const Signature& signature = problem.signature();
-    return line_without_type(problem) + flag("dtype", to_string(signature.a_compute)) +
-           (signature.epilogue == FunctorName{} ? "" : flag("epilogue", signature.epilogue.view()));
+    const DataType type = signature.op == Operator::pack ? signature.out.type : signature.a_compute;
+    const bool has_gate = signature.op == Operator::linear || signature.op == Operator::moe;
+    return line_without_type(problem) + flag("dtype", to_string(type)) +
+           (signature.epilogue == FunctorName{} || has_gate ? "" : flag("epilogue", signature.epilogue.view()));
 }
 
 }  // namespace ck::pytorch

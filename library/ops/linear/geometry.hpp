@@ -38,9 +38,9 @@ inline const LayerGeometry& layer_of(const Request& request) {
 }
 
 /// Null if the problem has no such tensor, or an empty one.
-void* pointer_named(const ProblemData& problem, const Arguments& arguments, std::string_view role);
+CK_API void* pointer_named(const ProblemData& problem, const Arguments& arguments, std::string_view role);
 
-Packing bind_packing(const Request& request, const Arguments& arguments);
-Quantisation bind_quantisation(const Request& request, const Arguments& arguments);
+CK_API Packing bind_packing(const Request& request, const Arguments& arguments);
+CK_API Quantisation bind_quantisation(const Request& request, const Arguments& arguments);
 
 }  // namespace ck::detail::linear

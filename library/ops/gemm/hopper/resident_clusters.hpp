@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <mutex>
 
@@ -7,14 +8,15 @@
 
 namespace ck::detail::hopper {
 
-/// How many clusters work at once. Pairs always fit, but larger clusters strand some multiprocessors. Each block of the
-/// kernel must take a whole one, so that the answer serves all such kernels.
-inline int resident_clusters(const gpu::KernelHandle& kernel, int cluster_size, const Device& device) {
-    if (cluster_size <= 2) return larger(device.compute_units / cluster_size, 1);
+/// How many clusters work at once. Pairs always fit, but larger clusters strand some multiprocessors. Exactly
+/// `blocks_per_unit` of the kernel's blocks must fit on one, so that the answer serves all such kernels.
+inline int resident_clusters(const gpu::KernelHandle& kernel, int cluster_size, const Device& device,
+                             int blocks_per_unit = 1) {
+    if (cluster_size <= 2) return larger(device.compute_units * blocks_per_unit / cluster_size, 1);
     static std::mutex mutex;
-    static std::map<std::pair<int, int>, int> known;
+    static std::map<std::array<int, 3>, int> known;
     const std::lock_guard lock(mutex);
-    int& clusters = known[{device.ordinal, cluster_size}];
+    int& clusters = known[{device.ordinal, cluster_size, blocks_per_unit}];
     if (clusters == 0) {
         const gpu::LaunchConfig one_cluster(kernel, device, cluster_size, cluster_size, nullptr);
         gpu::check(cudaOccupancyMaxActiveClusters(&clusters, kernel.entry(), one_cluster.get()),

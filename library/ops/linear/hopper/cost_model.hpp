@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ck/kernel/linear/hopper/kernel.hpp"
+#include "ops/gemm/hopper/resident_clusters.hpp"
 #include "ops/linear/layer.hpp"
 
 namespace ck::detail::linear {
@@ -22,27 +23,40 @@ inline int columns_of(const HopperShape& shape, const Product& product, Teamwork
     return ceil_div(product.rows.panels(), shape.panels * team.sharers);
 }
 
-inline double seconds_of(const HopperShape& shape, const LayerGeometry& layer, const Product& product, Teamwork team,
-                         const Device& device) {
+/// In cycles of one multiprocessor, for one block. The factors are fitted to timings of every tile and split.
+inline double step_cycles(const HopperShape& shape, const LayerGeometry& layer, const Product& product, Teamwork team) {
     const Extent tile = shape.config.tile;
-    const ExpectedLoad load(product, tile.m);
-    const double blocks = load.token_tiles * columns_of(shape, product, team) * team.size();
-    // Clusters of more than two strand some multiprocessors.
-    const double units = team.size() > 2 ? device.compute_units * 0.9 : device.compute_units;
-    const double turns = std::ceil(blocks / units), steps = ceil_div(ceil_div(product.k, shape.depth), team.slices);
-    const int panel_bytes = panel_bytes_of(layer, product);
-    const double stage_bytes = shape.panels * panel_bytes + double(shape.weights_offset) / team.sharers;
+    const double promoting = shape.kind != Kind::block_scaled ? 1 : shape.weights_lead ? 2.1 : 1.45;
+    const double multiplying = promoting * tile.size() * shape.x_boxes / 36;
+    const double widening =
+        shape.kind != Kind::packed ? 0 : shape.panels * (layer.weight_type() == DataType::i4 ? 260 : 370);
+    const double tokens = smaller(tile.m, product.m) * shape.x_boxes * hopper::step_bytes;
+    const double loading = (shape.panels * panel_bytes_of(layer, product) + tokens / team.sharers) / 48;
+    // Sharing also saves power, which is what limits a long product.
+    return larger(larger(multiplying, widening) + 0.38 * smaller(multiplying, widening), loading) + 0.03 * loading;
+}
 
-    const double multiplying =
-        double(tile.size()) * shape.x_boxes / 32 * (shape.kind == Kind::block_scaled ? 1.3 : 1.05);
-    const double widening = shape.kind != Kind::packed ? 0 : tile.n * (layer.weight_type() == DataType::i4 ? 2.6 : 4.2);
-    const double step_cycles = std::max({multiplying + 0.3 * widening, widening + 0.3 * multiplying, stage_bytes / 36});
-    const double ending = 600 + tile.size() / 16.0 + (team.slices > 1 ? 1200 + tile.size() / 8.0 : 0);
-    const double working = turns * (steps * step_cycles + ending) / device.clock_hz;
-    const double moving =
-        (load.matrices * weight_bytes(layer, product) + 2.0 * product.m * (product.k + product.rows.outputs())) /
-        (0.9 * device.memory_bytes_per_second);
-    return 2e-6 + larger(working, moving) + 0.15 * smaller(working, moving);
+inline double seconds_of(const CompiledHopper& compiled, const LayerGeometry& layer, const Product& product,
+                         Teamwork team, const Device& device) {
+    const HopperShape& shape = compiled.shape;
+    const HopperConfig& config = shape.config;
+    const ExpectedLoad load(product, config.tile.m);
+    const double blocks = load.token_tiles * columns_of(shape, product, team) * team.size();
+    const double at_once = hopper::resident_clusters(compiled.kernel, team.size(), device, config.blocks) * team.size();
+    const double steps = ceil_div(ceil_div(product.k, shape.depth), team.slices),
+                 step = step_cycles(shape, layer, product, team);
+    const double ending = 1300 + 0.1 * config.tile.size() + (team.slices > 1 ? 2500 + 0.15 * config.tile.size() : 0);
+    const auto wave = [&](double count) {
+        const double neighbours = std::ceil(count * config.blocks / at_once);
+        // Few warpgroups cannot hide each other's latency.
+        return count <= 0 ? 0 : steps * (neighbours * step + 280 / (neighbours * config.groups)) + ending;
+    };
+    const double working =
+        (std::floor(blocks / at_once) * wave(at_once) + wave(std::fmod(blocks, at_once))) / device.clock_hz;
+    const double bytes =
+        load.matrices * weight_bytes(layer, product) + 2.0 * product.m * (product.k + product.rows.outputs());
+    const double moving = bytes / (0.93 * device.memory_bytes_per_second);
+    return 1.3e-6 + larger(working, moving) + 0.5 * smaller(working, moving);
 }
 
 }  // namespace ck::detail::linear

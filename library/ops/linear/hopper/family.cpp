@@ -14,7 +14,7 @@ Support support_hopper(const Request& request) {
     constexpr const char* way_out = "; use a tiled instance";
     const LayerGeometry& layer = layer_of(request);
     for (const Product& product : layer.products) {
-        if (hopper_kernel_of(request).shape.stages(panel_bytes_of(layer, product)) < 3)
+        if (hopper_kernel_of(request).shape.stages(panel_bytes_of(layer, product), 1) < 3)
             return refuse("fewer than three stages fit in shared memory; use a smaller tile");
         if (std::max({product.x.ld, product.weights.ld * product.rows.count, product.expert_bytes}) >= std::int64_t{1}
                                                                                                            << 38)
@@ -39,13 +39,12 @@ LaunchSetup set_up_hopper(const Request& request, const Knobs& knobs) {
     LaunchSetup setup;
     for (std::size_t i = 0; i < layer.products.size(); ++i) {
         const Product& product = layer.products[i];
-        const bool can_split = shape.weights_lead &&
-                               shape.stages_offset + tile.size() * int{sizeof(float)} <= shape.shared_bytes &&
+        const bool can_split = shape.can_split && shape.stages(panel_bytes_of(layer, product), max_slices) >= 3 &&
                                product.most_token_tiles(tile.m) * columns_of(shape, product, {}) < 1 << 24;
         const int most_slices = can_split ? smaller(max_slices, ceil_div(product.k, shape.depth)) : 1;
         double best = INFINITY;
         const auto consider = [&](Teamwork team) {
-            const double seconds = seconds_of(shape, layer, product, team, request.device);
+            const double seconds = seconds_of(hopper_kernel_of(request), layer, product, team, request.device);
             if (seconds >= best) return;
             best = seconds;
             setup.box[2 * i] = team.sharers;
@@ -116,11 +115,12 @@ void launch_hopper(const Request& request, const LaunchSetup& setup, const Argum
             .product = product,
             .sharers = team.sharers,
             .slices = team.slices,
+            .by_slices = FastDivisor(team.slices),
             .clusters = team.slices > 1 ? token_tiles * columns : smaller(token_tiles * columns, resident),
             .columns = columns,
             .band = smaller(setup.knobs.tile_band > 0 ? setup.knobs.tile_band : band, token_tiles),
             .steps = ceil_div(product.k, shape.depth),
-            .stages = shape.stages(panel_bytes),
+            .stages = shape.stages(panel_bytes, team.slices),
             .stage_bytes = shape.stage_bytes(panel_bytes),
             .panel_bytes = panel_bytes,
             .loaded_bytes = shape.x_boxes * box_tokens * hopper::step_bytes + shape.panels * panel_bytes};

@@ -25,6 +25,16 @@ CK_DEVICE void arrive_after_words(Barrier done) {
     asm volatile("cp.async.mbarrier.arrive.noinc.shared::cta.b64 [%0];" ::"r"(done.address) : "memory");
 }
 
+/// To that place in the block of that rank, where the barrier at the same place counts the 16 bytes.
+CK_DEVICE void send_to_block(int rank, SharedAddress to, const float* four, Barrier done) {
+    asm volatile(
+        "{ .reg .b32 place, barrier; mapa.shared::cluster.u32 place, %0, %2; mapa.shared::cluster.u32 barrier, %1, %2;"
+        "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.f32 [place], {%3, %4, %5, %6}, [barrier]; }" ::
+            "r"(to),
+        "r"(done.address), "r"(rank), "f"(four[0]), "f"(four[1]), "f"(four[2]), "f"(four[3])
+        : "memory");
+}
+
 /// Stores an 8 x 8 matrix of 16-bit values. Lane l, under 8, gives the address of row l.
 template <bool Transposes>
 CK_DEVICE void store_matrix(SharedAddress row, std::uint32_t pair) {

@@ -6,6 +6,17 @@
 
 namespace ck::detail::linear {
 
+/// Where in a block a thread's first codes are, and its scales for each 32 columns.
+struct CodePlaces {
+    int codes, scales[4];
+
+    CK_DEVICE CodePlaces(BlockLayout layout, Fragment fragment, int start = 0) : codes(start + fragment.thread * 16) {
+        CK_UNROLL
+        for (int i = 0; i < 4; ++i)
+            scales[i] = start + layout.scales_at(i * BlockLayout::shortest_group) + fragment.scales_offset();
+    }
+};
+
 /// The codes and scales that one thread has of half a block.
 template <DataType Weights, DataType Type>
 class Codes {
@@ -13,17 +24,13 @@ class Codes {
     static constexpr int vectors = fixed.vectors_per_half(), per_word = fixed.pairs_per_word();
 
 public:
-    CK_DEVICE void load(const std::byte* block, int group_shift, int half, Fragment fragment) {
-        const BlockLayout layout{bits_of(Weights), group_shift};
+    CK_DEVICE void load(const std::byte* block, const CodePlaces& places, int half) {
         CK_UNROLL
         for (int i = 0; i < vectors; ++i)
-            codes_[i] =
-                Vector::load(block + (half * vectors + i) * Fragment::vector_pitch + fragment.thread * sizeof(Vector));
+            codes_[i] = Vector::load(block + places.codes + (half * vectors + i) * Fragment::vector_pitch);
         CK_UNROLL
-        for (int i = 0; i < 2; ++i) {
-            const int column = half * Fragment::depth + i * BlockLayout::shortest_group;
-            scales_[i] = Scales::load(block + layout.scales_at(column) + fragment.scales_offset());
-        }
+        for (int i = 0; i < 2; ++i)
+            scales_[i] = Scales::load(block + (half == 0 ? places.scales[i] : places.scales[2 + i]));
     }
 
     CK_DEVICE std::uint32_t pair(int index) const {

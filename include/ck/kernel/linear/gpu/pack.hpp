@@ -6,7 +6,9 @@
 
 namespace ck::detail::linear {
 
-struct PackConfig {};
+struct PackConfig {
+    enum class Formats : std::uint8_t { all } formats;
+};
 
 template <bool ListsColumns>
 struct PackKernel : ItemKernel {

@@ -94,7 +94,7 @@ struct TiledKernel {
             if constexpr (kind == Kind::packed) {
                 const BlockLayout layout{bits_of(Spec::weight_type), product.group_shift};
                 weights.load(product.panel(tile.expert, panel, layout) + std::int64_t{block} * layout.bytes(),
-                             product.group_shift, thread / Fragment::threads, {thread % Fragment::threads});
+                             {layout, {thread % Fragment::threads}}, thread / Fragment::threads);
             } else {
                 weights.load(
                     [&](int line) { return product.weight_row<Stored>(tile.expert, panel * panel_rows + line); }, first,

@@ -32,9 +32,7 @@ struct HopperKernel {
         const int rank = hopper::rank_in_cluster(), slice = params.slices > 1 ? rank : 0;
         const int tiles = hopper::uniform(params.product.token_tiles(tile_tokens));
         const unsigned per_band = params.band * params.columns;
-        const auto step_at = [&](int own) {
-            return static_cast<int>(unsigned(params.steps * own) / unsigned(params.slices));
-        };
+        const auto step_at = [&](int own) { return params.by_slices.divide(params.steps * own).quotient; };
         CK_NO_UNROLL
         for (unsigned number = blockIdx.x / unsigned(params.slices * params.sharers);
              number < unsigned(tiles * params.columns); number += params.clusters) {
@@ -131,8 +129,8 @@ struct HopperKernel {
             typename MainLoop<Spec>::Sums sums;
             MainLoop<Spec>::multiply(sums, params, ring, hopper::uniform(work.steps), group * shape.slabs);
             const Writer<Spec> writer{params.product, shared, work.tile, work.first_panel * panel_rows, group};
-            if constexpr (shape.weights_lead) {
-                if (params.slices > 1) return writer.write_slices(sums, params.slices);
+            if constexpr (shape.can_split) {
+                if (params.slices > 1) return writer.write_slices(sums, params.by_slices);
             }
             writer.write(sums);
         });
@@ -144,6 +142,7 @@ struct HopperKernel {
         // Without each __syncwarp, ptxas no longer knows that the warps are converged.
         if (warp == 0 && hopper::elect_one()) {
             ring.initialize(kind == Kind::block_scaled ? 1 + hopper::warp_size : 1, consumer_warps);
+            if (params.slices > 1) Writer<Spec>::open_inbox(shared, params.by_slices);
             hopper::publish_barriers();
         }
         __syncwarp();
@@ -156,7 +155,7 @@ struct HopperKernel {
             if (warp == 2) warm_cache(params);
         }
         __syncthreads();
-        if (params.sharers > 1) hopper::cluster_sync();
+        if (params.sharers * params.slices > 1) hopper::cluster_sync();
         gpu::release_next_kernel();
         gpu::wait_for_previous_kernel();
         if (warp >= consumer_warps) {

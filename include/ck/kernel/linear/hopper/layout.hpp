@@ -20,8 +20,10 @@ struct HopperConfig {
     int blocks = 1;
 };
 
-/// Shared memory holds the barriers, a buffer of results for each warpgroup, and the stages. A stage holds the tokens,
-/// the weights and any block scales.
+inline constexpr int max_slices = 8;
+
+/// Shared memory holds the barriers, a buffer of results for each warpgroup, the stages, and if K is split an inbox for
+/// sums. A stage holds the tokens, the weights and any block scales.
 struct HopperShape {
     static constexpr int barrier_bytes = 1024, max_stages = 16;
 
@@ -56,23 +58,29 @@ struct HopperShape {
     int weights_offset = x_boxes * x_box_bytes;
     int scales_offset = weights_offset + config.tile.n * hopper::step_bytes;
 
+    /// A parcel is four sums of each lane of a warp. The blocks that split a tile take turns to receive them.
+    static constexpr int parcel_bytes = hopper::warp_size * 4 * sizeof(float);
+    int parcels = config.tile.size() * int{sizeof(float)} / parcel_bytes;
+    int inbox_offset = shared_bytes - (parcels + max_slices - 1) * parcel_bytes;
+    bool can_split = weights_lead && config.tile.size() <= 1 << 14;
+
     /// `panel_bytes` are the weights of one panel for one step.
     constexpr int stage_bytes(int panel_bytes) const {
         const int scale_bytes = kind == Kind::block_scaled ? (config.tile.m + 2 * panels) * int{sizeof(float)} : 0;
         return round_up(weights_offset + panels * panel_bytes + scale_bytes, 1024);
     }
-    constexpr int stages(int panel_bytes) const {
-        return smaller((shared_bytes - stages_offset) / stage_bytes(panel_bytes), max_stages);
+    constexpr int stages(int panel_bytes, int slices) const {
+        return smaller(((slices > 1 ? inbox_offset : shared_bytes) - stages_offset) / stage_bytes(panel_bytes),
+                       max_stages);
     }
 };
-
-inline constexpr int max_slices = 8;
 
 /// A cluster's blocks either share the tokens of neighbouring tiles, or have the slices of K of one tile.
 struct HopperParams {
     CUtensorMap x, weights;
     Product product;
     int sharers, slices;
+    FastDivisor by_slices;
     int clusters;
     int columns;  // the clusters that one tile of tokens needs
     int band;     // tiles of tokens that are finished together

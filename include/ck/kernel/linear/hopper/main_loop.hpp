@@ -34,15 +34,14 @@ struct MainLoop {
     }
 
     /// Half a block is widened in registers while the half before it is multiplied.
-    static CK_DEVICE void start_half(Sums& sums, const HopperParams& params, const Ring& ring, SharedAddress stage,
-                                     int first_slab, int half, bool overwrites) {
-        const Fragment fragment{gpu::thread_index() % Fragment::threads};
+    static CK_DEVICE void start_half(Sums& sums, const HopperParams& params, const CodePlaces& places,
+                                     SharedAddress stage, int half, bool overwrites) {
         std::uint32_t weights[slabs][Fragment::pairs];
         CK_UNROLL
         for (int slab = 0; slab < slabs; ++slab) {
             Codes<Spec::weight_type, Spec::x_type> codes;
-            codes.load(ring.data() + shape.weights_offset + (first_slab + slab) * params.panel_bytes,
-                       params.product.group_shift, half, fragment);
+            codes.load(static_cast<const std::byte*>(__cvta_shared_to_generic(stage + slab * params.panel_bytes)),
+                       places, half);
             CK_UNROLL
             for (int pair = 0; pair < Fragment::pairs; ++pair) weights[slab][pair] = codes.pair(pair);
         }
@@ -59,13 +58,22 @@ struct MainLoop {
     }
 
     static CK_DEVICE void accumulate(Sums& sums, const HopperParams& params, Ring& ring, int steps, int first_slab) {
+        CodePlaces places({bits_of(Spec::weight_type), params.product.group_shift},
+                          {gpu::thread_index() % Fragment::threads},
+                          shape.weights_offset + first_slab * params.panel_bytes);
+        if constexpr (Spec::kind == Kind::packed) {
+            // Through a shuffle that changes nothing, or ptxas would work them out again in every step.
+            places.codes = gpu::exchange_lanes(places.codes, 0);
+            CK_UNROLL
+            for (int& place : places.scales) place = gpu::exchange_lanes(place, 0);
+        }
         int previous = 0;
         CK_NO_UNROLL
         for (int step = 0; step < steps; ++step, ring.advance()) {
             const SharedAddress stage = hopper::uniform(ring.address());
             ring.wait_until_full();
             if constexpr (Spec::kind == Kind::packed) {
-                start_half(sums, params, ring, stage, first_slab, 0, step == 0);
+                start_half(sums, params, places, stage, 0, step == 0);
             } else {
                 start(sums, stage, first_slab, step == 0);
             }
@@ -74,7 +82,7 @@ struct MainLoop {
             if (step > 0) ring.release(previous);
             previous = ring.stage();
             if constexpr (Spec::kind == Kind::packed) {
-                start_half(sums, params, ring, stage, first_slab, 1, false);
+                start_half(sums, params, places, stage, 1, false);
                 hopper::wgmma_wait<1>();
             }
         }

@@ -7,8 +7,12 @@ namespace ck::detail::linear {
 
 class Ring {
 public:
+    /// The address is hidden from the compiler, which would read it from a slow special register in every step.
     CK_DEVICE Ring(const HopperParams& params, std::byte* shared, int stages_offset)
-        : params_(params), shared_(shared), first_(stages_offset), offset_(stages_offset) {}
+        : params_(params),
+          base_(hopper::uniform(static_cast<int>(__cvta_generic_to_shared(shared)))),
+          first_(stages_offset),
+          offset_(stages_offset) {}
 
     CK_DEVICE void initialize(int producers, int consumer_warps) const {
         CK_UNROLL
@@ -19,8 +23,10 @@ public:
     }
 
     CK_DEVICE int stage() const { return stage_; }
-    CK_DEVICE const std::byte* data() const { return shared_ + offset_; }
-    CK_DEVICE SharedAddress address() const { return base() + offset_; }
+    CK_DEVICE const std::byte* data() const {
+        return static_cast<const std::byte*>(__cvta_shared_to_generic(address()));
+    }
+    CK_DEVICE SharedAddress address() const { return base_ + offset_; }
 
     CK_DEVICE void advance() {
         offset_ += params_.stage_bytes;
@@ -45,18 +51,23 @@ public:
 
     /// Called by a whole consumer warp.
     CK_DEVICE void release(int stage) const {
-        const int lane = hopper::lane_index();
-        if (lane < params_.sharers) empty(stage).arrive_in(params_.sharers > 1 ? lane : hopper::rank_in_cluster());
+        // Predicated, since a branch would hold up the next wgmma.
+        asm volatile(
+            "{ .reg .pred own, other; .reg .b32 remote; setp.eq.s32 own, %1, 0; setp.eq.and.s32 other, %2, 2, own;"
+            "@own mbarrier.arrive.shared::cta.b64 _, [%0]; mapa.shared::cluster.u32 remote, %0, %3;"
+            "@other mbarrier.arrive.shared::cluster.b64 _, [remote]; }" ::"r"(empty(stage).address),
+            "r"(hopper::lane_index()), "r"(params_.sharers), "r"(neighbour_)
+            : "memory");
     }
 
 private:
-    CK_DEVICE SharedAddress base() const { return static_cast<SharedAddress>(__cvta_generic_to_shared(shared_)); }
-    CK_DEVICE Barrier full(int stage) const { return {base() + stage * Barrier::bytes}; }
+    CK_DEVICE Barrier full(int stage) const { return {base_ + stage * Barrier::bytes}; }
     CK_DEVICE Barrier empty(int stage) const { return full(HopperShape::max_stages + stage); }
 
     const HopperParams& params_;
-    std::byte* shared_;
+    SharedAddress base_;
     int first_, offset_;
+    int neighbour_ = hopper::uniform(hopper::rank_in_cluster() ^ (params_.sharers - 1));
     int stage_ = 0, phase_ = 0;
 };
 

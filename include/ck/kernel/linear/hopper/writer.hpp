@@ -1,7 +1,6 @@
 // The epilogue of the Hopper linear kernel: bias, gate, rounding and store.
 #pragma once
 
-#include "ck/kernel/arch/hopper/cluster.hpp"
 #include "ck/kernel/arch/hopper/copies.hpp"
 #include "ck/kernel/gemm/hopper/pieces.hpp"
 #include "ck/kernel/linear/gpu/runs.hpp"
@@ -30,8 +29,9 @@ struct Writer {
     int first_row, group;
     /// The thread within its warpgroup. Read anew, so that nothing is worked out before the main loop and held through
     /// it.
-    int member = gpu::computed_once(gpu::thread_index() % hopper::group_size / hopper::warp_size * hopper::warp_size +
-                                    hopper::fresh_lane_index());
+    int member =
+        gpu::computed_once(gpu::thread_index() / hopper::warp_size * hopper::warp_size + hopper::fresh_lane_index()) &
+        (hopper::group_size - 1);
 
     /// A warpgroup turns its pieces into whole lines of the output, through its buffer.
     CK_DEVICE void write(const Sums& sums) const {
@@ -65,35 +65,45 @@ struct Writer {
         }
     }
 
-    /// The blocks of a cluster leave their sums where the stages were, and each adds up a part of them, in order.
-    CK_DEVICE void write_slices(const Sums& sums, int slices) const {
+    static CK_DEVICE Barrier inbox_barrier(std::byte* shared) {
+        return {address_of(shared + HopperShape::barrier_bytes - Barrier::bytes)};
+    }
+
+    /// One thread calls it before the cluster meets.
+    static CK_DEVICE void open_inbox(std::byte* shared, FastDivisor slices) {
+        const int own = slices.divide(shape.parcels - hopper::rank_in_cluster() + slices.divisor() - 1).quotient;
+        inbox_barrier(shared).initialize(1);
+        inbox_barrier(shared).arrive_expecting(own * slices.divisor() * HopperShape::parcel_bytes);
+    }
+
+    /// Each block sends its parcels to their owners, which add them in order. That needs no barrier of the cluster,
+    /// whose fence would take a microsecond.
+    CK_DEVICE void write_slices(const Sums& sums, FastDivisor by_slices) const {
         using Quad = Pack<float, 4>;
-        constexpr int quads = shape.width / 8;
+        constexpr int quads = shape.width / 8, warps = shape.consumers / hopper::warp_size;
         const int warp = group * hopper::warps_per_group + member / hopper::warp_size,
                   lane = member % hopper::warp_size;
-        Quad* const own = reinterpret_cast<Quad*>(shared + shape.stages_offset) + group * hopper::group_size + member;
-        hopper::sync_threads_at<shape.consumers>(1 + shape.config.groups);
+        const int slices = by_slices.divisor(), rank = hopper::rank_in_cluster();
+        const Quad* const inbox = reinterpret_cast<const Quad*>(shared + shape.inbox_offset) + lane;
         CK_UNROLL
-        for (int i = 0; i < shape.slabs * quads; ++i)
-            own[i * shape.consumers] = Quad::of([&](int j) { return sums[i / quads][i % quads * 4 + j]; });
-        hopper::cluster_barrier();
+        for (int i = 0; i < shape.slabs * quads; ++i) {
+            const auto [slot, owner] = by_slices.divide(i * warps + warp);
+            hopper::send_to_block(owner, address_of(inbox + (slot * slices + rank) * hopper::warp_size),
+                                  sums[i / quads] + i % quads * 4, inbox_barrier(shared));
+        }
+        inbox_barrier(shared).wait(0);
         CK_NO_UNROLL
-        for (int i = (hopper::rank_in_cluster() + warp) % slices; i < shape.slabs * quads; i += slices) {
-            const int token = i % quads * 8 + lane % 4 * 2;
+        for (int first = warp * slices; first + rank < shape.parcels; first += warps * slices) {
+            const int i = (first + rank) / warps, sender = (first + rank) % warps, token = i % quads * 8 + lane % 4 * 2;
             if (token >= tile.count) continue;
-            Quad parts[max_slices];
+            Quad total{};
             CK_UNROLL
-            for (int slice = 0; slice < max_slices; ++slice)
-                parts[slice] =
-                    slice < slices ? hopper::load_from_block(slice, address_of(own + i * shape.consumers)) : Quad{};
-            const Quad total = Quad::of([&](int j) {
-                float sum = parts[0][j];
-                CK_UNROLL
-                for (int slice = 1; slice < max_slices; ++slice) sum += parts[slice][j];
-                return sum;
-            });
-            const int row = first_row + (group * shape.slabs + i / quads) * panel_rows +
-                            warp % hopper::warps_per_group * 16 + lane / 4;
+            for (int slice = 0; slice < max_slices; ++slice) {
+                const Quad part = slice < slices ? inbox[(first + slice) * hopper::warp_size] : Quad{};
+                total = Quad::of([&](int j) { return total[j] + part[j]; });
+            }
+            const int slab = sender / hopper::warps_per_group * shape.slabs + i / quads;
+            const int row = first_row + slab * panel_rows + sender % hopper::warps_per_group * 16 + lane / 4;
             CK_NO_UNROLL
             for (int j = 0; j < smaller(2, tile.count - token); ++j) {
                 const float lower = j == 0 ? total[0] : total[1], upper = j == 0 ? total[2] : total[3];
@@ -103,8 +113,6 @@ struct Writer {
                                                   [&](int own) { return own == row ? lower : upper; });
             }
         }
-        // A block must outlive the others' reads of its sums.
-        hopper::cluster_sync();
     }
 
 private:
