@@ -1,6 +1,7 @@
 // The entries of the C API that go by names. examples/c_api.c runs those that take structs.
 #include "ck/c_api.h"
 
+#include <cmath>
 #include <map>
 #include <memory>
 
@@ -195,6 +196,35 @@ TEST(InstanceLists, HaveWhatTheRegistryHas) {
     EXPECT_EQ(ck_instance_list_signature(list, 0), to_string(all[0].signature()));
     EXPECT_STREQ(ck_instance_list_id(list, all.size()), "");
     ck_instance_list_destroy(list);
+}
+
+TEST_F(NamedEntries, PacksWeightsAndRunsALayerOfExperts) {
+    if (!CK_COMPLETE_BUILD) GTEST_SKIP() << "the build is narrowed";
+    const auto packed = [](std::int64_t n, std::int64_t is_gated, const std::vector<std::int8_t>& weights) {
+        const auto problem = problem_of("pack:a=i8.strided:b=f32.strided:out=f16.strided:a_functor=plain",
+                                        {{"n", {n}}, {"k", {1}}, {"experts", {2}}, {"is_gated", {is_gated}}});
+        const DeviceBuffer codes = upload(weights), scales = upload(std::vector<float>(weights.size(), 0.5));
+        DeviceBuffer out(1 << 15);
+        EXPECT_EQ(run_named(problem, {{"a", codes.data()}, {"b", scales.data()}, {"out", out.data()}}), CK_SUCCESS)
+            << ck_last_error();
+        EXPECT_EQ(hipDeviceSynchronize(), hipSuccess);
+        return out;
+    };
+    const DeviceBuffer up = packed(2, 1, {64, 2, 64, 4}), down = packed(1, 0, {2, 6});
+    const DeviceBuffer one = upload(std::vector<std::uint16_t>{0x3c00}), ids = upload(std::vector{1, 2, 0});
+    const DeviceBuffer factors = upload(std::vector{0.5F, NAN, 1.0F}), out(2);
+    const auto layer = problem_of("moe:a=f16.strided:b=i8.strided:out=f16.strided:epilogue=silu",
+                                  {{"tokens", {1}}, {"experts", {2}}, {"topk", {3}}, {"hidden", {1}}, {"inner", {1}}});
+    ASSERT_EQ(run_named(layer, {{"a", one.data()},
+                                {"ids", ids.data()},
+                                {"factors", factors.data()},
+                                {"up", up.data()},
+                                {"down", down.data()},
+                                {"out", out.data()}}),
+              CK_SUCCESS)
+        << ck_last_error();
+    // 0.5 * (32 * 2 * 3) + 32 * 1 * 1 = 128
+    EXPECT_EQ(download<std::uint16_t>(out)[0], 0x5800);
 }
 
 }  // namespace

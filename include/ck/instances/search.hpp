@@ -39,7 +39,7 @@ struct SearchOptions {
 
 /// Times the promising instances and returns the fastest whose result another instance confirms. One that fails is
 /// reported as a warning. It works on tensors of its own, and takes from `arguments` only the epilogue's parameters,
-/// the addends' scales, and the indices that max pooling reads. Throws like pick_default.
+/// the addends' scales, and the tensors that are Access::read_structured. Throws like pick_default.
 CK_API TimedPlan find_fastest(const Problem& problem, const Arguments& arguments = {},
                               const SearchOptions& options = {});
 
