@@ -46,17 +46,19 @@ inline double seconds_of(const CompiledHopper& compiled, const LayerGeometry& la
     const double steps = ceil_div(ceil_div(product.k, shape.depth), team.slices),
                  step = step_cycles(shape, layer, product, team);
     const double ending = 1300 + 0.1 * config.tile.size() + (team.slices > 1 ? 2500 + 0.15 * config.tile.size() : 0);
-    const auto wave = [&](double count) {
-        const double neighbours = std::ceil(count * config.blocks / at_once);
-        // Few warpgroups cannot hide each other's latency.
-        return count <= 0 ? 0 : steps * (neighbours * step + 280 / (neighbours * config.groups)) + ending;
-    };
-    const double working =
-        (std::floor(blocks / at_once) * wave(at_once) + wave(std::fmod(blocks, at_once))) / device.clock_hz;
     const double bytes =
         load.matrices * weight_bytes(layer, product) + 2.0 * product.m * (product.k + product.rows.outputs());
-    const double moving = bytes / (0.93 * device.memory_bytes_per_second);
-    return 1.3e-6 + larger(working, moving) + 0.5 * smaller(working, moving);
+    // Each on its own, since a last wave of few blocks leaves the memory idle.
+    const auto wave = [&](double count) {
+        if (count <= 0) return 0.0;
+        const double neighbours = std::ceil(count * config.blocks / at_once);
+        // Few warpgroups cannot hide each other's latency.
+        const double working =
+            (steps * (neighbours * step + 280 / (neighbours * config.groups)) + ending) / device.clock_hz;
+        const double moving = bytes * count / blocks / (0.93 * device.memory_bytes_per_second);
+        return std::pow(std::pow(working, 2.5) + std::pow(moving, 2.5), 0.4);
+    };
+    return 2e-6 + std::floor(blocks / at_once) * wave(at_once) + wave(std::fmod(blocks, at_once));
 }
 
 }  // namespace ck::detail::linear

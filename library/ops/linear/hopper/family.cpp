@@ -124,7 +124,13 @@ void launch_hopper(const Request& request, const LaunchSetup& setup, const Argum
             .stage_bytes = shape.stage_bytes(panel_bytes),
             .panel_bytes = panel_bytes,
             .loaded_bytes = shape.x_boxes * box_tokens * hopper::step_bytes + shape.panels * panel_bytes};
-        gpu::launch(kernel, request.device, params.clusters * team.size(), &params, stream, team.size());
+        // No more fit on a multiprocessor than must. Else they crowd onto those that the previous kernel leaves first.
+        int neighbours = 1;
+        while (neighbours < shape.config.blocks &&
+               hopper::resident_clusters(kernel, team.size(), request.device, neighbours) < params.clusters)
+            ++neighbours;
+        gpu::launch(kernel, request.device, params.clusters * team.size(), &params, stream, team.size(),
+                    hopper::max_shared_bytes(neighbours));
     });
 }
 

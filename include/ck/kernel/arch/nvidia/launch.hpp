@@ -35,6 +35,9 @@ public:
     }
     LaunchConfig(const LaunchConfig&) = delete;
 
+    /// Less than the handle's, which stays the kernel's limit for all threads.
+    void use_shared_bytes(int bytes) { config_.dynamicSmemBytes = bytes; }
+
     const cudaLaunchConfig_t* get() const { return &config_; }
 
 private:
@@ -47,12 +50,13 @@ private:
     cudaLaunchConfig_t config_;
 };
 
-/// `params` points to the kernel's Params.
+/// `params` points to the kernel's Params. A `shared_bytes` of 0 is the handle's.
 inline void launch(const KernelHandle& kernel, const Device& device, dim3 blocks, const void* params,
-                   hipStream_t stream, dim3 cluster = 1) {
+                   hipStream_t stream, dim3 cluster = 1, int shared_bytes = 0) {
     void* arguments[] = {const_cast<void*>(params)};
-    check(cudaLaunchKernelExC(LaunchConfig(kernel, device, blocks, cluster, stream).get(), kernel.entry(), arguments),
-          "launching a kernel");
+    LaunchConfig config(kernel, device, blocks, cluster, stream);
+    if (shared_bytes > 0) config.use_shared_bytes(shared_bytes);
+    check(cudaLaunchKernelExC(config.get(), kernel.entry(), arguments), "launching a kernel");
 }
 
 }  // namespace ck::detail::gpu

@@ -159,10 +159,10 @@ struct HopperKernel {
         gpu::release_next_kernel();
         gpu::wait_for_previous_kernel();
         if (warp >= consumer_warps) {
-            if constexpr (shape.trades_registers) hopper::shrink_registers<40>();
+            if constexpr (shape.trades_registers) hopper::shrink_registers<shape.config.groups == 2 ? 40 : 32>();
             if (warp == consumer_warps) produce(params, ring);
         } else {
-            if constexpr (shape.trades_registers) hopper::grow_registers<232>();
+            if constexpr (shape.trades_registers) hopper::grow_registers<shape.config.groups == 2 ? 232 : 160>();
             consume(params, ring, shared, warp / hopper::warps_per_group);
         }
     }
@@ -177,7 +177,10 @@ CK_API extern KernelFamily hopper_family;
 
 template <class Spec>
 struct HopperInstance {
-    static constexpr CompiledHopper kernel{HopperKernel<Spec>::shape, gpu::handle_of<HopperKernel<Spec>>};
+    /// A launch takes a share of the shared memory that the handle allows.
+    static constexpr CompiledHopper kernel{
+        HopperKernel<Spec>::shape,
+        {gpu::entry_address<HopperKernel<Spec>>, HopperKernel<Spec>::threads, hopper::max_shared_bytes(1)}};
     static constexpr InstanceRecord record = make_record<Spec>(hopper_family, &kernel, 1000);
 };
 

@@ -16,7 +16,7 @@ struct HopperConfig {
     Extent tile;  // tokens, and rows of the weights
     Lead lead = Lead::weights;
     int groups = 2;  // of consumers
-    /// With 2, a block takes half of the shared memory.
+    /// So many fit on a multiprocessor.
     int blocks = 1;
 };
 
@@ -40,15 +40,15 @@ struct HopperShape {
     int depth = kind == Kind::dense ? block_depth / 2 : block_depth;
 
     /// Only a whole warpgroup can give its registers away.
-    bool trades_registers = config.groups == 2 && config.blocks == 1;
+    bool trades_registers = config.blocks == 1 && (config.groups == 2 || (config.groups == 3 && width > 96));
     int consumers = config.groups * hopper::group_size;
     int threads = consumers + (trades_registers ? hopper::group_size : hopper::warp_size);
 
     /// Results leave in pieces of one panel by this many tokens.
-    int piece_tokens = !weights_lead || (width % 64 == 0 && slabs * width <= 256) ? 64
-                       : width % 32 == 0                                          ? 32
-                       : width % 16 == 0                                          ? 16
-                                                                                  : 8;
+    int piece_tokens = !weights_lead || (width % 64 == 0 && slabs * width * config.groups <= 512) ? 64
+                       : width % 32 == 0                                                          ? 32
+                       : width % 16 == 0                                                          ? 16
+                                                                                                  : 8;
     int piece_bytes = piece_tokens * panel_rows * 2;
     int stages_offset = barrier_bytes + config.groups * piece_bytes;
     int shared_bytes = hopper::max_shared_bytes(config.blocks);
