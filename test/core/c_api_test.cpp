@@ -205,7 +205,9 @@ TEST_F(NamedEntries, PacksWeightsAndRunsALayerOfExperts) {
                                         {{"n", {n}}, {"k", {1}}, {"experts", {2}}, {"is_gated", {is_gated}}});
         const DeviceBuffer codes = upload(weights), scales = upload(std::vector<float>(weights.size(), 0.5));
         DeviceBuffer out(1 << 15);
-        EXPECT_EQ(run_named(problem, {{"a", codes.data()}, {"b", scales.data()}, {"out", out.data()}}), CK_SUCCESS)
+        EXPECT_EQ(
+            run_named(problem, {{"a", codes.data(), 0, 0}, {"b", scales.data(), 0, 0}, {"out", out.data(), 0, 0}}),
+            CK_SUCCESS)
             << ck_last_error();
         EXPECT_EQ(hipDeviceSynchronize(), hipSuccess);
         return out;
@@ -215,12 +217,12 @@ TEST_F(NamedEntries, PacksWeightsAndRunsALayerOfExperts) {
     const DeviceBuffer factors = upload(std::vector{0.5F, NAN, 1.0F}), out(2);
     const auto layer = problem_of("moe:a=f16.strided:b=i8.strided:out=f16.strided:epilogue=silu",
                                   {{"tokens", {1}}, {"experts", {2}}, {"topk", {3}}, {"hidden", {1}}, {"inner", {1}}});
-    ASSERT_EQ(run_named(layer, {{"a", one.data()},
-                                {"ids", ids.data()},
-                                {"factors", factors.data()},
-                                {"up", up.data()},
-                                {"down", down.data()},
-                                {"out", out.data()}}),
+    ASSERT_EQ(run_named(layer, {{"a", one.data(), 0, 0},
+                                {"ids", ids.data(), 0, 0},
+                                {"factors", factors.data(), 0, 0},
+                                {"up", up.data(), 0, 0},
+                                {"down", down.data(), 0, 0},
+                                {"out", out.data(), 0, 0}}),
               CK_SUCCESS)
         << ck_last_error();
     // 0.5 * (32 * 2 * 3) + 32 * 1 * 1 = 128

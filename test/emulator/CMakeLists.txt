@@ -6,7 +6,7 @@ find_package(Boost CONFIG REQUIRED COMPONENTS context)
 set(emulated_targets sm_80 gfx90a gfx942 gfx950 gfx1100 gfx1201)
 # The signatures of the hard cases.
 set(always "^gemm_f16_rcr_tiled_([fw]|mma|mfma.._(64x64|16x64|64x16|128x128x32))|^gemm_(f32|bf16|i8|i8_i8_i32)_rcr_tiled_m.*offsets64$")
-string(APPEND always "|^gemm_i8(_i8_f16)?_rcr_(requantise|multiply).*_tiled_mfma32x16_64x64x64|^linear_f16_(i4|i8|f8_ocp)_tiled_mfma16_32")
+string(APPEND always "|^gemm_i8_rcr_requantise.*_mfma32x16_64x64x64|^linear_f16_[if].*_tiled_mfma16_32")
 string(APPEND always "|^conv_f16_(fwd|bwd_data|bwd_weight)_tiled_(mfma32_64x64x32_2x2_1x1x1|wmma11_64x64x32_2x2_8x8x8)_v1$")
 string(APPEND always "|^conv_f16_(fwd|bwd_data|bwd_weight)_tiled_mfma32_128x64x32_2x2_8x8x8_v2$")
 string(APPEND always "|^conv_f32_(fwd|bwd_data|bwd_weight)_tiled_mfma32_64x64")

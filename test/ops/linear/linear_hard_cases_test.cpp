@@ -7,7 +7,7 @@ namespace ck::test {
 namespace {
 
 using enum DataType;
-using profiler::Routing;
+using profiler::make_moe_task, profiler::Routing;
 
 class LinearHardCases : public CoveringTest {
 protected:
