@@ -111,6 +111,8 @@ def main() -> None:
         for line in workload.read_text().splitlines():
             if line.strip() and not line.startswith("#"):
                 print(measure(line), flush=True)
+                # The memory of a graph is not reused until then.
+                torch.cuda.empty_cache()
 
 
 if __name__ == "__main__":
