@@ -6,4 +6,4 @@ from pathlib import Path
 import torch
 
 backend = "hip" if torch.version.hip else "cuda" if torch.version.cuda else "cpu"
-print(torch.__version__, backend, Path(torch.__file__).parent, sys.prefix, sep=";", end="")
+print(torch.__version__, backend, Path(torch.__file__).parent, sys.base_prefix, sep=";", end="")
