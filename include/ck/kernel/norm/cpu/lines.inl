@@ -14,17 +14,20 @@ inline Vec<double> magnitude(Vec<double> x) { return x < 0 ? -x : x; }
 
 template <AnyVector V>
 [[gnu::always_inline]] inline V greatest(V left, V right) {
+    // All bits set are a NaN. In a loop, only two quick instructions then wait for `left`.
     // NOLINTNEXTLINE(misc-redundant-expression): only a NaN differs from itself.
-    return right > left ? right : right == right ? left : right;
+    const auto is_nan = right != right;
+    const V larger = right > left ? right : left;
+    return reinterpret_cast<V>(reinterpret_cast<decltype(is_nan)>(larger) | is_nan);
 }
 
 /// Within two units in the last place, and 0 below the normal range.
 [[gnu::always_inline]] inline Vec<float> exponential(Vec<float> x) {
     // Adding this leaves the nearest whole number in the low bits.
     constexpr float rounder = 0x1.8p23F, least = -87.3F, most = 88.3F;
-    const Vec<float> bounded = x < least ? broadcast(least) : x > most ? broadcast(most) : x;
-    const Vec<float> shifted = bounded * float(log2_of_e) + rounder, power = shifted - rounder;
-    const Vec<float> rest = bounded - power * 0.693359375F + power * 2.12194440e-4F;
+    // Out of range the result is replaced, so nothing need be bounded before.
+    const Vec<float> shifted = x * float(log2_of_e) + rounder, power = shifted - rounder;
+    const Vec<float> rest = x - power * 0.693359375F + power * 2.12194440e-4F;
     Vec<float> series = broadcast(1.0F / 5040);
     for (const float term : {1.0F / 720, 1.0F / 120, 1.0F / 24, 1.0F / 6, 0.5F, 1.0F, 1.0F})
         series = series * rest + term;

@@ -73,7 +73,9 @@ public:
             for (std::int64_t line = begin_; line < end_ && params_.phase != Phase::fold && context_.out.exists;
                  ++line) {
                 const Stage stage = stage_line({params_.folded.offsets_of(line, place), count}, 0);
-                compute(stage, rows, 1, static_cast<Real>(context_.constants.alpha));
+                compute(
+                    stage, [&](int i) -> const Row<V>& { return rows[unsigned(i) / width]; },
+                    static_cast<Real>(context_.constants.alpha));
                 write(stage);
             }
         }
@@ -133,11 +135,11 @@ private:
     }
 
     V first(int i) const { return load<V>(first_ + i); }
-    V second(int i) const {
+    V second(int i, bool weighs) const {
         if (!is_gradient(OwnKind)) return V{};
-        return context_.weighing == Weighing::by_element ? load<V>(second_ + i) * load<V>(weights_ + i)
-                                                         : load<V>(second_ + i);
+        return weighs ? load<V>(second_ + i) * load<V>(weights_ + i) : load<V>(second_ + i);
     }
+    V second(int i) const { return second(i, context_.weighing == Weighing::by_element); }
 
     struct Along {
         const RowWorker& worker;
@@ -146,7 +148,11 @@ private:
 
         template <class Act>
         void each(Act act) const {
-            for (int i = 0; i < length; i += width) act(i);
+            // Apart, so that whole vectors need no test in or_else.
+            int i = 0;
+#pragma GCC unroll 2
+            for (; i + width <= length; i += width) act(i);
+            if (i < length) act(i);
         }
         V first(int i) const { return worker.first(i); }
         V second(int i) const { return worker.second(i); }
@@ -223,9 +229,10 @@ private:
 
     void add_along(const Stage& stage, const Row<Real>& row, bool is_first) {
         Partial<Real>* __restrict const sums = sums_ + stage.index;
-        if (is_first) std::fill_n(sums, stage.count, Partial<Real>{});
+        const int count = stage.count;
+        if (is_first) std::fill_n(sums, count, Partial<Real>{});
         const Row<Real> own = row;
-        for (int i = 0; i < stage.count; ++i) {
+        for (int i = 0; i < count; ++i) {
             sums[i].sum += second_[i];
             sums[i].products += second_[i] * own.normalised(first_[i]);
         }
@@ -244,12 +251,13 @@ private:
     void map_along(const Offsets& place, Stage stage, const Row<V>& row) {
         const auto factor = static_cast<Real>(context_.constants.alpha);
         const bool is_staged = stage.index >= 0 && end_ - begin_ == 1;
+        const auto same_row = [row](int) { return row; };
         Real scale = 1;
         if (context_.scales.exists) {
             Real largest = 0;
             for (std::int64_t piece = begin_; piece < end_; ++piece) {
                 if (!is_staged) stage = stage_piece(place, piece);
-                compute(stage, &row, 0, factor);
+                compute(stage, same_row, factor);
                 for (int i = 0; i < stage.count; ++i) largest = greatest(largest, magnitude(results_[i]));
             }
             scale = norm::scale_for(largest, context_.out.type);
@@ -257,29 +265,38 @@ private:
         }
         for (std::int64_t piece = begin_; piece < end_; ++piece) {
             if (!is_staged) stage = stage_piece(place, piece);
-            compute(stage, &row, 0, factor / scale);
+            compute(stage, same_row, factor / scale);
             write(stage);
         }
     }
 
-    /// Vector i of the line belongs to rows[i * row_step]. Only a norm takes the factor.
-    void compute(const Stage& stage, const Row<V>* rows, int row_step, Real factor) {
+    /// row_at(i) gives the row of the vector that starts at element i. Only a norm takes the factor.
+    template <class RowAt>
+    void compute(const Stage& stage, RowAt row_at, Real factor) {
+        // Copies, since the compiler must assume that a store changes what the references name.
         const int count = stage.count;
-        for (int i = 0; i < count; i += width)
-            store(results_ + i, Formula::map(first(i), second(i), rows[i / width * row_step], context_));
-        if (const auto beta = static_cast<Real>(context_.constants.beta); OwnKind == Kind::softmax && beta != 0) {
+        const Context& context = context_;
+        const bool weighs = context.weighing == Weighing::by_element;
+        const bool multiplies = OwnKind == Kind::normalise && weighs && context.weight.exists;
+        const bool adds = OwnKind == Kind::normalise && weighs && context.bias.exists;
+        if (multiplies) stage_parameters(context_.weight, stage, weights_, held_weights_[0]);
+        if (adds) stage_parameters(context_.bias, stage, biases_, held_biases_);
+        const auto map = [&](auto finish) {
+            for (int i = 0; i < count; i += width)
+                store(results_ + i, finish(Formula::map(first(i), second(i, weighs), row_at(i), context), i));
+        };
+        if (multiplies && adds) {
+            map([&](V y, int i) { return y * load<V>(weights_ + i) + load<V>(biases_ + i); });
+        } else {
+            map([&](V y, int) { return y; });
+            if (multiplies) change_each(results_, count, [&](V y, int i) { return y * load<V>(weights_ + i); });
+            if (adds) change_each(results_, count, [&](V y, int i) { return y + load<V>(biases_ + i); });
+        }
+        if (const auto beta = static_cast<Real>(context.constants.beta); OwnKind == Kind::softmax && beta != 0) {
             moves_.read(context_.out, stretch(stage, in_out), second_);
             change_each(results_, count, [&](V y, int i) { return y + beta * load<V>(second_ + i); });
         }
         if (OwnKind != Kind::normalise) return;
-        if (context_.weighing == Weighing::by_element && context_.weight.exists) {
-            stage_parameters(context_.weight, stage, weights_, held_weights_[0]);
-            change_each(results_, count, [&](V y, int i) { return y * load<V>(weights_ + i); });
-        }
-        if (context_.weighing == Weighing::by_element && context_.bias.exists) {
-            stage_parameters(context_.bias, stage, biases_, held_biases_);
-            change_each(results_, count, [&](V y, int i) { return y + load<V>(biases_ + i); });
-        }
         if (context_.activation != 0) activate_line(context_.activation, context_.constants.gain, results_, count);
         if (factor != 1) change_each(results_, count, [&](V y, int) { return y * factor; });
     }
@@ -300,9 +317,10 @@ private:
         biases_[staged_length], results_[staged_length];
 };
 
+/// Flat, since a call for each row to a function that lacks these instructions can cost a hundred cycles.
 template <Kind OwnKind, class Real>
-[[gnu::noinline]] void run_groups(const Params& params, const Moves<Real>& moves, bool is_across, int worker,
-                                  int segment) {
+[[gnu::noinline, gnu::flatten]] void run_groups(const Params& params, const Moves<Real>& moves, bool is_across,
+                                                int worker, int segment) {
     RowWorker<OwnKind, Real> own(params, moves, worker, segment);
     const std::int64_t share = params.groups / params.workers_per_segment,
                        more = params.groups % params.workers_per_segment;
