@@ -46,3 +46,7 @@ ck_forward_headers(ck/library/tensor_operation_instance/gpu/normalization_fwd.hp
   groupnorm_bwd_gamma_beta layernorm_bwd_data layernorm_bwd_gamma_beta normalization_fwd_swish)
 ck_forward_headers(ck/tensor_operation/gpu/device/device_reduce.hpp device_softmax reduction_operator_mapping)
 ck_forward_headers(ck/library/tensor_operation_instance/gpu/softmax.hpp reduce/reduce)
+
+ck_forward_headers(ck/tensor_operation/gpu/device/device_batched_gemm_softmax_gemm_permute.hpp masking_specialization)
+ck_forward_headers(ck/library/tensor_operation_instance/gpu/batched_gemm_softmax_gemm_permute.hpp
+  batched_gemm_bias_softmax_gemm_permute)

@@ -1,5 +1,5 @@
 # Clients of the host API may be C++17.
-foreach(name conv gemm gemm_typed)
+foreach(name conv decoder_layer gemm gemm_typed)
   add_executable(example_${name} ${name}.cpp)
   set_target_properties(example_${name} PROPERTIES CXX_STANDARD 17)
   target_link_libraries(example_${name} PRIVATE composable_kernel::ck_instances)

@@ -17,6 +17,7 @@ bool set_constant(Constants& constants, std::string_view name, double value) {
     else if (name == "epsilon") constants.epsilon = static_cast<float>(value);
     else if (name == "momentum") constants.momentum = static_cast<float>(value);
     else if (name == "gain") constants.gain = static_cast<float>(value);
+    else if (name == "scale") constants.scale = static_cast<float>(value);
     else return false;
     // clang-format on
     return true;

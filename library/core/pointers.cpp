@@ -36,6 +36,13 @@ const void* pointer_to(const ProblemData& problem, const TensorExtent& tensor, c
     return pointer;
 }
 
+void* pointer_named(const ProblemData& problem, const Arguments& arguments, std::string_view role) {
+    const auto found = std::ranges::find(problem.tensors, role, &TensorInfo::role);
+    return found == problem.tensors.end() || found->bytes == 0
+               ? nullptr
+               : const_cast<void*>(pointer_to(problem, *found, arguments));
+}
+
 void set_pointer(const ProblemData& problem, const TensorExtent& tensor, Arguments& arguments, const void* data) {
     with_member(problem, tensor, arguments, [&](auto& member) { member = const_cast<void*>(data); });
 }

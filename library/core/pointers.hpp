@@ -18,4 +18,7 @@ inline bool is_used(const ProblemData& problem, const TensorExtent& tensor) {
     return tensor.bytes > 0 && (problem.groups.empty() || !problem.groups[tensor.group]->is_empty);
 }
 
+/// Null if the problem has no such tensor, or an empty one.
+CK_API void* pointer_named(const ProblemData& problem, const Arguments& arguments, std::string_view role);
+
 }  // namespace ck::detail

@@ -229,5 +229,25 @@ TEST_F(NamedEntries, PacksWeightsAndRunsALayerOfExperts) {
     EXPECT_EQ(download<std::uint16_t>(out)[0], 0x5800);
 }
 
+TEST_F(NamedEntries, AttendsWithAScaleAndLengths) {
+    if (!CK_COMPLETE_BUILD) GTEST_SKIP() << "the build is narrowed";
+    const auto problem =
+        problem_of("attention:a=f16.strided:b=f16.strided:out=f16.strided",
+                   {{"q_len", {1}}, {"kv_len", {5}}, {"head_dim", {8}}, {"has_lse", {1}}, {"has_kv_lengths", {1}}});
+    const DeviceBuffer ones = upload(std::vector<std::uint16_t>(40, 0x3c00)), lengths = upload(std::vector{2}), out(16),
+                       lse(4);
+    ASSERT_EQ(run_named(problem, {{"a", ones.data(), 0, 0},
+                                  {"b", ones.data(), 0, 0},
+                                  {"v", ones.data(), 0, 0},
+                                  {"out", out.data(), 0, 0},
+                                  {"lse", lse.data(), 0, 0},
+                                  {"kv_lengths", lengths.data(), 0, 0},
+                                  {"scale", nullptr, 0.25, 0}}),
+              CK_SUCCESS)
+        << ck_last_error();
+    EXPECT_EQ(download<std::uint16_t>(out), std::vector<std::uint16_t>(8, 0x3c00));
+    EXPECT_NEAR(download<float>(lse)[0], 0.25 * 8 + std::log(2), 1e-5);
+}
+
 }  // namespace
 }  // namespace ck::test

@@ -1,4 +1,4 @@
-# The tables and source of the tiled and direct kernels, compiled for the CPU under AddressSanitizer and UBSan.
+# The tables and source of the tiled and direct kernels and of attention on Hopper, compiled for the CPU under AddressSanitizer and UBSan.
 option(CK_EMULATE_ALL "Emulate every tiled and direct instance, not one of each kind" OFF)
 set(CK_EMULATE_ALSO "^$" CACHE STRING "Also emulate the tiled instances whose ids match this")
 find_package(Boost CONFIG REQUIRED COMPONENTS context)
@@ -59,6 +59,10 @@ ck_one_of_each_kind("${ids}" "unit=[a-z0-9]+|_(fwd|bwd_[a-z]+)_" conv)
 
 ck_ids_of_table(linear/tiled ids)
 ck_one_of_each_kind("${ids}" "unit=[a-z0-9]+|(i4|i8|f8_ocp|f8_ocp_b?f16)_tiled" linear)
+ck_ids_of_table(attention/tiled ids)
+ck_one_of_each_kind("${ids}" "unit=[a-z0-9]+" attention)
+ck_ids_of_table(attention/hopper ids)
+ck_one_of_each_kind("${ids}" "tile=(64|128|192)" attention_hopper)
 
 function(ck_emulate stem ids target)
   set(CK_INSTANCES_PER_SOURCE 100)
@@ -71,7 +75,7 @@ endfunction()
 set(chosen "")
 set(all_sources "")
 set(all_functions "")
-foreach(operator gemm conv linear)
+foreach(operator gemm conv linear attention)
   foreach(id IN LISTS ${operator})
     ck_instance_targets(${id} "${emulated_targets}" targets)
     list(GET targets 0 target)
@@ -81,6 +85,7 @@ foreach(operator gemm conv linear)
     ck_emulate(${operator}_${target} "${${operator}_${target}}" ${target})
   endforeach()
 endforeach()
+ck_emulate(attention_hopper "${attention_hopper}" sm_90a)
 
 # These kernels are the same on every target. A few types of each will do, and with bf16 left out they are quick to compile.
 foreach(name conv/depthwise conv/narrow conv/narrow_weights conv/gather conv/sliding gemm/thin pool/direct pool/separable pool/staged pool/scatter permute/ragged permute/rows permute/tiles permute/unfold
@@ -115,9 +120,13 @@ ck_write_visitor(visit_emulated "${all_functions}" visitor)
 list(LENGTH chosen count)
 message(STATUS "Emulated instances: ${count}")
 
+# Its headers take the place of those of the same names.
+include_directories(hopper)
+
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 # The host sides of the GPU families, with the emulator's launch.
-file(GLOB family_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/library/ops/*/gpu/*.cpp)
+file(GLOB family_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/library/ops/*/gpu/*.cpp
+     ${PROJECT_SOURCE_DIR}/library/ops/attention/hopper/*.cpp)
 add_library(ck_emulated_families OBJECT ${family_sources})
 target_include_directories(ck_emulated_families PRIVATE .. ${PROJECT_SOURCE_DIR}/library)
 target_compile_definitions(ck_emulated_families PUBLIC CK_GPU_PRIMITIVES="emulator/primitives.hpp")
@@ -125,9 +134,11 @@ target_compile_definitions(ck_emulated_families PUBLIC CK_GPU_PRIMITIVES="emulat
 target_compile_options(ck_emulated_families PUBLIC -fno-strict-aliasing -Wno-psabi PRIVATE ${sanitizers})
 target_link_libraries(ck_emulated_families PRIVATE ck_headers)
 
-add_executable(ck_emulator_tests ${all_sources} ${visitor} bank_conflicts_test.cpp emulated_platform.cpp emulator_test.cpp machine.cpp matrix_models.cpp)
+add_executable(ck_emulator_tests ${all_sources} ${visitor} bank_conflicts_test.cpp emulated_platform.cpp emulator_test.cpp
+               hopper_model.cpp machine.cpp matrix_models.cpp)
 set_source_files_properties(${all_sources} emulator_test.cpp PROPERTIES COMPILE_OPTIONS "-Og;${sanitizers}")
-set_source_files_properties(emulator_test.cpp ${all_sources} ${visitor} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(hopper_model.cpp PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(emulator_test.cpp hopper_model.cpp ${all_sources} ${visitor} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 ck_join_sources(ck_emulator_tests ck_emulated_families)
 target_link_options(ck_emulator_tests PRIVATE ${sanitizers})
 target_link_libraries(ck_emulator_tests PRIVATE ck_instance_tests ck_emulated_families Boost::context)

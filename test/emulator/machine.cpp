@@ -19,7 +19,7 @@ namespace context = boost::context;
 constexpr int poison = 0xff;
 constexpr std::size_t stack_bytes = 256 << 10;
 
-enum class State : std::uint8_t { ready, at_barrier, in_wave, finished };
+enum class State : std::uint8_t { ready, at_barrier, in_wave, waiting, finished };
 
 struct Copy {
     void* to;
@@ -34,6 +34,7 @@ struct Thread {
     State state = State::finished;
     std::deque<Copy> copies;
     int closed_groups = 0;
+    const std::function<bool()>* may_go_on = nullptr;  // while it is waiting
 };
 
 class Machine {
@@ -53,12 +54,19 @@ public:
             return std::ranges::all_of(live, [&](const auto& one) { return one->state == state; });
         };
         while (true) {
+            bool has_run = false;
             for (next_ = 0; next_ < grid.threads;) {
                 current = next_++;
-                if (thread().state == State::ready) enter();
+                if (thread().state == State::waiting && (*thread().may_go_on)()) thread().state = State::ready;
+                if (thread().state != State::ready) continue;
+                has_run = true;
+                enter();
             }
             if (all_are(State::finished)) return;
-            if (!all_are(State::at_barrier)) break;
+            if (!all_are(State::at_barrier)) {
+                if (has_run) continue;
+                break;
+            }
             for (const auto& thread : live) thread->state = State::ready;
         }
         // Their fibers are stuck inside the kernel, so they are set aside.
@@ -81,11 +89,12 @@ public:
         offers_.resize(grid.threads);
         offers_[current] = own;
         const int first = current / lanes * lanes;
-        const auto is_waiting = [](const auto& one) { return one->state == State::in_wave; };
-        // Lanes arrive in order, so the last one finds the others waiting unless they went another way.
-        if (current == first + lanes - 1 && std::all_of(&threads_[first], &threads_[current], is_waiting)) {
+        // Lanes mostly arrive in order, so the last is the quickest to ask.
+        int absent = first + lanes - 1;
+        while (absent >= first && (absent == current || threads_[absent]->state == State::in_wave)) --absent;
+        if (absent < first) {
             act({&offers_[first], static_cast<std::size_t>(lanes)});
-            for (int lane = first; lane < current; ++lane) threads_[lane]->state = State::ready;
+            for (int lane = first; lane < first + lanes; ++lane) threads_[lane]->state = State::ready;
             next_ = first;
             return pause(State::ready);
         }
@@ -174,6 +183,11 @@ void block_barrier(const std::source_location& site) {
 
 void meet_wave(int lanes, void* own, const std::function<void(std::span<void* const>)>& act) {
     machine().meet_wave(lanes, own, act);
+}
+
+void wait_until(const std::function<bool()>& holds) {
+    machine().thread().may_go_on = &holds;
+    machine().pause(State::waiting);
 }
 
 void start_copy(void* to, const void* from, int bytes) {

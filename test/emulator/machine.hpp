@@ -38,6 +38,9 @@ void block_barrier(const std::source_location& site);
 /// Waits for all lanes of the wave. `act` then runs once, with each lane's `own` in lane order.
 void meet_wave(int lanes, void* own, const std::function<void(std::span<void* const>)>& act);
 
+/// Lets every other thread run as far as it can, and goes on once this holds.
+void wait_until(const std::function<bool()>& holds);
+
 /// The destination is poisoned at once and filled only by the wait, which covers the earliest and latest hardware.
 void start_copy(void* to, const void* from, int bytes);
 void close_copy_group();

@@ -64,9 +64,10 @@ inline void block_barrier(const std::source_location& site = std::source_locatio
 }
 
 inline std::uint32_t exchange_lanes(std::uint32_t word, int distance) {
-    emulator::meet_wave(32, &word, [&](std::span<void* const> lanes) {
+    const int width = distance < 32 ? 32 : 64;
+    emulator::meet_wave(width, &word, [&](std::span<void* const> lanes) {
         const auto word_of = [&](int lane) -> std::uint32_t& { return *static_cast<std::uint32_t*>(lanes[lane]); };
-        for (int lane = 0; lane < 32; ++lane) {
+        for (int lane = 0; lane < width; ++lane) {
             if ((lane & distance) == 0) std::swap(word_of(lane), word_of(lane ^ distance));
         }
     });

@@ -8,7 +8,7 @@ namespace ck::test {
 
 /// Succeeds if `action` throws an Error with this code whose message contains `words`.
 template <class Action>
-testing::AssertionResult fails_with(std::string_view words, Action action,
+testing::AssertionResult fails_with(std::string_view words, const Action& action,
                                     ErrorCode code = ErrorCode::invalid_argument) {
     try {
         action();

@@ -1,14 +1,8 @@
-// torch.ops.ck for inference engines: quantised and gated linear layers, and layers of experts. PyTorch has nothing to
-// fall back on, so a call that the library refuses is an error.
-#include <torch/csrc/autograd/autograd_not_implemented_fallback.h>
-#include <torch/library.h>
-
-#include "route.hpp"
+// torch.ops.ck for inference engines: quantised and gated linear layers, layers of experts, and their norm.
+#include "own_operator.hpp"
 
 namespace ck::pytorch::inference {
 namespace {
-
-using Given = c10::ArrayRef<c10::IValue>;
 
 DataType type_of(at::ScalarType type) {
     if (type == at::kFloat8_e4m3fn) return DataType::f8_ocp;
@@ -25,32 +19,6 @@ DataType weight_type_of(const c10::IValue& name) {
 
 FunctorName gate_of(const c10::IValue& name) {
     return name.toStringView() == "none" ? FunctorName{} : name.toStringView();
-}
-
-void require_sizes(const View& view, const char* name, const Sizes& sizes, at::ScalarType type) {
-    TORCH_CHECK_VALUE(view.exists(), name, " is missing");
-    TORCH_CHECK_VALUE(view.sizes == sizes && view.type == type, name, " is ", view.type, " ",
-                      c10::IntArrayRef(view.sizes), " but must be ", type, " ", c10::IntArrayRef(sizes));
-}
-
-/// With no gaps, aligned, and of that type.
-View dense(Call& call, const View& view, at::ScalarType type) {
-    if (view.type == type && view.alignment == 16) return call.packed(view);
-    View copy = call.make(view.sizes, packed_strides(view.sizes), type);
-    call.recipe.made.back().copy_of = view.slot;
-    return copy;
-}
-
-Slot checked(Call& call, std::size_t index, const char* name, const Sizes& sizes, at::ScalarType type) {
-    require_sizes(call.tensor(index), name, sizes, type);
-    return dense(call, call.tensor(index), type).slot;
-}
-
-/// Indices of either width, or floats of any.
-Slot converted(Call& call, std::size_t index, const char* name, const Sizes& sizes, at::ScalarType type) {
-    const View view = call.tensor(index);
-    require_sizes(view, name, sizes, at::isFloatingType(view.type) == at::isFloatingType(type) ? view.type : type);
-    return dense(call, view, type).slot;
 }
 
 /// All axes but the last are its rows.
@@ -80,6 +48,22 @@ Slot add_result(Call& call, const Sizes& sizes, at::ScalarType type) {
 Sizes for_experts(std::int64_t experts, Sizes sizes) {
     if (experts > 0) sizes.insert(sizes.begin(), experts);
     return sizes;
+}
+
+void plan_add_rms_norm(Call& call) {
+    const View x = dense(call, call.tensor(0), call.tensor(0).type);
+    TORCH_CHECK_VALUE(x.rank() > 0, "the input has no axis");
+    NormShape shape = layer_norm_shape({c10::multiply_integers(x.sizes) / x.size(-1), x.size(-1)});
+    shape.weight = type_of(x.type);
+    shape.residual.emplace();
+    shape.has_sum = true;
+    call.recipe.steps.push_back({.problem = make_norm_problem(norm_signature(NormKind::rms, type_of(x.type)), shape),
+                                 .a = x.slot,
+                                 .out = add_result(call, x.sizes, x.type),
+                                 .epilogue = Constants{.epsilon = static_cast<float>(call[3].toDouble())},
+                                 .others = {{"residual", checked(call, 1, "residual", x.sizes, x.type), false},
+                                            {"weight", checked(call, 2, "weight", {x.size(-1)}, x.type), false},
+                                            {"sum", add_result(call, x.sizes, x.type), true}}});
 }
 
 std::int64_t parts_of(std::int64_t length, std::int64_t part) { return (length + part - 1) / part; }
@@ -282,7 +266,6 @@ void plan_moe(Call& call) {
     call.recipe.steps.push_back(std::move(step));
 }
 
-/// Tensors like an operator's results, with sizes that may be symbols.
 torch::jit::Stack empty_results(std::string_view name, Given given) {
     const at::Tensor& x = given[0].toTensor();
     TORCH_CHECK_VALUE(x.dim() > 0, "the input has no axis");
@@ -292,6 +275,8 @@ torch::jit::Stack empty_results(std::string_view name, Given given) {
         return x.new_empty_symint(sizes, x.options().dtype(type));
     };
     if (name == "moe") return {like_input(x.sym_size(-1), x.scalar_type())};
+    if (name == "add_rms_norm")
+        return {like_input(x.sym_size(-1), x.scalar_type()), like_input(x.sym_size(-1), x.scalar_type())};
     if (name == "quantise") {
         const std::int64_t size = given[2].toInt();
         const at::Tensor scales =
@@ -313,61 +298,32 @@ torch::jit::Stack empty_results(std::string_view name, Given given) {
                        has_scales ? given[4].toScalarType() : x.scalar_type())};
 }
 
-void replace_with_empty_results(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
-    const std::vector<c10::IValue> given = torch::jit::pop(*stack, op.schema().arguments().size());
-    for (c10::IValue& result : empty_results(op.operator_name().name.substr(std::size("ck::") - 1), given))
-        stack->push_back(std::move(result));
-}
-
-template <Planner Plan>
-void run_on_library(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
-    static auto* const route = new Route("ck." + op.operator_name().name.substr(std::size("ck::") - 1), [](Call& call) {
-        try {
-            Plan(call);
-            pick_default(call.recipe.steps[0].problem);
-        } catch (const Error& error) {
-            TORCH_CHECK_VALUE(false, error.what());
-        }
-    });
-    route->run(*stack, op.schema().arguments().size(), [&](torch::jit::Stack& own) {
-        replace_with_empty_results(op, &own);
-        TORCH_CHECK_VALUE(own.back().toTensor().numel() == 0, op.operator_name().name,
-                          " needs plain tensors with elements, all on one ", device_type, " device");
-    });
-}
-
-template <Planner Plan>
-void define(torch::Library& library, const char* name, const char* arguments) {
-    library.def(c10::str(name, arguments).c_str(), {at::Tag::pt2_compliant_tag});
-    library.impl(name, device_key, torch::CppFunction::makeFromBoxedFunction<run_on_library<Plan>>());
-    library.impl(name, c10::DispatchKey::Meta, torch::CppFunction::makeFromBoxedFunction<replace_with_empty_results>());
-    library.impl(name, c10::DispatchKey::Autograd, torch::autograd::autogradNotImplementedFallback());
-}
-
 }  // namespace
 
 TORCH_LIBRARY_FRAGMENT(ck, library) {
-    define<plan_pack_weights>(
+    define<plan_pack_weights, empty_results>(
         library, "pack_weights",
         "(Tensor codes, Tensor scales, Tensor? zero_points=None, Tensor? groups=None, *, str format, str weights, "
         "int in_features, ScalarType dtype, bool gated=False) -> Tensor");
-    define<plan_quantised_linear>(
+    define<plan_quantised_linear, empty_results>(
         library, "quantised_linear",
         "(Tensor input, Tensor weight, Tensor? bias=None, str gate=\"none\", Tensor? ends=None, *, str weights, "
         "int out_features, int group_size, bool reordered=False) -> Tensor");
-    define<plan_gated_linear>(
+    define<plan_gated_linear, empty_results>(
         library, "gated_linear",
         "(Tensor input, Tensor weight, Tensor? bias=None, str gate=\"silu\", Tensor? ends=None) -> Tensor");
-    define<plan_block_scaled_linear>(
+    define<plan_block_scaled_linear, empty_results>(
         library, "block_scaled_linear",
         "(Tensor input, Tensor weight, Tensor input_scales, Tensor weight_scales, ScalarType dtype, Tensor? bias=None, "
         "str gate=\"none\", Tensor? ends=None) -> Tensor");
-    define<plan_scaled_linear>(
+    define<plan_scaled_linear, empty_results>(
         library, "scaled_linear",
         "(Tensor input, Tensor weight, Tensor input_scales, Tensor weight_scales, ScalarType dtype) -> Tensor");
-    define<plan_quantise>(library, "quantise",
-                          "(Tensor input, ScalarType dtype, int group_size=0) -> (Tensor, Tensor)");
-    define<plan_moe>(
+    define<plan_quantise, empty_results>(library, "quantise",
+                                         "(Tensor input, ScalarType dtype, int group_size=0) -> (Tensor, Tensor)");
+    define<plan_add_rms_norm, empty_results>(
+        library, "add_rms_norm", "(Tensor input, Tensor residual, Tensor weight, float eps=1e-05) -> (Tensor, Tensor)");
+    define<plan_moe, empty_results>(
         library, "moe",
         "(Tensor input, Tensor ids, Tensor factors, Tensor up, Tensor down, str gate=\"silu\", Tensor? up_scales=None, "
         "Tensor? down_scales=None, *, str? weights=None, int inner=0, int group_size=0) -> Tensor");

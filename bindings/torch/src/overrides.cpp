@@ -63,6 +63,7 @@ std::deque<Route>* list_routes() {
     }
     routes->emplace_back("convolution", plan_convolution);
     routes->emplace_back("convolution_backward", plan_convolution_backward);
+    if (CK_BACKEND_CPU) routes->emplace_back("_scaled_dot_product_flash_attention_for_cpu", plan_cpu_attention);
     routes->emplace_back("copy_", plan_copy, why_not_copy);
     for (const int rank : {2, 3}) {
         for (const Direction direction : {Direction::forward, Direction::backward}) {

@@ -30,6 +30,9 @@ void plan_layer_norm_backward(Call& call, NormKind kind);
 void plan_group_norm(Call& call);
 void plan_group_norm_backward(Call& call);
 
+/// The operator into which scaled_dot_product_attention decomposes on the CPU.
+void plan_cpu_attention(Call& call);
+
 void plan_softmax(Call& call, SoftmaxKind kind, Direction direction);
 /// Its second argument is an axis, a list of them, or None.
 void plan_reduction(Call& call, FunctorName reduction);

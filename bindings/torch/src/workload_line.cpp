@@ -66,7 +66,8 @@ std::string norm_line(const Signature& signature, const NormShape& shape) {
            flag("axes", shape.axes) + flag("parameter-axes", shape.parameter_axes) +
            flag("with", small.empty() ? "none" : c10::Join(",", small)) + flag("x-strides", shape.x.strides) +
            flag("y-strides", shape.y.strides) + flag("dx-strides", shape.dx.strides) +
-           (shape.uses_running ? " --inference" : "") + (shape.has_output ? "" : " --no-output");
+           (shape.uses_running ? " --inference" : "") + (shape.has_output ? "" : " --no-output") +
+           (shape.residual ? " --residual" : "") + (shape.has_sum ? " --sum" : "");
 }
 
 std::string softmax_line(const Signature& signature, const SoftmaxShape& shape) {
@@ -124,6 +125,19 @@ std::string pack_line(const Signature& signature, const PackShape& shape) {
            (shape.is_gated ? " --gated silu" : "");
 }
 
+std::string attention_line(const AttentionShape& shape) {
+    const auto when = [](bool holds, const char* text) { return holds ? text : ""; };
+    return "attention" + flag("batch", shape.batch) + flag("heads", shape.heads) + flag("kv-heads", shape.kv_heads) +
+           flag("q-len", shape.q_len) + flag("kv-len", shape.kv_len) + flag("head-dim", shape.head_dim) +
+           flag("value-dim", shape.value_dim) + when(shape.is_causal, " --causal") +
+           when(shape.corner == Corner::bottom_right, " --corner bottom-right") + flag("window", shape.window) +
+           when(shape.lse.has_value(), " --lse") + when(shape.q_rows.has_value(), " --q-starts") +
+           when(shape.kv_rows.has_value(), " --kv-starts") + when(shape.has_kv_lengths, " --kv-lengths") +
+           flag("page-size", shape.page_size) + flag("q-strides", shape.q.strides) +
+           flag("k-strides", shape.k.strides) + flag("v-strides", shape.v.strides) +
+           flag("out-strides", shape.out.strides) + flag("bias-strides", shape.bias.value_or(TensorStorage{}).strides);
+}
+
 std::string line_without_type(const Problem& problem) {
     const Signature& signature = problem.signature();
     if (is_convolution(signature.op)) return conv_line(signature.op, conv_shape(problem));
@@ -140,6 +154,7 @@ std::string line_without_type(const Problem& problem) {
         case Operator::moe: return moe_line(signature, moe_shape(problem));
         case Operator::quantise: return quantise_line(signature, quantise_shape(problem));
         case Operator::pack: return pack_line(signature, pack_shape(problem));
+        case Operator::attention: return attention_line(attention_shape(problem));
         default: return pool_line(signature, pool_shape(problem));
     }
 }

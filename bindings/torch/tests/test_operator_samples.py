@@ -23,7 +23,8 @@ NORMS = [
 REDUCTIONS = ["sum", "mean", "amax", "amin", "linalg.vector_norm", "max.reduction_with_dim", "min.reduction_with_dim"]
 # Their samples are too small to be routed, but must come through unharmed.
 UNROUTED = ["contiguous", "clone", "add", "sub", "mul"]
-ROUTED = PRODUCTS + CONVOLUTIONS + POOLINGS + NORMS + REDUCTIONS
+ATTENTION = ["nn.functional.scaled_dot_product_attention"] if DEVICE == "cpu" else []
+ROUTED = PRODUCTS + CONVOLUTIONS + POOLINGS + NORMS + REDUCTIONS + ATTENTION
 
 
 def each_of(names):

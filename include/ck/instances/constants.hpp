@@ -1,8 +1,10 @@
 #pragma once
 
+#include <limits>
+
 namespace ck {
 
-/// Arguments::epilogue of a norm, a softmax, a reduction or an elementwise operator. It may be left out.
+/// Arguments::epilogue of a norm, a softmax, a reduction, an elementwise operator or attention. It may be left out.
 struct Constants {
     static constexpr const char* name = "constants";
     /// It multiplies the result.
@@ -15,6 +17,8 @@ struct Constants {
     float momentum = 0.1F;
     /// It multiplies what goes into an activation.
     float gain = 1;
+    /// It multiplies the scores of attention. NaN stands for 1 / sqrt(head_dim).
+    float scale = std::numeric_limits<float>::quiet_NaN();
 };
 
 }  // namespace ck

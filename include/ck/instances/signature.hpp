@@ -32,6 +32,7 @@ enum class Operator : std::uint8_t {
     moe,
     pack,
     quantise,
+    attention,
 };
 
 enum class Layout : std::uint8_t {

@@ -8,6 +8,7 @@
 #include "ck/instances/quantise.hpp"
 #include "ck/kernel/linear/packing.hpp"
 #include "ck/kernel/linear/steps.hpp"
+#include "core/pointers.hpp"
 
 namespace ck::detail::linear {
 
@@ -36,9 +37,6 @@ struct QuantiseGeometry : ProblemData {
 inline const LayerGeometry& layer_of(const Request& request) {
     return static_cast<const LayerGeometry&>(request.problem);
 }
-
-/// Null if the problem has no such tensor, or an empty one.
-CK_API void* pointer_named(const ProblemData& problem, const Arguments& arguments, std::string_view role);
 
 CK_API Packing bind_packing(const Request& request, const Arguments& arguments);
 CK_API Quantisation bind_quantisation(const Request& request, const Arguments& arguments);

@@ -75,13 +75,6 @@ void require_few_tiles(const Product& product) {
 
 }  // namespace
 
-void* pointer_named(const ProblemData& problem, const Arguments& arguments, std::string_view role) {
-    const auto found = std::ranges::find(problem.tensors, role, &TensorInfo::role);
-    return found == problem.tensors.end() || found->bytes == 0
-               ? nullptr
-               : const_cast<void*>(pointer_to(problem, *found, arguments));
-}
-
 }  // namespace detail::linear
 
 Signature linear_signature(DataType activations, DataType weights, DataType out, FunctorName gate) {

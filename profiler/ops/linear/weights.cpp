@@ -22,6 +22,7 @@ std::vector<TensorSpec> flat_tensors(const Problem& problem, bool outputs) {
 Arguments bind_by_name(const Problem& problem, const std::vector<TensorSpec>& specs, std::span<const TensorView> inputs,
                        std::span<const TensorView> outputs) {
     std::vector<RolePointer> pointers;
+    pointers.reserve(inputs.size() + outputs.size());
     for (std::size_t i = 0; i < inputs.size(); ++i) pointers.push_back({specs[i].name, inputs[i].data});
     pointers.push_back({"out", outputs[0].data});
     if (outputs.size() > 1) pointers.push_back({"scales", outputs[1].data});

@@ -9,6 +9,7 @@
 
 namespace ck::detail {
 
+// NOLINTBEGIN(bugprone-sizeof-expression): either may be a pointer.
 template <class To, class From>
 CK_HOST_DEVICE inline To bit_cast(const From& from) {
     static_assert(sizeof(To) == sizeof(From));
@@ -16,6 +17,7 @@ CK_HOST_DEVICE inline To bit_cast(const From& from) {
     __builtin_memcpy(&to, &from, sizeof(To));
     return to;
 }
+// NOLINTEND(bugprone-sizeof-expression)
 
 template <class Integer>
 inline constexpr Integer largest_of = std::numeric_limits<Integer>::max();

@@ -89,6 +89,21 @@ CUtensorMap make_tiled_map(const void* data, const MatrixGeometry& matrix, DataT
     });
 }
 
+/// The innermost side of the box is 128 bytes, which are swizzled.
+template <int Rank>
+CUtensorMap swizzled_map(const char* name, void* data, DataType type, const cuuint64_t (&sizes)[Rank],
+                         const cuuint64_t (&stride_bytes)[Rank - 1], const cuuint32_t (&box)[Rank]) {
+    static const auto encode = driver_function<PFN_cuTensorMapEncodeTiled_v12000>("cuTensorMapEncodeTiled");
+    const cuuint32_t unit_steps[] = {1, 1, 1, 1, 1};
+    cuuint64_t span = sizes[0] * size_of(type);
+    for (int axis = 1; axis < Rank; ++axis) span += (sizes[axis] - 1) * stride_bytes[axis - 1];
+    return encode_map(name, static_cast<std::int64_t>(span), [&](CUtensorMap* map) {
+        return encode(map, tma_type(type), Rank, data, sizes, stride_bytes, box, unit_steps,
+                      CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B, CU_TENSOR_MAP_L2_PROMOTION_L2_256B,
+                      CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+    });
+}
+
 /// The batch is an axis of its own, so that a ragged tile gets zeros and not the next entry.
 inline CUtensorMap make_tensor_map(const void* data, const MatrixGeometry& matrix, DataType values, std::int64_t batch,
                                    Box box) {

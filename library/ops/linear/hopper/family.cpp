@@ -63,30 +63,16 @@ LaunchSetup set_up_hopper(const Request& request, const Knobs& knobs) {
     return setup;
 }
 
-template <int Rank>
-CUtensorMap swizzled_map(const char* name, void* data, DataType type, const cuuint64_t (&sizes)[Rank],
-                         const cuuint64_t (&stride_bytes)[Rank - 1], const cuuint32_t (&box)[Rank]) {
-    static const auto encode = hopper::driver_function<PFN_cuTensorMapEncodeTiled_v12000>("cuTensorMapEncodeTiled");
-    const cuuint32_t unit_steps[] = {1, 1, 1, 1, 1};
-    cuuint64_t span = sizes[0] * size_of(type);
-    for (int axis = 1; axis < Rank; ++axis) span += (sizes[axis] - 1) * stride_bytes[axis - 1];
-    return hopper::encode_map(name, static_cast<std::int64_t>(span), [&](CUtensorMap* map) {
-        return encode(map, hopper::tma_type(type), Rank, data, sizes, stride_bytes, box, unit_steps,
-                      CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B, CU_TENSOR_MAP_L2_PROMOTION_L2_256B,
-                      CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
-    });
-}
-
 CUtensorMap map_of_weights(const Product& product, DataType type, cuuint32_t tile_rows) {
     const cuuint32_t depth = hopper::step_bytes / size_of(type);
     const cuuint64_t k = product.k, n = product.rows.count, matrices = larger(product.experts, 1),
                      line = product.weights.ld * size_of(type);
     const cuuint64_t matrix = matrices > 1 ? product.expert_bytes : line;
     if (product.rows.is_gated)
-        return swizzled_map<5>("the weights", product.weights.data, type, {k, 8, 2, n / 16, matrices},
-                               {line, n / 2 * line, 8 * line, matrix}, {depth, 8, 2, tile_rows / 16, 1});
-    return swizzled_map<5>("the weights", product.weights.data, type, {k, n, 1, 1, matrices},
-                           {line, line, line, matrix}, {depth, tile_rows, 1, 1, 1});
+        return hopper::swizzled_map<5>("the weights", product.weights.data, type, {k, 8, 2, n / 16, matrices},
+                                       {line, n / 2 * line, 8 * line, matrix}, {depth, 8, 2, tile_rows / 16, 1});
+    return hopper::swizzled_map<5>("the weights", product.weights.data, type, {k, n, 1, 1, matrices},
+                                   {line, line, line, matrix}, {depth, tile_rows, 1, 1, 1});
 }
 
 void launch_hopper(const Request& request, const LaunchSetup& setup, const Arguments& arguments, hipStream_t stream) {
@@ -107,7 +93,7 @@ void launch_hopper(const Request& request, const LaunchSetup& setup, const Argum
             request.device.cache_bytes / 3 / (std::size_t{1} * tile.m * product.k * size_of(type)), 2048 / tile.m));
         const int resident = shape.config.blocks * request.device.compute_units / team.sharers;
         const HopperParams params{
-            .x = swizzled_map<3>(
+            .x = hopper::swizzled_map<3>(
                 "the activations", product.x.data, type, {cuuint64_t(product.k), cuuint64_t(product.m), 1},
                 {line, line},
                 {cuuint32_t(hopper::step_bytes / size_of(type)), cuuint32_t(box_tokens / team.sharers), 1}),

@@ -61,7 +61,7 @@ CK_DEVICE int computed_once(int value) { return value; }
 template <class T>
 CK_DEVICE T uniform(T value) {
     struct Words {
-        int of[sizeof(T) / 4];
+        int of[sizeof(T) / 4];  // NOLINT(bugprone-sizeof-expression): T may be a pointer.
     } words = bit_cast<Words>(value);
     for (int& word : words.of) word = __builtin_amdgcn_readfirstlane(word);
     return bit_cast<T>(words);
@@ -129,7 +129,7 @@ CK_DEVICE void copy_to_shared([[maybe_unused]] std::byte* to, [[maybe_unused]] i
     static_assert(Bytes == 4 || (Bytes == 16 && compiling_for<Architecture::cdna4, Architecture::host>),
                   "CDNA copies 4 bytes a lane straight to LDS, and gfx950 also 16");
 #if defined(__HIP_DEVICE_COMPILE__)
-    using LdsPointer = __attribute__((address_space(3))) void*;
+    using LdsPointer = __attribute__((address_space(3))) std::byte*;
     const auto first = static_cast<int>(reinterpret_cast<std::uintptr_t>((LdsPointer)to)) + uniform(lane_offset);
 #define CK_COPY(width)                                                                                       \
     asm volatile("s_nop 4\n\tbuffer_load_" width " %0, %1, 0 offen lds" ::"v"(offset), "s"(buffer_at(base)), \

@@ -1,4 +1,4 @@
-// Loads, stores and transposes in the vectors of the enclosing instruction set. See instruction_sets.hpp.
+// Loads, stores, transposes and exponentials in the vectors of the enclosing instruction set. See instruction_sets.hpp.
 
 template <class T>
 using Vec = Vector<T, vector_bytes>;
@@ -25,6 +25,21 @@ template <class T>
 [[gnu::always_inline]] inline Vec<T> broadcast(T value) {
     // Subtracting zero is exact for every value, negative zero included, so it costs no instruction.
     return value - Vec<T>{};
+}
+
+/// Within two units in the last place, and 0 below the normal range.
+[[gnu::always_inline]] inline Vec<float> exponentials(Vec<float> x) {
+    // Adding this leaves the nearest whole number in the low bits.
+    constexpr float rounder = 0x1.8p23F, least = -87.3F, most = 88.3F;
+    // Out of range the result is replaced, so nothing need be bounded before.
+    const Vec<float> shifted = x * 1.44269504F + rounder, power = shifted - rounder;
+    const Vec<float> rest = x - power * 0.693359375F + power * 2.12194440e-4F;
+    Vec<float> series = broadcast(1.0F / 5040);
+    for (const float term : {1.0F / 720, 1.0F / 120, 1.0F / 24, 1.0F / 6, 0.5F, 1.0F, 1.0F})
+        series = series * rest + term;
+    const Vec<float> result =
+        series * reinterpret_cast<Vec<float>>((reinterpret_cast<Vec<unsigned>>(shifted) + 127) << 23);
+    return x < least ? Vec<float>{} : x > most ? broadcast(INFINITY) : result;
 }
 
 using HalfBits = Vector<std::uint16_t, vector_bytes / 2>;

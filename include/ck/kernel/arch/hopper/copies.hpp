@@ -51,4 +51,10 @@ CK_DEVICE void sync_threads_at(int barrier) {
     asm volatile("bar.sync %0, %1;" ::"r"(barrier), "n"(Threads) : "memory");
 }
 
+/// Counts at such a barrier, and goes on.
+template <int Threads>
+CK_DEVICE void arrive_at(int barrier) {
+    asm volatile("bar.arrive %0, %1;" ::"r"(barrier), "n"(Threads) : "memory");
+}
+
 }  // namespace ck::detail::hopper

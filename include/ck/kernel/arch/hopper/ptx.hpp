@@ -30,6 +30,13 @@ CK_DEVICE int fresh_lane_index() {
     return lane;
 }
 
+CK_DEVICE int fresh_thread_index() {
+    int thread;
+    asm volatile("mov.u32 %0, %%tid.x;" : "=r"(thread));
+    __builtin_assume(thread >= 0 && thread < 1024);
+    return thread;
+}
+
 /// Tells the compiler that a value is the same in all lanes, which keeps what follows from it in uniform registers.
 CK_DEVICE int uniform(int value) { return __shfl_sync(~0U, value, 0); }
 
@@ -137,6 +144,24 @@ CK_DEVICE void tma_multicast(SharedAddress to, const CUtensorMap& map, Coordinat
         "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster"
         " [%0], [%1, {%2, %3, %4}], [%5], %6;" ::"r"(to),
         "l"(&map), "r"(at.inner), "r"(at.outer), "r"(at.entry), "r"(done.address), "h"(receivers)
+        : "memory");
+}
+
+/// A position in a four-dimensional tensor map, innermost axis first.
+struct Coordinates4 {
+    int of[4];
+};
+
+CK_DEVICE void tma_prefetch_4d(const CUtensorMap& map, Coordinates4 at) {
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global [%0, {%1, %2, %3, %4}];" ::"l"(&map), "r"(at.of[0]),
+                 "r"(at.of[1]), "r"(at.of[2]), "r"(at.of[3]));
+}
+
+CK_DEVICE void tma_load_4d(SharedAddress to, const CUtensorMap& map, Coordinates4 at, Barrier done) {
+    asm volatile(
+        "cp.async.bulk.tensor.4d.shared::cluster.global.mbarrier::complete_tx::bytes"
+        " [%0], [%1, {%2, %3, %4, %5}], [%6];" ::"r"(to),
+        "l"(&map), "r"(at.of[0]), "r"(at.of[1]), "r"(at.of[2]), "r"(at.of[3]), "r"(done.address)
         : "memory");
 }
 

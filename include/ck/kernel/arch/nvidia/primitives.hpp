@@ -20,7 +20,7 @@ CK_DEVICE int block_count() { return static_cast<int>(gridDim.x); }
 /// Waits for the block's threads and for their accesses to shared memory.
 CK_DEVICE void block_barrier() { __syncthreads(); }
 
-/// The word of the lane whose number differs from this one's by the bit `distance`, which is under 32. All take part.
+/// The word of the lane whose number differs from this one's by the bit `distance`. All of the wave take part.
 CK_DEVICE std::uint32_t exchange_lanes(std::uint32_t word, int distance) {
     return __shfl_xor_sync(~0U, word, distance);
 }

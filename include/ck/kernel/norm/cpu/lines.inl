@@ -5,6 +5,7 @@ using norm::exponential, norm::greatest, norm::inverse, norm::magnitude;
 template <class V>
 concept AnyVector = !std::is_arithmetic_v<V>;
 
+[[gnu::always_inline]] inline Vec<float> exponential(Vec<float> x) { return exponentials(x); }
 inline Vec<float> inverse(Vec<float> x) { return 1 / x; }
 inline Vec<double> inverse(Vec<double> x) { return 1 / x; }
 inline Vec<float> magnitude(Vec<float> x) {
@@ -19,21 +20,6 @@ template <AnyVector V>
     const auto is_nan = right != right;
     const V larger = right > left ? right : left;
     return reinterpret_cast<V>(reinterpret_cast<decltype(is_nan)>(larger) | is_nan);
-}
-
-/// Within two units in the last place, and 0 below the normal range.
-[[gnu::always_inline]] inline Vec<float> exponential(Vec<float> x) {
-    // Adding this leaves the nearest whole number in the low bits.
-    constexpr float rounder = 0x1.8p23F, least = -87.3F, most = 88.3F;
-    // Out of range the result is replaced, so nothing need be bounded before.
-    const Vec<float> shifted = x * float(log2_of_e) + rounder, power = shifted - rounder;
-    const Vec<float> rest = x - power * 0.693359375F + power * 2.12194440e-4F;
-    Vec<float> series = broadcast(1.0F / 5040);
-    for (const float term : {1.0F / 720, 1.0F / 120, 1.0F / 24, 1.0F / 6, 0.5F, 1.0F, 1.0F})
-        series = series * rest + term;
-    const Vec<float> result =
-        series * reinterpret_cast<Vec<float>>((reinterpret_cast<Vec<unsigned>>(shifted) + 127) << 23);
-    return x < least ? Vec<float>{} : x > most ? broadcast(INFINITY) : result;
 }
 
 /// `count` elements that lie evenly.

@@ -1,0 +1,100 @@
+// The tuning parameters of attention on Hopper, and where its tiles lie in shared memory.
+#pragma once
+
+#include "ck/kernel/arch/hopper/ring.hpp"
+#include "ck/kernel/arch/hopper/wgmma_registers.hpp"
+#include "ck/kernel/attention/params.hpp"
+
+namespace ck::detail::attention {
+
+struct HopperConfig {
+    Tile tile;  // queries, of which a warpgroup takes 64; keys; and the largest head size
+    /// The largest size of v, or 0 for that of the head.
+    int values = 0;
+    int blocks = 1;  // on a multiprocessor
+};
+
+/// A tile is a sequence of slabs of 64 columns, in which each row is 128 swizzled bytes.
+inline constexpr int slab_columns = 64, slab_row_bytes = 128;
+
+struct HopperShape {
+    // nvcc cannot evaluate the initialisers below without a constructor.
+    constexpr explicit HopperShape(HopperConfig tuning) : config(tuning) {}
+
+    HopperConfig config;
+    int rows = config.tile.m, keys = config.tile.n, head = config.tile.k;
+    int values = config.values > 0 ? config.values : head;
+    int groups = rows / hopper::wgmma_rows, consumer_warps = groups * hopper::warps_per_group;
+    /// Two warps load. Only a whole warpgroup can hand its registers to the others.
+    bool trades_registers = groups > 1;
+    int threads = groups * hopper::group_size + (trades_registers ? hopper::group_size : 2 * hopper::warp_size);
+
+    int head_slabs = ceil_div(head, slab_columns), value_slabs = ceil_div(values, slab_columns);
+    int q_bytes = head_slabs * rows * slab_row_bytes;
+    /// A stage holds a block of k or one of v.
+    int stage_bytes = head_slabs * keys * slab_row_bytes;
+
+    /// The descriptions of the works in flight, and the barriers.
+    static constexpr int work_slots = 8, small_bytes = 1024;
+    int room = ((228 / config.blocks - 1) << 10) - small_bytes;
+    int q_stages = room - 2 * q_bytes >= 4 * stage_bytes ? 2 : 1;
+    int stages = smaller((room - q_stages * q_bytes) / stage_bytes, 12);
+
+    int stages_offset = q_stages * q_bytes, works_offset = stages_offset + stages * stage_bytes;
+    int barriers_offset = works_offset + work_slots * int{sizeof(Work)};
+    int shared_bytes = works_offset + small_bytes;
+};
+
+struct HopperParams {
+    /// The axes are the columns, the heads, the rows and the entries.
+    CUtensorMap q, k, v;
+    Params all;
+    int q_box_bytes;
+    /// The keys of one load: a block, or as much of it as lies in one page.
+    int piece;
+    /// Whether a block may hold rows of v that are neither live nor outside the tensor.
+    bool clears_stale;
+};
+
+/// What the loading warps and the multiplying ones share.
+template <class Spec>
+struct Stages {
+    static constexpr HopperShape shape{Spec::config};
+    using QueryRing = hopper::Ring<shape.q_stages, shape.q_bytes, 1>;
+    using KeyRing = hopper::Ring<shape.stages, shape.stage_bytes, 1>;
+
+    static_assert(shape.rows % hopper::wgmma_rows == 0 && shape.keys % 16 == 0 && shape.head % 32 == 0 &&
+                      shape.values % 32 == 0 && shape.values <= shape.head,
+                  "tile: its sides must be multiples of 64, 16 and 32, and the values one of 32 up to the last");
+    static_assert(shape.stages >= 4, "tile: two blocks each of k and v must fit in shared memory");
+    static_assert(shape.barriers_offset + QueryRing::barrier_bytes + KeyRing::barrier_bytes <= shape.shared_bytes);
+    // A slot is written before its queries' stage is free, and read until the work after it has begun.
+    static_assert(HopperShape::work_slots >= shape.q_stages + 3);
+
+    std::byte* shared;
+    hopper::SharedAddress base = hopper::uniform(static_cast<int>(__cvta_generic_to_shared(shared)));
+    /// Keys and values by turns.
+    KeyRing keys{base + shape.stages_offset, base + shape.barriers_offset + QueryRing::barrier_bytes};
+
+    /// The ring as it stands for a block's work of this number.
+    CK_DEVICE QueryRing queries(unsigned number) const {
+        QueryRing ring(base, base + shape.barriers_offset);
+        ring.skip(static_cast<int>(number % (2 * shape.q_stages)));
+        return ring;
+    }
+
+    /// It arrives with the queries. One that does not exist ends the list.
+    CK_DEVICE Work& work(unsigned number) const {
+        return reinterpret_cast<Work*>(shared + shape.works_offset)[number % HopperShape::work_slots];
+    }
+};
+
+/// Tells wgmma of 128-byte swizzled rows from `offset` bytes into a tile on. An operand whose rows go along K needs
+/// no `slab_bytes`.
+CK_DEVICE std::uint64_t describe(hopper::SharedAddress tile, int offset, int slab_bytes = 16) {
+    constexpr std::uint64_t swizzle_128 = std::uint64_t{1} << 62, eight_rows = 8 * slab_row_bytes / 16;
+    const std::uint32_t low = ((tile & 0x3ffff) >> 4) + (slab_bytes / 16 << 16);
+    return swizzle_128 | eight_rows << 32 | (low + offset / 16);
+}
+
+}  // namespace ck::detail::attention

@@ -1,0 +1,148 @@
+// The cost model of attention, and what a launch makes of its choices.
+#include <algorithm>
+#include <cmath>
+
+#include "core/pointers.hpp"
+#include "ops/attention/geometry.hpp"
+
+namespace ck::detail::attention {
+namespace {
+
+constexpr int max_splits = 256, max_works = 1 << 30;
+
+/// The choices that a LaunchSetup keeps.
+struct Choices {
+    int pack, positions, keys, section, splits, least_blocks;
+
+    static Choices of(const LaunchSetup& setup) {
+        const auto& box = setup.box;
+        return {box[0], box[1], box[2], box[3], box[4], box[5]};
+    }
+    void keep_in(LaunchSetup& setup) const { setup.box = {pack, positions, keys, section, splits, least_blocks}; }
+
+    Grid grid(const Params& params) const {
+        return {.pack = FastDivisor(pack),
+                .positions = positions,
+                .keys = keys,
+                .tiles = ceil_div(params.q_len, positions),
+                .packs = params.batch * params.heads / pack,
+                .section = section,
+                .splits = FastDivisor(splits),
+                .least_blocks = least_blocks};
+    }
+};
+
+/// That which gives the fewest tiles. Of equals the largest, whose tiles lie closest to a diagonal.
+int best_pack(const Params& params, int rows) {
+    const auto tiles = [&](int pack) { return params.group.divisor() / pack * ceil_div(params.q_len, rows / pack); };
+    int best = 1;
+    for (int pack = 2; pack <= smaller(params.group.divisor(), rows); ++pack) {
+        if (params.group.divisor() % pack == 0 && tiles(pack) <= tiles(best)) best = pack;
+    }
+    return best;
+}
+
+/// The blocks of keys that a tile meets, if every sequence is the longest.
+struct BlockCounts {
+    double mean = 0;
+    int least = max_length, most = 0;
+
+    explicit BlockCounts(const Params& params) {
+        const int tiles = params.grid.tiles, samples = smaller(tiles, 17);
+        for (int sample = 0; sample < samples; ++sample) {
+            const auto tile = static_cast<int>(std::int64_t{sample} * (tiles - 1) / larger(samples - 1, 1));
+            const int blocks = params.work_of(0, 0, tile, 0).blocks.size();
+            mean += static_cast<double>(blocks) / samples;
+            least = smaller(least, blocks);
+            most = larger(most, blocks);
+        }
+    }
+};
+
+}  // namespace
+
+LaunchSetup choose_grid(const Request& request, const KernelCosts& costs, const Knobs& knobs) {
+    const Geometry& geometry = geometry_of(request);
+    const Device& device = request.device;
+    Params params = geometry.params;
+    const int pack = best_pack(params, costs.rows);
+    Choices choices{pack, smaller(costs.rows / pack, params.q_len), costs.keys, 1, 1, 1};
+    params.grid = choices.grid(params);
+    const int tiles = params.grid.tiles, packs = params.grid.packs, works = params.grid.works();
+    const BlockCounts blocks(params);
+
+    // A section's keys stay in the cache. With too few works it would not even out, and they run at once anyway.
+    const double element_bytes = size_of(geometry.signature.out.type), columns = params.head_dim + params.value_dim;
+    const double pack_bytes = larger(params.kv_len, 1) * columns * element_bytes * pack / params.group.divisor();
+    const double fitting =
+        larger(static_cast<double>(device.cache_bytes) / 3 / pack_bytes, 2.0 * costs.workers / tiles);
+    choices.section = ceil_div(packs, static_cast<int>(std::ceil(packs / larger(fitting, 1.0))));
+
+    const double queries = 1.0 * params.batch * params.heads * params.q_len;
+    const double seen_keys = smaller<double>(params.kv_len, 1.0 * params.q_len + params.reach_back + params.reach_on);
+    const double kv_rows = seen_keys * params.batch * params.heads / params.group.divisor();
+    const double memory_seconds = (queries + kv_rows) * columns * element_bytes / device.memory_bytes_per_second;
+    const auto partial_bytes = [&](int splits) {
+        return splits == 1 ? 0 : queries * splits * params.partial_floats() * 4;
+    };
+    const auto seconds = [&](int splits) {
+        const auto work = [&](double own) { return own * costs.block_seconds + costs.work_seconds; };
+        const double waves = 1.0 * works * splits / costs.workers;
+        const double busy =
+            std::max({waves * work(blocks.mean / splits), std::ceil(waves) * work(1.0 * blocks.least / splits),
+                      work(ceil_div(blocks.most, splits))});
+        // The smaller of the two is not wholly hidden.
+        return larger(busy, memory_seconds) + 0.1 * smaller(busy, memory_seconds) +
+               (splits > 1 ? 2 : 1) * costs.launch_seconds + 2 * partial_bytes(splits) / device.memory_bytes_per_second;
+    };
+
+    // In decoding, one long sequence among short ones must not be left to one block, nor those be cut to shreds.
+    constexpr int longest_share = 4096, shortest_share = 256;
+    const bool may_be_uneven = geometry.has_device_lengths() && tiles == 1;
+    if (may_be_uneven) choices.least_blocks = ceil_div(shortest_share, costs.keys);
+    const int most = std::min({larger(blocks.most / choices.least_blocks, 1), max_splits, max_works / works});
+    if (knobs.split_k) {
+        choices.splits = smaller(*knobs.split_k, most);
+    } else {
+        if (may_be_uneven) choices.splits = std::clamp(blocks.most / ceil_div(longest_share, costs.keys), 1, most);
+        const int worth_trying = smaller(most, 8 * costs.workers / works);
+        double best = seconds(choices.splits);
+        for (int splits = choices.splits + 1; splits <= worth_trying; ++splits) {
+            if (seconds(splits) >= best) continue;
+            best = seconds(splits);
+            choices.splits = splits;
+        }
+    }
+    LaunchSetup setup{.workspace_bytes = static_cast<std::size_t>(partial_bytes(choices.splits)),
+                      .estimated_seconds = seconds(choices.splits),
+                      .workers = smaller(costs.workers, works * choices.splits)};
+    setup.knobs.split_k = choices.splits;
+    choices.keep_in(setup);
+    return setup;
+}
+
+Params bind(const Request& request, const LaunchSetup& setup, const Arguments& arguments) {
+    const auto pointer = [&](std::string_view role) { return pointer_named(request.problem, arguments, role); };
+    const auto numbers = [&](std::string_view role) { return static_cast<const int*>(pointer(role)); };
+    Params params = geometry_of(request).params;
+    params.q.data = pointer("a");
+    params.k.data = pointer("b");
+    params.v.data = pointer("v");
+    params.out.data = pointer("out");
+    params.bias.data = pointer("bias");
+    params.lse.data = pointer("lse");
+    params.q_starts = numbers("q_starts");
+    params.kv_starts = numbers("kv_starts");
+    params.kv_lengths = numbers("kv_lengths");
+    params.page_table = numbers("page_table");
+
+    const float given = (arguments.epilogue.empty() ? Constants{} : arguments.epilogue.bytes().as<Constants>()).scale;
+    params.scale = std::isnan(given) ? static_cast<float>(1 / std::sqrt(params.head_dim)) : given;
+    params.scales_early = params.bias.data != nullptr || !(params.scale >= 0x1p-100F && params.scale <= 0x1p100F);
+    params.late_scale = params.scales_early ? 1 : params.scale;
+    params.grid = Choices::of(setup).grid(params);
+    if (params.grid.splits.divisor() > 1) params.partials = static_cast<float*>(arguments.workspace.data);
+    return params;
+}
+
+}  // namespace ck::detail::attention
