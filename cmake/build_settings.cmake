@@ -27,6 +27,11 @@ foreach(language CXX CUDA HIP)
   set(CMAKE_${language}_VISIBILITY_PRESET hidden)
   if(CK_CCACHE AND NOT DEFINED CMAKE_${language}_COMPILER_LAUNCHER)
     set(CMAKE_${language}_COMPILER_LAUNCHER ${CK_CCACHE})
+    # For several targets, clang compresses even its preprocessed text. ccache would find no headers in that, and go on
+    # returning an object after they have changed.
+    if(language STREQUAL "HIP")
+      list(PREPEND CMAKE_HIP_COMPILER_LAUNCHER env CCACHE_DEPEND=1)
+    endif()
   endif()
 endforeach()
 

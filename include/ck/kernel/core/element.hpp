@@ -4,7 +4,8 @@
 #include "ck/instances/detail/small_float.hpp"
 #include "ck/kernel/core/common.hpp"
 
-#if defined(__HIP_DEVICE_COMPILE__)
+// In the pass for the host too, from which a build learns what a source depends on.
+#if defined(__HIP__)
 #include "ck/kernel/arch/amd/conversions.hpp"
 #endif
 

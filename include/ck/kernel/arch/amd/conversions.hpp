@@ -1,6 +1,8 @@
 // The conversions that AMD GPUs have instructions for. Include core/element.hpp, not this.
 #pragma once
 
+#if defined(__HIP_DEVICE_COMPILE__)
+
 namespace ck::detail::amd {
 
 /// The fp8 instructions have the same names everywhere, but gfx942's read another encoding.
@@ -50,3 +52,5 @@ CK_DEVICE auto narrowed(Value given) {
 }
 
 }  // namespace ck::detail::amd
+
+#endif
