@@ -83,8 +83,8 @@ struct Merged {
     }
 
     /// Every `step`-th split of the query, from `first` on.
-    static CK_HOST_DEVICE Merged of_splits(const Params& params, const Work& work, Query query, int column, int first,
-                                           int step) {
+    static CK_DEVICE Merged of_splits(const Params& params, const Work& work, Query query, int column, int first,
+                                      int step) {
         Merged total;
         CK_UNROLL_BY_4
         for (int split = first; split < work.splits; split += step) {

@@ -39,9 +39,15 @@ LaunchSetup set_up_tiled(const Request& request, const Knobs& knobs) {
 
 void launch_tiled(const Request& request, const LaunchSetup& setup, const Arguments& arguments, hipStream_t stream) {
     const CompiledTiled& kernel = tiled_kernel_of(request);
-    const Params params = bind(request, setup, arguments);
-    gpu::launch(kernel.attend, request.device, smaller(params.grid.works(), 1 << 20), &params, stream);
-    merge_splits(kernel.merge, request.device, params, stream);
+    const Params all = bind(request, setup, arguments);
+    const int parts = ceil_div(all.value_dim, kernel.config.values);
+    // An AMD grid has under 2^32 threads.
+    constexpr int most_works = 1 << 20;
+    TiledParams params{all, 0, FastDivisor(parts)};
+    for (; params.first_work < all.grid.works(); params.first_work += most_works)
+        gpu::launch(kernel.attend, request.device, smaller(all.grid.works() - params.first_work, most_works) * parts,
+                    &params, stream);
+    merge_splits(kernel.merge, request.device, all, stream);
 }
 
 }  // namespace

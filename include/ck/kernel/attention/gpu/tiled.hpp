@@ -2,16 +2,21 @@
 // registers. A block of keys and its values pass through LDS, while the next are on their way to registers.
 #pragma once
 
+#include "ck/kernel/attention/gpu/key_block.hpp"
 #include "ck/kernel/attention/gpu/merge.hpp"
-#include "ck/kernel/attention/gpu/wave_product.hpp"
 
 namespace ck::detail::attention {
 
 struct TiledConfig {
     tiled::Unit unit;
     Tile tile;  // queries, keys and the largest head size
-    /// The columns of v that one pass over the keys takes.
+    /// The columns of v that a block takes. Several share a work that has more.
     int values;
+};
+
+struct TiledParams : Params {
+    int first_work;  // of this launch
+    FastDivisor column_parts;
 };
 
 /// `Count` neighbours of a row, which is null if it reads as zeros. So do the columns from `length` on.
@@ -30,7 +35,7 @@ CK_DEVICE Pack<Element, Count> load_columns(const Heads& tensor, const Element* 
 
 template <class Spec>
 struct TiledKernel {
-    using Params = attention::Params;
+    using Params = TiledParams;
     using Element = element_t<Spec::type>;
     using Product = WaveProduct<Spec::config.unit, Spec::type>;
     using Operand = typename Product::Operand;
@@ -43,67 +48,8 @@ struct TiledKernel {
                   "tile: its sides and the values must be multiples of the unit's");
     using Scores = HeldScores<Spec::type, keys, Product::run, Product::parts, Product::lane_step>;
 
-    struct Block {
-        Element k[keys][head + Product::padding];
-        Element v[values][keys + Product::padding];
-    };
+    using Block = KeyBlock<Product, keys, head, values, threads>;
     static constexpr int shared_bytes = sizeof(Block);
-
-    /// A thread's part of a block: runs of eight columns. Those of v come from two keys, which transposes to words.
-    struct Fetched {
-        using Run = Pack<Element, 8>;
-        static constexpr int k_items = keys * head / 8, v_items = keys / 2 * values / 8;
-        Run k[ceil_div(k_items, threads)], v[ceil_div(v_items, threads)][2];
-
-        /// Calls act(turn, key, column) for each of this thread's.
-        template <class Act>
-        static CK_DEVICE void for_each_of_k(Act act) {
-            CK_UNROLL
-            for (int turn = 0; turn * threads < k_items; ++turn) {
-                const int item = turn * threads + gpu::thread_index();
-                if (k_items % threads == 0 || item < k_items) act(turn, item / (head / 8), item % (head / 8) * 8);
-            }
-        }
-        template <class Act>
-        static CK_DEVICE void for_each_of_v(Act act) {
-            CK_UNROLL
-            for (int turn = 0; turn * threads < v_items; ++turn) {
-                const int item = turn * threads + gpu::thread_index();
-                if (v_items % threads == 0 || item < v_items)
-                    act(turn, item % keys / 2 * 2, item / keys * 16 + item % 2 * 8);
-            }
-        }
-
-        CK_DEVICE void load(const Params& params, const Work& work, int block, int first_column) {
-            const auto row_of = [&](const Heads& tensor, int key) CK_INLINE_LAMBDA -> const Element* {
-                if (!work.live.has(block * keys + key)) return nullptr;
-                const Rows place = params.place_of(work, block * keys + key);
-                return place.entry < 0 ? nullptr : tensor.row<const Element>(place.entry, work.kv_head, place.first);
-            };
-            for_each_of_k([&](int turn, int key, int column) CK_INLINE_LAMBDA {
-                k[turn] = load_columns<8>(params.k, row_of(params.k, key), column, params.head_dim);
-            });
-            for_each_of_v([&](int turn, int key, int column) CK_INLINE_LAMBDA {
-                CK_UNROLL
-                for (int i = 0; i < 2; ++i)
-                    v[turn][i] =
-                        load_columns<8>(params.v, row_of(params.v, key + i), first_column + column, params.value_dim);
-            });
-        }
-
-        CK_DEVICE void store(Block& block) const {
-            for_each_of_k([&](int turn, int key, int column)
-                              CK_INLINE_LAMBDA { k[turn].store(&block.k[Product::place_of(key)][column]); });
-            for_each_of_v([&](int turn, int key, int column) CK_INLINE_LAMBDA {
-                CK_UNROLL
-                for (int i = 0; i < 8; ++i) {
-                    const Pack<Element, 2> pair{{gpu::choose_bytes(v[turn][0].words[i / 2], v[turn][1].words[i / 2],
-                                                                   i % 2 == 0 ? 0x5410 : 0x7632)}};
-                    pair.store(&block.v[Product::place_of(column + i)][key]);
-                }
-            });
-        }
-    };
 
     struct Wave {
         const Params& params;
@@ -199,32 +145,31 @@ struct TiledKernel {
         }
     };
 
-    static CK_DEVICE void pass(const Params& params, const Work& work, int first_column, Block& block) {
-        Fetched fetched;
-        Wave wave(params, work);
-        // The turn before the first only fetches, which spares a second copy of that code.
-        CK_NO_UNROLL
-        for (int number = work.blocks.first - 1; number < work.blocks.end; ++number) {
-            const bool has_block = number >= work.blocks.first;
-            if (has_block) fetched.store(block);
-            gpu::block_barrier();
-            if (number + 1 < work.blocks.end) fetched.load(params, work, number + 1, first_column);
-            if (has_block && wave.has_queries()) wave.attend(block, number);
-            gpu::block_barrier();
-        }
-        wave.write(first_column);
-    }
-
     static CK_DEVICE void run(const Params& params, std::byte* shared) {
         gpu::release_next_kernel();
         gpu::wait_for_previous_kernel();
+        const auto [number, part] = params.column_parts.divide(gpu::block_index());
+        const Work work = gpu::uniform(params.work_at(params.first_work + number));
+        if (!work.exists()) return;
+        const typename Block::Source source{params, work, part * values};
+        const bool has_vectors = params.k.has_vectors && params.v.has_vectors;
+        Block& block = *reinterpret_cast<Block*>(shared);
+        Wave wave(params, work);
+        typename Block::Fetched fetched;
+        if (has_vectors) fetched.load(source, work.blocks.first);
         CK_NO_UNROLL
-        for (int number = gpu::block_index(); number < params.grid.works(); number += gpu::block_count()) {
-            const Work work = gpu::uniform(params.work_at(number));
-            CK_NO_UNROLL
-            for (int column = 0; work.exists() && column < params.value_dim; column += values)
-                pass(params, work, column, *reinterpret_cast<Block*>(shared));
+        for (int index = work.blocks.first; index < work.blocks.end; ++index) {
+            if (has_vectors) {
+                fetched.store(block, params);
+            } else {
+                block.copy_elements(source, index);
+            }
+            gpu::block_barrier();
+            if (has_vectors && index + 1 < work.blocks.end) fetched.load(source, index + 1);
+            if (wave.has_queries()) wave.attend(block, index);
+            gpu::block_barrier();
         }
+        wave.write(source.first_column);
     }
 };
 
