@@ -20,7 +20,7 @@ target_link_libraries(ck_references PRIVATE ck_headers ck_device_runtime fmt::fm
 
 # The rest only steers, and the optimiser would take most of its build time.
 add_compile_options(-Og)
-file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp core/*.cpp ops/*/*.cpp report/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp core/*.cpp ops/*/*.cpp replay/*.cpp report/*.cpp)
 list(REMOVE_ITEM sources ${device_sources})
 ck_write_folder_list(${CMAKE_CURRENT_SOURCE_DIR}/ops cli/commands.hpp ck::profiler ProfiledOperators list_profiled_operators operator_list)
 add_library(ck_profiler STATIC $<TARGET_OBJECTS:ck_references> ${sources} peers/peers.cpp peers/plain_gemm.cpp ${operator_list})

@@ -68,9 +68,11 @@ void add_lines(const RunFiles& action, const std::vector<WorkloadLine>& lines, B
 }
 
 int carry_out(const RunFiles& action, const ProcessSettings& settings) {
-    std::vector<WorkloadLine> lines;
+    std::vector<WorkloadLine> lines = read_pasted_line(action.pasted);
     for (const std::string& path : action.paths) std::ranges::move(read_workload_file(path), std::back_inserter(lines));
-    if (lines.empty()) invalid("there is no problem in {}", fmt::join(action.paths, ", "));
+    if (lines.empty())
+        invalid("there is no problem in {}",
+                action.paths.empty() ? "that line" : fmt::to_string(fmt::join(action.paths, ", ")));
     merge_repeated_lines(lines);
 
     Batch batch(settings, action.paths);

@@ -3,6 +3,8 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/words.hpp"
+#include "cli/workload.hpp"
+#include "replay/programs.hpp"
 
 namespace ck::profiler {
 namespace {
@@ -12,10 +14,12 @@ Examples:
   ckProfiler gemm --m 4096 --n 4096 --k 4096 --dtype bf16 --peer
   ckProfiler run profiler/workloads/gemm.txt --json results.json
   ckProfiler run network.log --db tuned.jsonl
+  ckProfiler hipblaslt-bench -m 4096 -n 16 -k 4096 --transA T --bias_vector --peer
   ckProfiler report results.json -o results.html
   ckProfiler selftest
   ckProfiler gemm 1 1 1 1 0 1 3840 4096 4096 4096 4096 4096
 
+A line of MIOpenDriver, hipblaslt-bench or rocblas-bench takes the options of run, and may stand in its files.
 The exit status is 0 only if every problem ran and every verified instance was right.)";
 
 /// An empty name, as from a shell variable that is not set, must not pass for an option that was left out.
@@ -131,7 +135,7 @@ void add_problem_flags(CLI::App& parser, const NamedCommand& command, FlagValues
 std::string positional_help() {
     std::string text = "Composable Kernel's positional lines:\n";
     for (const PositionalCommand& command : positional_commands()) {
-        text += fmt::format("  {:<24}{}\n", command.name, command.help);
+        text += fmt::format("  {:<24} {}\n", command.name, command.help);
     }
     return text;
 }
@@ -157,6 +161,34 @@ bool is_flag(std::string_view word) { return word.starts_with("--") || word == "
 bool is_general_command(std::string_view word) {
     return word == "run" || word == "list" || word == "db" || word == "report" || word == "compare" ||
            word == "selftest";
+}
+
+/// Moves the line of another program out of `words`, and leaves the options of `run`. Nothing if there is none.
+std::vector<std::string> take_pasted_line(std::vector<std::string>& words, const CLI::App& run) {
+    const auto has_program = [](const std::string& word) {
+        return std::ranges::any_of(split_words(word), replay::names_program);
+    };
+    if (std::ranges::none_of(words, has_program)) return {};
+    std::vector<std::string> own{"run"}, pasted;
+    bool is_after_program = false;
+    for (std::size_t i = 0; i < words.size(); ++i) {
+        const std::string& word = words[i];
+        const CLI::Option* option = is_flag(word) ? run.get_option_no_throw(word) : nullptr;
+        // MIOpenDriver has a --save of its own.
+        if (is_after_program && word == "--save") option = nullptr;
+        if (option != nullptr || (is_flag(word) && !is_after_program)) {
+            own.push_back(word);
+            if (option != nullptr && option->get_items_expected_min() > 0 && i + 1 < words.size())
+                own.push_back(words[++i]);
+        } else {
+            // The line may be in quotes, as one with a log's prefix must be.
+            std::ranges::copy(split_words(word), std::back_inserter(pasted));
+            is_after_program |= has_program(word);
+        }
+    }
+    if (!is_after_program) return {};
+    words = own;
+    return pasted;
 }
 
 /// The commands that work on saved files and need no device.
@@ -213,8 +245,8 @@ CommandLine parse_named(std::vector<std::string> words, Options options) {
     }
     std::vector<std::string> paths;
     CLI::App& run = *app.add_subcommand("run", "Profile the problems in files, one a line");
-    run.add_option("FILE", paths, "# starts a comment; - is standard input; a line with --count N counts N times")
-        ->required();
+    CLI::Option& files_option =
+        *run.add_option("FILE", paths, "# starts a comment; - is standard input; a line with --count N counts N times");
     add_profiling_options(run, options, settings);
     Shard shard;
     bool retune = false;
@@ -233,6 +265,9 @@ CommandLine parse_named(std::vector<std::string> words, Options options) {
     app.footer(positional_help() + examples);
 
     if (words.empty()) return {PrintText{app.help()}};
+    const std::vector<std::string> pasted =
+        named == nullptr && !is_general_command(words[0]) ? take_pasted_line(words, run) : std::vector<std::string>{};
+    files_option.required(pasted.empty());
     if (named == nullptr && !is_flag(words[0]) && !is_general_command(words[0])) {
         invalid("cannot find operation: {}", words[0]);
     }
@@ -260,7 +295,7 @@ CommandLine parse_named(std::vector<std::string> words, Options options) {
     if (test.settings.rounds == 0) invalid("--rounds is 0, so nothing would be checked");
     if (selftest.parsed()) return {test, settings};
     if (list.parsed()) return {ListInstances{op, options.instance}, settings};
-    if (run.parsed()) return {RunFiles{paths, options, shard, retune}, settings};
+    if (run.parsed()) return {RunFiles{paths, options, shard, retune, pasted}, settings};
     return {Job{named->make_task(values), options}, settings};
 }
 

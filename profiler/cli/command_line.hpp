@@ -28,6 +28,8 @@ struct RunFiles {
     Options options;
     Shard shard;
     bool retune;  // also the problems that the tuning file has
+    /// In place of files, the line of another program.
+    std::vector<std::string> pasted{};
 };
 
 struct SelfTest {

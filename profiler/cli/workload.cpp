@@ -12,24 +12,13 @@
 #include <sstream>
 #include <utility>
 
-#include "cli/miopen.hpp"
 #include "cli/words.hpp"
+#include "replay/programs.hpp"
 
 namespace ck::profiler {
 namespace {
 
 constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
-
-// As in a shell, a word may be wrapped in either kind of quotes.
-std::vector<std::string> split_words(const std::string& line) {
-    std::istringstream stream(line);
-    std::vector<std::string> words;
-    while (!(stream >> std::ws).eof()) {
-        const char quote = stream.peek() == '\'' ? '\'' : '"';
-        stream >> std::quoted(words.emplace_back(), quote, '\0');
-    }
-    return words;
-}
 
 /// A line ends in LF, CR or both.
 bool read_line(std::istream& stream, std::string& line) {
@@ -89,25 +78,35 @@ void add_problems(std::vector<std::string> words, const std::string& where, std:
     if (words.size() == 1) words = split_words(words[0]);
     words.erase(words.begin(), std::ranges::find_if_not(words, is_shell_prefix));
     if (!words.empty() && is_program(words[0], "ckprofiler")) words.erase(words.begin());
-    if (words.empty()) return;
-    const std::string text = fmt::format("{}", fmt::join(words, " "));
-    const auto driver =
-        std::ranges::find_if(words, [](const std::string& word) { return is_program(word, "miopendriver"); });
-    if (driver == words.end()) {
-        const bool is_other_log_line = text.find("MIOpen(") != std::string::npos || text.starts_with("MIOpen:");
-        if (!is_other_log_line) lines.push_back(counted({where, text, words}));
-        return;
-    }
+    if (words.empty() || replay::is_other_message(words)) return;
+    const WorkloadLine line = counted({where, fmt::format("{}", fmt::join(words, " ")), words});
+    const auto program = std::ranges::find_if(line.words, replay::names_program);
+    if (program == line.words.end()) return lines.push_back(line);
     try {
-        for (const std::string& named : translate_miopen_line({driver + 1, words.end()})) {
-            lines.push_back({where, text, split_words(named)});
-        }
+        for (const std::string& named : replay::translate({program, line.words.end()}))
+            lines.push_back({where, line.text, split_words(named), {}, line.count});
     } catch (const Error& error) {
-        lines.push_back({where, text, {}, error.what()});
+        lines.push_back({where, line.text, {}, error.what(), line.count});
     }
 }
 
 }  // namespace
+
+std::vector<std::string> split_words(const std::string& line) {
+    std::istringstream stream(line);
+    std::vector<std::string> words;
+    while (!(stream >> std::ws).eof()) {
+        const char quote = stream.peek() == '\'' ? '\'' : '"';
+        stream >> std::quoted(words.emplace_back(), quote, '\0');
+    }
+    return words;
+}
+
+std::vector<WorkloadLine> read_pasted_line(std::vector<std::string> words) {
+    std::vector<WorkloadLine> lines;
+    add_problems(std::move(words), "", lines);
+    return lines;
+}
 
 std::vector<WorkloadLine> read_workload(std::istream& stream, const std::string& name) {
     std::vector<WorkloadLine> lines;

@@ -15,7 +15,14 @@ struct WorkloadLine {
     std::int64_t count = 1;
 };
 
-/// The lines that hold a problem, without their comments. An MIOpenDriver line gives one for each direction.
+/// As in a shell, a word may be wrapped in either kind of quotes.
+std::vector<std::string> split_words(const std::string& line);
+
+/// One line of a workload that stands on the command line.
+std::vector<WorkloadLine> read_pasted_line(std::vector<std::string> words);
+
+/// The lines that hold a problem, without their comments. Those of other programs are put into named flags, and one of
+/// MIOpenDriver gives one for each direction.
 /// `name` is for messages.
 std::vector<WorkloadLine> read_workload(std::istream& stream, const std::string& name);
 

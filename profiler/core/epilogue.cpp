@@ -54,8 +54,10 @@ std::string epilogue_names() {
     return names;
 }
 
-/// There are under 200, so all that were asked for are kept.
-const Epilogue& fusion_epilogue(std::string_view name) {
+}  // namespace
+
+// There are under 200, so all that were asked for are kept.
+const Epilogue& find_fusion(std::string_view name) {
     static std::mutex mutex;
     static std::map<std::string, Epilogue> known;
     const Signature checked = with_fusion(gemm_signature({}, {}, {}), name);
@@ -77,14 +79,12 @@ const Epilogue& fusion_epilogue(std::string_view name) {
     return fusion;
 }
 
-}  // namespace
-
 const Epilogue& find_epilogue(std::string_view name) {
     const auto found = std::ranges::find(epilogues(), lower_case(std::string(name)), &Epilogue::name);
     if (found != epilogues().end()) return *found;
     if (name.find_first_not_of('+') == std::string_view::npos) invalid("the epilogue is empty; use none");
     try {
-        return fusion_epilogue(name);
+        return find_fusion(name);
     } catch (const Error& error) {
         invalid("unknown epilogue '{}'; use a fusion, or one of: {}. As a fusion: {}", name, epilogue_names(),
                 error.what());
@@ -95,7 +95,7 @@ const Epilogue& epilogue_of(const FunctorName& functor) {
     const auto found = std::ranges::find(epilogues(), functor.view(), &Epilogue::functor);
     if (found != epilogues().end()) return *found;
     try {
-        return fusion_epilogue(functor.view());
+        return find_fusion(functor.view());
     } catch (const Error&) {
         invalid("the profiler has no formula for the functor {}", functor.view());
     }

@@ -96,6 +96,9 @@ inline MatrixStorage default_storage(Spread spread) {
 /// A name of the table, or a fusion. Throws an Error that lists the names if there is no such epilogue.
 const Epilogue& find_epilogue(std::string_view name);
 
+/// Also where the table has the name, as it has bias. Only the fusion takes an alpha.
+const Epilogue& find_fusion(std::string_view name);
+
 /// An epilogue that uses this functor. Throws an Error if the profiler has no formula for it.
 const Epilogue& epilogue_of(const FunctorName& functor);
 

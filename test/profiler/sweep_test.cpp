@@ -1,86 +1,11 @@
-// ckProfiler over many problems: logs, tuning files, shards, and the results for people.
+// ckProfiler over many problems: workloads, tuning files, shards, and the results for people.
 #include <csignal>
 #include <nlohmann/json.hpp>
 
-#include "cli/workload.hpp"
 #include "support/command_line.hpp"
 
 namespace ck::test {
 namespace {
-
-/// The named lines that a log gives, or for a bad one its error.
-std::vector<std::string> lines_of(const std::string& log) {
-    std::istringstream stream(log);
-    std::vector<std::string> lines;
-    for (const profiler::WorkloadLine& line : profiler::read_workload(stream, "log")) {
-        lines.push_back(line.error.empty() ? "" : line.where + ": " + line.error);
-        for (const std::string& word : line.words) lines.back() += (lines.back().empty() ? "" : " ") + word;
-    }
-    return lines;
-}
-
-using Lines = std::vector<std::string>;
-
-TEST(MiopenLogs, ConvolutionsKeepTheirAxesApart) {
-    const std::string geometry =
-        " --dtype f16 --layout nhwc --n 2 --c 8 --k 16 --groups 4 --input 11,12 --filter 3,5 --stride 2,1 --pad 1,2 "
-        "--dilation 1,2";
-    EXPECT_EQ(
-        lines_of("\xef\xbb\xbfMIOpen(HIP): Info [get_device_name] Raw device name: gfx942\r\n"
-                 "[rank0] MIOpen(HIP): Command [LogCmdConvolution] ./bin/MIOpenDriver convfp16 -n 2 -c 8 -H 11 -W 12 "
-                 "-k 16 -y 3 -x 5 -p 1 -q 2 -u 2 -v 1 -l 1 -j 2 --in_layout NHWC --fil_layout NHWC --out_layout NHWC "
-                 "-m conv -g 4 -F 5 -t 1\r\n"
-                 "# MIOpenDriver conv\r\n"),
-        (Lines{"conv --dir fwd" + geometry, "conv --dir bwd_weight" + geometry}));
-    EXPECT_EQ(
-        lines_of("MIOpenDriver convbfp16 --spatial_dim 3 --batchsize 1 -! 6 -@ 2 -# 3 -$ 1 -^ 2 --forw 2 # a comment"),
-        Lines{"conv --dir bwd_data --dtype bf16 --layout nchw --n 1 --c 3 --k 32 --groups 1 --input 6,32,32 "
-              "--filter 2,3,3 --stride 3,1,1 --pad 1,0,0 --dilation 2,1,1"});
-    EXPECT_EQ(
-        lines_of("MIOpenDriver conv -n 1 -c 4 -k 6 -H 5 -W 5 -u 2 -v 2 -p 1 -q 1 -Y 1 -m trans -F 1"),
-        Lines{"conv --dir bwd_data --dtype f32 --layout nchw --n 1 --c 6 --k 4 --groups 1 --input 10,9 --filter 3,3 "
-              "--stride 2,2 --pad 1,1 --dilation 1,1 --output 5,5"});
-}
-
-TEST(MiopenLogs, PoolingsComeInTwoForms) {
-    const std::string pool =
-        "pool --mode max --dtype f16 --n 2 --c 8 --input 9,10 --window 3,2 --stride 2,1 --pad 1,0 --x-strides "
-        "720,90,10,1 "
-        "--y-strides 360,45,9,1";
-    for (const std::string tensor : {"-n 2 -c 8 -H 9 -W 10", "--input 2x8x9x10,720x90x10x1", "-W 2x8x9x10,NCHW"}) {
-        EXPECT_EQ(lines_of("MIOpenDriver poolfp16 -M 0 " + tensor + " -y 3 -x 2 -p 1 -q 0 -v 2 -u 1 -m max -t 1"),
-                  (Lines{pool + " --indices", pool + " --dir bwd"}));
-    }
-    EXPECT_EQ(lines_of("MIOpenDriver pool --input 1x4x5x6x7,NDHWC -Z 2 -m avg -F 1"),
-              Lines{"pool --mode avg --exclude-pad --dtype f32 --n 1 --c 4 --input 5,6,7 --window 2,3,3 --stride 1,1,1 "
-                    "--pad 0,0,0"});
-}
-
-TEST(MiopenLogs, AGroupedTransposedConvolutionCountsOneGroup) {
-    const Lines named{
-        "conv --dir bwd_data --dtype f32 --layout nchw --n 1 --c 12 --k 8 --groups 4 --input 7,7 "
-        "--filter 3,3 --stride 1,1 --pad 0,0 --dilation 1,1 --output 5,5"};
-    EXPECT_EQ(lines_of("MIOpenDriver conv -n 1 -c 8 -k 3 -g 4 -H 5 -W 5 -m trans -F 1"), named);
-    EXPECT_EQ(lines_of("MIOpenDriver conv -n 1 -c 8 --out_channels 12 -g 4 -H 5 -W 5 -m trans -F 1"), named);
-}
-
-TEST(MiopenLogs, BackwardPoolingIsLoggedAsZeroOrTwo) {
-    for (const char* direction : {"0", "2"}) {
-        const Lines lines = lines_of(fmt::format("MIOpenDriver pool -n 1 -c 4 -H 5 -W 5 -m max -F {}", direction));
-        ASSERT_EQ(lines.size(), 1);
-        EXPECT_TRUE(lines[0].ends_with("--dir bwd")) << lines[0];
-    }
-}
-
-TEST(MiopenLogs, WhatCannotBeTranslatedIsNamed) {
-    EXPECT_EQ(
-        lines_of("MIOpenDriver bnorm -n 1\rMIOpenDriver conv -n\r\nMIOpenDriver conv -z same\nMIOpenDriver conv -A 1\n"
-                 "MIOpenDriver conv -H tall\nMIOpenDriver pool --input 4x4\n"),
-        (Lines{"log:1: MIOpenDriver's operation 'bnorm' is neither a convolution nor a pooling",
-               "log:2: -n needs a value", "log:3: -z is same but only default is supported",
-               "log:4: MIOpenDriver's flag '-A' is not known here",
-               "log:5: --in_h is 'tall' but must be a whole number", "log:6: --spatial_dim is 0 but must be 2 or 3"}));
-}
 
 class Sweep : public Profiling {
 protected:

@@ -75,7 +75,9 @@ GemmSettings read_common_flags(const FlagValues& values) {
     }
     const auto order = [&](int position) { return layout[position] == 'r' ? Layout::row : Layout::col; };
     const DataType a_type = type("dtype").value_or(DataType::f16), b_type = type("b-dtype").value_or(a_type);
-    const Epilogue& epilogue = find_epilogue(read_flag(values, "epilogue", lower_case).value_or("none"));
+    const std::string name = read_flag(values, "epilogue", lower_case).value_or("none");
+    const Epilogue& epilogue =
+        factor("alpha") && (name == "bias" || name == "clamp") ? find_fusion(name) : find_epilogue(name);
     if (factor("beta") && epilogue.name != "bilinear" && !epilogue.has_residual())
         invalid("--beta needs --epilogue bilinear, or a fusion with a residual");
     if (factor("alpha") && epilogue.combination != Combination::bilinear && !epilogue.is_fusion())
