@@ -58,9 +58,11 @@ void print_upstream(const Task& task, const Result& result, const UpstreamSummar
     }
     if (!result.best || (summary.needs_timing && !result.best->seconds)) return;
     const Measurement best(result, summary, result.best->seconds, result.best->name);
+    const int blocks = result.best->knobs.value_or(Knobs{}).stream_k_blocks.value_or(0);
     fmt::print(fmt::runtime(summary.format + "\n"), fmt::arg("measurement", best.text(1)), fmt::arg("name", best.name),
                fmt::arg("time", best.milliseconds), fmt::arg("rate", best.teraflops),
-               fmt::arg("bandwidth", best.gigabytes), fmt::arg("split", slices(result.best->knobs)));
+               fmt::arg("bandwidth", best.gigabytes), fmt::arg("split", slices(result.best->knobs)),
+               fmt::arg("blocks", blocks), fmt::arg("strategy", blocks == 0 ? 0 : 1));
 }
 
 }  // namespace ck::profiler

@@ -8,7 +8,8 @@ namespace ck::profiler {
 
 struct UpstreamSummary {
     /// The summary line as a format: {measurement} is the winner's time, rates and name, and {split} its slices of K.
-    /// {name}, {time}, {rate} and {bandwidth} are its parts.
+    /// {name}, {time}, {rate} and {bandwidth} are its parts. {blocks} are those of stream-K, and {strategy} is 1 if it
+    /// has any.
     std::string format;
     std::string_view split_label{};   // if each instance's line has its slices
     std::string_view before_count{};  // of the instances

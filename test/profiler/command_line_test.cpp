@@ -2,6 +2,8 @@
 #include <nlohmann/json.hpp>
 #include <regex>
 
+#include "cli/command_line.hpp"
+#include "cli/workload.hpp"
 #include "support/command_line.hpp"
 
 namespace ck::test {
@@ -37,6 +39,9 @@ TEST_F(CommandLine, NamesWhatIsWrongWithItsArguments) {
     expect_refusal("gemm --m 8 --n 8 --k 8 --fast", "unknown argument '--fast'");
     expect_refusal("gemm --m 8 --n 8 --k 8 --alpha 2", "needs --epilogue bilinear");
     expect_refusal("gemm 1 1 1 1 0 1 8 8", "12 or 14 arguments");
+    expect_refusal("gemm_universal_batched 0 1", "16 or 17 or 19 or 20 arguments");
+    expect_refusal("gemm_universal_streamk 1 0 1 1 0 1 8 8 8 -1 -1 -1 5 -1", "strategy is 5");
+    expect_refusal("gemm_ab_scale 7 1 0 1 1 0 1 8 128 128 -1 -1 -1", "tile 0: this data_type");
     expect_refusal("gemm 9 1 1 1 0 1 8 8 8 -1 -1 -1", "this data_type & layout is not implemented");
     expect_refusal("gemm 1 1 1 1 0 1 eight 8 8 -1 -1 -1", "M is 'eight'");
     expect_refusal("gemm_add 0 1 1 1 0 1 8 8 8 -1 -1 -1 -1", "this data_type & layout is not implemented");
@@ -91,6 +96,11 @@ TEST_F(Profiling, RunsEveryPositionalGemmLine) {
         {"gemm_splitk 6 0 1 2 0 1 32 32 2048 -1 -1 -1 2", " StrideC = 32 KBatch = 2 : "},
         {"gemm_universal 7 1 1 1 0 1 32 32 2048 -1 -1 -1 -1 1 2 0", "datatype = bf16 "},
         {"gemm_streamk 1 0 1 1 0 1 40 48 56 0 0 0 -1 ignored", " StrideA = 56 StrideB = 48 StrideC = 48 : "},
+        {"gemm_universal_streamk 1 1 1 1 0 0 40 48 56 -1 -1 -1 0 -1",
+         " StrideC = 48 Grid_size = 0 Stream-K selection strategy = 0 : "},
+        {"gemm_universal_batched 0 1 1 1 0 0 40 48 56 -1 -1 -1 -1 -1 -1 3 1",
+         " B = 3 M = 40 N = 48 K = 56 StrideA = 56 StrideB = 56 StrideC = 48 KBatch = 1: "},
+        {"gemm_b_scale 8 1 1 1 1 0 0 8 64 128 -1 -1 -1 1", " StrideA = 128 StrideB = 128 StrideC = 64 KBatch = 1 : "},
         {"batched_gemm 2 2 1 1 0 1 40 48 56 -1 -1 -1 -1 0 -1 3", "\nBest Perf: "},
         {"grouped_gemm 5 0 1 1 0 1 40,0,7 48,8,9 56,8,24 -1,8,24 48,8,16 48,8,-1 2 1 2", ", KBatch = 1\n"},
         {"grouped_gemm_fastgelu 1 0 1 1 0 1 40,8 48,8 56,8 56,8 48,8 48,8", "\nBest Perf: "},
@@ -111,6 +121,70 @@ TEST_F(Profiling, RunsEveryPositionalGemmLine) {
         EXPECT_NE(outcome.output.find(words), std::string::npos) << outcome.output;
         EXPECT_EQ(outcome.output.find("Best Perf"), outcome.output.rfind("Best Perf"));
     }
+}
+
+profiler::Job job_of(const std::string& line) {
+    return std::get<profiler::Job>(profiler::parse_command_line(profiler::split_words(line)).action);
+}
+
+TEST(PositionalLines, MeanTheseProblems) {
+    const std::string sizes = " --m 8 --n 16 --k 24", image = " 2 16 8 3 1 9 7 2 1 1 1 1 0 1 0",
+                      window = " --input 9,7 --filter 3,1 --stride 2,1 --pad 1,0", one = " --n 2 --c 8 --k 16" + window,
+                      three = " --n 2 --c 24 --k 48" + window + " --groups 3";
+    const std::pair<std::string, std::string> lines[] = {
+        {"gemm_universal_streamk 5 0 1 1 0 1 8 16 24 32 -1 -1 1 -1 1 2 0",
+         "gemm --dtype f16 --layout rrr" + sizes + " --lda 32 --b-dtype f8"},
+        {"gemm_universal_reduce 5 0 1 1 0 1 8 16 24 -1 -1 20 2",
+         "gemm --dtype bf16 --layout rrr" + sizes + " --ldc 20 --b-dtype i8"},
+        {"gemm_universal_batched 1 1 1 1 0 1 8 16 24 -1 -1 -1 -1 0 -1 3 1 2 0",
+         "gemm --dtype f8 --layout rcr" + sizes + " --batch 3 --stride-b 0"},
+        {"batched_gemm_multi_d 1 2 1 1 0 1 8 16 24 -1 -1 -1 200 -1 -1 3",
+         "gemm --dtype i8 --layout crr" + sizes + " --batch 3 --stride-a 200 --out-dtype i8"},
+        {"gemm_multiply_multiply 8 1 1 1 0 1 8 16 24 -1 -1 0 0 -1",
+         "gemm --dtype i8 --layout rcr" + sizes + " --out-dtype bf16 --epilogue multiply_multiply"},
+        {"grouped_gemm_fixed_nk 3 1 1 1 0 1 8,4 16,16 24,24 -1,-1 -1,-1 -1,-1",
+         "grouped_gemm --dtype f16 --layout rcr --m 8,4 --n 16 --k 24 --b-dtype i8"},
+        {"grouped_gemm_tile_loop 0 0 1 1 0 1 8,4 16,8 24,24 -1,-1 -1,-1 -1,-1 1 2",
+         "grouped_gemm --dtype f16 --layout rrr --m 8,4 --n 16,8 --k 24"},
+        {"grouped_gemm_multiply_tile_loop 0 0 1 1 0 1 8,4 16,8 24,24 -1,-1 -1,-1 -1,-1",
+         "grouped_gemm --dtype bf16 --layout rrr --m 8,4 --n 16,8 --k 24 --ldd0 16,8 --b-dtype i8 --epilogue scale"},
+        {"conv_fwd 2 1 1 1 0 1 2 1" + image, "conv --dir fwd --dtype bf16" + one},
+        {"conv_bwd_data 0 0 1 1 0 1 2 1" + image, "conv --dir bwd_data --dtype f32" + one + " --layout nchw"},
+        {"grouped_conv_fwd 8 3 0 1 1 0 1 2 3" + image, "conv --dir fwd --dtype tf32" + three + " --layout nchw"},
+        {"grouped_conv_fwd_clamp 1 1 0 1 1 0 1 2 3" + image,
+         "conv --dir fwd --dtype f16" + three + " --epilogue clamp"},
+        {"grouped_conv_fwd_bias_clamp 1 1 0 1 1 0 1 2 3" + image,
+         "conv --dir fwd --dtype f16" + three + " --epilogue residual+clamp"},
+        {"grouped_conv_fwd_bilinear 0 1 0 1 1 0 1 2 3" + image,
+         "conv --dir fwd --dtype f32" + three + " --epilogue bilinear"},
+        {"grouped_conv_fwd_convscale_add 0 0 0 1 1 0 1 2 3" + image,
+         "conv --dir fwd --dtype f8" + three + " --out-dtype f8 --epilogue conv_scale_add --alpha 0.0625"},
+        {"grouped_conv_bwd_data 3 2 1 1 0 1 2 3" + image + " 4",
+         "conv --dir bwd_data --dtype tf32" + three + " --layout ngchw"},
+        {"grouped_conv_bwd_weight 6 4 1 1 0 1 2 3" + image + " all",
+         "conv --dir bwd_weight --dtype tf32" + three + " --layout nchw"}};
+    for (const auto& [line, named] : lines) EXPECT_EQ(job_of(line).task->line(), named) << line;
+    EXPECT_EQ(job_of("gemm_ab_scale 7 1 1 1 1 0 1 8 128 256 -1 -1 144").task->line(),
+              job_of("gemm --dtype f8 --block-scales --scales-by-row --m 8 --n 128 --k 256 --ldc 144").task->line());
+    EXPECT_EQ(job_of("gemm_b_scale 8 1 1 1 1 0 1 8 64 256 -1 256 -1 1").task->line(),
+              job_of("gemm --b-dtype i4 --group-size 128 --scale-dtype f16 --m 8 --n 64 --k 256").task->line());
+}
+
+TEST(PositionalLines, OfEitherReleaseSplitKAsTheySay) {
+    const std::string gemm = " 1 1 0 1 8 16 24 -1 -1 -1 ", batched = "gemm_universal_batched 0 1" + gemm + "-1 -1 -1 3",
+                      conv = "grouped_conv_bwd_data 1 1 1 1 0 1 1 1 2 8 8 3 9 1 1 0 0";
+    const std::pair<std::string, std::vector<Knobs>> lines[] = {
+        {conv, {}},
+        {conv + " 4", {{.split_k = 4}}},
+        {batched + " 5 6 0", {{.split_k = 1}}},
+        {batched + " 4 5 6 0", {{.split_k = 4}}},
+        {"gemm_universal_reduce 1 0" + gemm + "4", {{.split_k = 4}}},
+        {"gemm_universal_streamk 1 0" + gemm + "2 38", {{.stream_k_blocks = 38}}},
+        {"gemm_universal_streamk 1 0" + gemm + "-1 -1",
+         {{.stream_k_blocks = 0}, {.stream_k_blocks = Knobs::all_blocks}}}};
+    for (const auto& [line, knobs] : lines) EXPECT_EQ(job_of(line).options.knobs, knobs) << line;
+    EXPECT_EQ(job_of(batched + " 5 6 0").options.runs, (profiler::FixedRuns{.warm_up = 5, .measured = 6}));
+    EXPECT_EQ(job_of(conv + " 0").options.knobs.size(), 8);
 }
 
 TEST_F(Profiling, NamesEachProblemByALineThatRunsIt) {
@@ -177,6 +251,7 @@ TEST_F(Profiling, RunsThePositionalConvolutionLines) {
         {"grouped_conv_fwd 6 1 0 1 2 0 0" + in_3d, best},
         {"grouped_conv_fwd_outelementop 0 0 1 1 1 0 1" + in_3d, best},
         {"grouped_conv_bwd_data 1 1 1 1 0 1" + in_2d, best},
+        {"grouped_conv_bwd_data 1 3 1 1 0 0" + in_2d + " 1", best + ", SplitK 1"},
         {"grouped_conv_bwd_weight 1 2 1 1 0 0" + in_2d + " 1", best + ", SplitK 1"},
         {"grouped_conv_bwd_weight 2 1 1 2 0 1" + in_3d + " -1", best + R"(, SplitK \d+)"},
         {"conv_fwd_bias_relu 1 1 1 1 1 1 0 1 2 16 8 3 3 9 9 1 1 1 1 1 1 1 1", fused},
@@ -206,6 +281,8 @@ TEST_F(CommandLine, NamesWhatIsWrongWithAConvolution) {
     expect_refusal("conv --n 1 --c 8 --k 8 --input 3,3 --filter 3 --stride 0", "the stride is 0");
     expect_refusal("conv --n 1 --c 8 --k 8 --input 3,3 --filter 3 --groups 3", "--groups");
     expect_refusal("conv --n 1 --c 8 --k 8 --input 3,3 --filter 3 --dir up", "--dir");
+    expect_refusal("conv_fwd 1 1 1 1 0 0 1 2 1 8 8 3 9 1 1 0 0", "G is 2 but must be 1");
+    expect_refusal("conv_fwd 1 1 1 1 0 0 1 1 1 8 8 3 9 1 1 0 0 2", "takes 11 + 6 S arguments");
     expect_refusal("grouped_conv_bwd_weight 1 0 1 1 0 0 1 1 1 8 8 3 9 1 1 0 0 1", "is not implemented");
 }
 

@@ -1,19 +1,25 @@
 // Reads the lines of gemm_positional_table.hpp.
 #include <fmt/ranges.h>
 
+#include <set>
 #include <sstream>
 
 #include "cli/controls.hpp"
+#include "cli/flag_values.hpp"
 #include "ops/gemm/gemm_commands.hpp"
 #include "ops/gemm/gemm_positional_table.hpp"
 #include "ops/gemm/grouped_gemm_task.hpp"
+#include "ops/linear/tasks.hpp"
 
 namespace ck::profiler {
 namespace {
 
-constexpr std::string_view common_arguments = "dtype layout verify init log time M N K";
 // A graph holds every measured launch.
 constexpr int max_runs = 100000;
+
+std::string all_arguments(const PositionalGemm& op, std::string_view after_k) {
+    return fmt::format("dtype layout {}verify init log time M N K {}", op.linear_flags.empty() ? "" : "tile ", after_k);
+}
 
 std::string usage(const PositionalGemm& op) {
     std::string types;
@@ -23,32 +29,33 @@ std::string usage(const PositionalGemm& op) {
             types += fmt::format(" x {} to {}", to_string(type.b), to_string(type.out));
         if (type.compute) types += fmt::format(" computed in {}", to_string(*type.compute));
     }
-    return fmt::format(R"(usage: ckProfiler {} {} {}
+    return fmt::format(R"(usage: ckProfiler {} {}
   dtype    {}
   layout   0 A[m,k] B[k,n], 1 A[m,k] B[n,k], 2 A[k,m] B[k,n], 3 A[k,m] B[n,k]; the output is [m,n]
 {}
   strides  -1 means packed
 For named flags, see ckProfiler gemm --help)",
-                       op.name, common_arguments, op.arguments, types, controls_help);
+                       op.name, all_arguments(op, op.arguments), types, controls_help);
 }
 
 /// The words of a line by the names of their positions.
 FlagValues name_words(const PositionalGemm& op, std::span<const std::string> words) {
-    FlagValues named;
-    std::vector<std::size_t> counts;
-    std::istringstream names(fmt::format("{} {}", common_arguments, op.arguments));
-    std::size_t position = 0;
-    for (std::string name; names >> name; ++position) {
-        if (name.starts_with('[')) counts.push_back(position);
-        std::erase_if(name, [](char letter) { return letter == '[' || letter == ']'; });
-        if (position < words.size()) named[name] = words[position];
+    std::set<std::size_t> counts;
+    for (const std::string_view arguments : {op.arguments, op.older_arguments}) {
+        if (arguments.empty()) continue;
+        FlagValues named;
+        std::istringstream names(all_arguments(op, arguments));
+        std::size_t position = 0;
+        for (std::string name; names >> name; ++position) {
+            if (name.starts_with('[')) counts.insert(position);
+            std::erase_if(name, [](char letter) { return letter == '[' || letter == ']'; });
+            if (position < words.size()) named[name] = words[position];
+        }
+        counts.insert(position);
+        const bool ignores_more = named.contains("skBlocks");
+        if (counts.contains(words.size()) || ignores_more) return named;
     }
-    counts.push_back(position);
-    const bool ignores_more = named.contains("skBlocks");
-    if (std::ranges::count(counts, words.size()) == 0 && !ignores_more) {
-        invalid("{} takes {} arguments, not {}\n{}", op.name, fmt::join(counts, " or "), words.size(), usage(op));
-    }
-    return named;
+    invalid("{} takes {} arguments, not {}\n{}", op.name, fmt::join(counts, " or "), words.size(), usage(op));
 }
 
 class Line {
@@ -61,10 +68,12 @@ public:
         for (std::size_t i = 0; i < groups.size(); ++i) groups[i].shape = shape(i, groups.size());
         if (is_grouped()) {
             job.task = std::make_unique<GroupedGemmTask>(groups);
+        } else if (has("tile")) {
+            job.task = linear_task(groups[0]);
         } else {
             job.task = std::make_unique<GemmTask>(groups[0]);
         }
-        job.upstream = {.format = summary_format(job.task->problem()),
+        job.upstream = {.format = summary_format(groups[0]),
                         .split_label = op_.sweep.empty() ? "" : "KBatch",
                         .needs_timing = op_.summary == SummaryForm::brief_and_split,
                         .time_width = has("Batch") ? 1 : 10};
@@ -99,6 +108,9 @@ private:
         if (has("skBlocks")) {
             options.knobs = {{.stream_k_blocks = number("skBlocks")}};
             options.insists_on_split = false;
+        } else if (has("strategy")) {
+            options.knobs = stream_k_knobs();
+            options.insists_on_split = false;
         } else if (!op_.sweep.empty()) {
             const int slices = has("KBatch") ? number("KBatch") : 1;
             options.knobs.clear();
@@ -107,6 +119,31 @@ private:
                 options.knobs.push_back({.split_k = count});
         }
         return options;
+    }
+
+    /// The strategies above 0 differ in how many waves they share out. Ours always shares the last.
+    std::vector<Knobs> stream_k_knobs() const {
+        const int strategy = number("strategy"), grid = number("gridSize");
+        if (strategy < -1 || strategy > 4)
+            invalid("strategy is {} but must be 0 (off), 1 to 4 (on) or -1 (both)", strategy);
+        const Knobs off{.stream_k_blocks = 0}, on{.stream_k_blocks = grid > 0 ? grid : Knobs::all_blocks};
+        return strategy < 0 ? std::vector{off, on} : std::vector{strategy == 0 ? off : on};
+    }
+
+    std::unique_ptr<Task> linear_task(const GemmSettings& settings) const {
+        if (number("tile") != 1) invalid("tile {}: this data_type & layout is not implemented", number("tile"));
+        const GemmShape& sizes = settings.shape;
+        FlagValues flags = op_.linear_flags;
+        const auto add = [&](const char* flag, const auto& value) { flags[flag] = fmt::to_string(value); };
+        add("dtype", flag_value(settings.a.type));
+        add("b-dtype", flag_value(settings.b.type));
+        add("m", sizes.m);
+        add("n", sizes.n);
+        add("k", sizes.k);
+        if (sizes.a.ld) add("lda", *sizes.a.ld);
+        if (sizes.b.ld.value_or(sizes.k) != sizes.k) add("ldb", *sizes.b.ld);
+        if (sizes.out.ld) add("ldc", *sizes.out.ld);
+        return linear_task_of(flags);
     }
 
     GemmSettings types_and_epilogue() const {
@@ -150,25 +187,34 @@ private:
         for (const std::string d : {"D0", "D1"}) {
             if (has("Stride" + d)) shape.ds.push_back(storage(d));
         }
+        // Where the line has no stride for its D, that lies like the output.
+        if (shape.ds.empty() && !find_epilogue(op_.epilogue).ds.empty())
+            shape.ds.push_back({.ld = shape.out.ld.value_or(shape.n)});
         return shape;
     }
 
-    std::string summary_format(const Problem& problem) const {
+    std::string summary_format(const GemmSettings& settings) const {
         if (op_.summary == SummaryForm::brief) return "Best Perf: {measurement}";
         if (op_.summary == SummaryForm::brief_and_split) return "Best Perf: {measurement}, KBatch = {split}";
-        const Signature& signature = problem.signature();
-        const GemmShape& shape = gemm_shape(problem);
-        const DataType out = signature.out.type;
+        const GemmShape& shape = settings.shape;
+        const DataType out = settings.out.type;
+        const bool has_batch = op_.summary == SummaryForm::batch_and_split;
+        const char* const ending = has_batch                                     ? " KBatch = {split}:"
+                                   : op_.summary == SummaryForm::sizes_and_split ? " KBatch = {split} :"
+                                   : op_.summary == SummaryForm::sizes_and_grid
+                                       ? " Grid_size = {blocks} Stream-K selection strategy = {strategy} :"
+                                       : " :";
         const auto layout = [](Operand operand) { return operand.layout == Layout::row ? "RowMajor" : "ColumnMajor"; };
         return fmt::format(
-            "Best Perf for datatype = {} ALayout =  {} BLayout =  {} M = {} N = {} K = {} StrideA = {} StrideB = {} "
-            "Stride{} = {}{} : {{measurement}}",
+            "Best Perf for datatype = {} ALayout =  {} BLayout =  {}{} M = {} N = {} K = {} StrideA = {} StrideB = {} "
+            "Stride{} = {}{} {{measurement}}",
             out == DataType::i8   ? "int8"
             : out == DataType::f8 ? "fp8"
                                   : to_string(out),
-            layout(signature.a[0]), layout(signature.b[0]), shape.m, shape.n, shape.k, shape.a.ld.value_or(0),
-            shape.b.ld.value_or(0), has("StrideE") ? "E" : "C", shape.out.ld.value_or(0),
-            op_.summary == SummaryForm::sizes_and_split ? " KBatch = {split}" : "");
+            layout(settings.a), layout(settings.b), has_batch ? fmt::format(" B = {}", shape.batch) : "", shape.m,
+            shape.n, shape.k, shape.a.ld.value_or(settings.a.layout == Layout::row ? shape.k : shape.m),
+            shape.b.ld.value_or(settings.b.layout == Layout::row ? shape.n : shape.k), has("StrideE") ? "E" : "C",
+            shape.out.ld.value_or(shape.n), ending);
     }
 
     const PositionalGemm& op_;
@@ -180,7 +226,7 @@ private:
 std::vector<PositionalCommand> positional_gemm_commands() {
     std::vector<PositionalCommand> commands;
     for (const PositionalGemm& op : positional_gemms()) {
-        commands.push_back({op.name, fmt::format("{} {}", common_arguments, op.arguments),
+        commands.push_back({op.name, all_arguments(op, op.arguments),
                             [&op](std::span<const std::string> words, const Options& options) {
                                 return Line(op, words).job(options);
                             }});
