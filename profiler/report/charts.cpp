@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "report/labels.hpp"
 #include "report/markup.hpp"
 
 namespace ck::profiler {
@@ -12,7 +13,9 @@ namespace {
 
 constexpr int chart_width = 960;
 constexpr const char *ours_colour = "#1f6fd0", *peer_colour = "#d9730d", *grid_colour = "#dcdfe4",
-                     *ink_colour = "#30343b";
+                     *leader_colour = "#8b919b", *ink_colour = "#30343b";
+
+bool is_drawable(double value) { return value > 1e-30 && value < 1e30; }
 
 /// Maps values to pixels.
 struct LogScale {
@@ -46,8 +49,8 @@ std::string svg_frame(double height, std::string_view title, const std::string& 
 }
 
 std::string svg_line(double x1, double y1, double x2, double y2, const char* colour) {
-    return fmt::format(R"(<line x1="{:.1f}" y1="{:.1f}" x2="{:.1f}" y2="{:.1f}" stroke="{}"/>)", x1, y1, x2, y2,
-                       colour);
+    return fmt::format(R"(<line x1="{:.1f}" y1="{:.1f}" x2="{:.1f}" y2="{:.1f}" stroke="{}" stroke-width="1"/>)", x1,
+                       y1, x2, y2, colour);
 }
 
 std::string svg_text(double x, double y, const char* anchor, std::string_view text) {
@@ -64,22 +67,101 @@ std::string svg_dot(double x, double y, bool is_ours) {
         is_ours ? ours_colour : peer_colour, is_ours ? 0.7 : 0, ours_colour);
 }
 
-struct RooflinePoint {
+struct ChartPoint {
     std::size_t result;
     bool is_ours;
-    double intensity, teraflops;
+    double x, y;
 };
 
-std::vector<RooflinePoint> roofline_points(const SavedRun& run) {
-    std::vector<RooflinePoint> points;
+/// A chart of points with two logarithmic axes, under a roof.
+class Scatter {
+public:
+    struct Captions {
+        std::string_view title, x_unit, y_unit;
+    };
+
+    /// `ceiling` is a value of y that must be visible, or 0.
+    Scatter(const SavedRun& run, std::vector<ChartPoint> points, double ceiling)
+        : run_(run), points_(std::move(points)) {
+        const auto [leftmost, rightmost] = std::ranges::minmax(points_, {}, &ChartPoint::x);
+        const auto [lowest, highest] = std::ranges::minmax(points_, {}, &ChartPoint::y);
+        top = highest.y;
+        x = {leftmost.x / 2, rightmost.x * 2, 70, chart_width - 20};
+        y = {lowest.y / 2, std::max(top, ceiling) * 1.6, height - 50, 30};
+    }
+
+    std::string svg(const Captions& words, const std::string& roof) const {
+        std::string body = svg_text(10, 14, "start", words.y_unit) +
+                           svg_text((x.first_pixel + x.last_pixel) / 2, height - 12, "middle", words.x_unit) + grid() +
+                           roof + svg_dot(780, 14, true) + svg_text(790, 14, "start", "our best");
+        if (!points_.front().is_ours) body += svg_dot(870, 14, false) + svg_text(880, 14, "start", "peer");
+        for (const ChartPoint& point : points_) {
+            body += svg_link(point.result, hint(point, words.y_unit), svg_dot(x(point.x), y(point.y), point.is_ours));
+        }
+        return svg_frame(height, words.title, body + labels(words.y_unit));
+    }
+
+    LogScale x{}, y{};
+    double top = 0;  // of the points
+
+private:
+    static constexpr double height = 560;
+
+    std::string hint(const ChartPoint& point, std::string_view unit) const {
+        return fmt::format("{}. {}: {:.4g} {}", point.result + 1, run_.results[point.result].problem, point.y, unit);
+    }
+
+    std::string grid() const {
+        std::string lines;
+        for (const double tick : x.ticks()) {
+            lines += svg_line(x(tick), y.first_pixel, x(tick), y.last_pixel, grid_colour) +
+                     svg_text(x(tick), y.first_pixel + 14, "middle", fmt::format("{:g}", tick));
+        }
+        for (const double tick : y.ticks()) {
+            lines += svg_line(x.first_pixel, y(tick), x.last_pixel, y(tick), grid_colour) +
+                     svg_text(x.first_pixel - 8, y(tick), "end", fmt::format("{:g}", tick));
+        }
+        return lines;
+    }
+
+    std::string labels(std::string_view unit) const {
+        std::vector<LabelledPoint> dots;
+        for (const ChartPoint& point : points_) {
+            LabelledPoint& dot = dots.emplace_back(LabelledPoint{.x = x(point.x), .y = y(point.y)});
+            if (!point.is_ours) continue;
+            dot.brief = std::to_string(point.result + 1);
+            dot.full = dot.brief + ". " + short_problem_name(run_.results[point.result].problem);
+        }
+        std::string text;
+        for (const Label& label : place_labels(dots, {x.first_pixel, y.last_pixel, x.last_pixel, y.first_pixel})) {
+            const LabelledPoint& dot = dots[label.point];
+            const Box& box = label.box;
+            const std::string leader = svg_line(dot.x, dot.y, std::clamp(dot.x, box.left, box.right),
+                                                std::clamp(dot.y, box.top, box.bottom), leader_colour);
+            text += svg_link(points_[label.point].result, hint(points_[label.point], unit),
+                             leader + svg_text(box.left, (box.top + box.bottom) / 2, "start", label.text));
+        }
+        // The white outline keeps a label clear of the lines behind it.
+        return fmt::format(
+            R"(<g font-family="monospace" font-size="{}" stroke="#fff" stroke-width="3" paint-order="stroke">{}</g>)",
+            label_font_size, text);
+    }
+
+    const SavedRun& run_;
+    std::vector<ChartPoint> points_;
+};
+
+/// The peer's come first. `place` gives x and y for a result and a time; a point where either is 0 is left out.
+template <class Place>
+std::vector<ChartPoint> chart_points(const SavedRun& run, Place place) {
+    std::vector<ChartPoint> points;
     for (const bool is_ours : {false, true}) {
         for (std::size_t i = 0; i < run.results.size(); ++i) {
             const Result& result = run.results[i];
             const std::optional<double> seconds = seconds_of(is_ours ? result.best : result.peer);
-            if (!seconds || result.flop <= 0 || result.bytes <= 0) continue;
-            const RooflinePoint point{i, is_ours, result.flop / result.bytes, result.flop / *seconds / 1e12};
-            const auto is_sane = [](double value) { return value > 1e-30 && value < 1e30; };
-            if (is_sane(point.intensity) && is_sane(point.teraflops)) points.push_back(point);
+            if (!seconds || result.bytes <= 0) continue;
+            const auto [x, y] = place(result, *seconds);
+            if (is_drawable(x) && is_drawable(y)) points.push_back({i, is_ours, x, y});
         }
     }
     return points;
@@ -88,37 +170,31 @@ std::vector<RooflinePoint> roofline_points(const SavedRun& run) {
 }  // namespace
 
 std::string roofline_chart(const SavedRun& run) {
-    const std::vector<RooflinePoint> points = roofline_points(run);
+    const std::vector<ChartPoint> points = chart_points(run, [](const Result& result, double seconds) {
+        return std::pair{result.flop / result.bytes, result.flop / seconds / 1e12};
+    });
     if (points.empty()) return {};
-    const auto [leftmost, rightmost] = std::ranges::minmax(points, {}, &RooflinePoint::intensity);
-    const auto [slowest, fastest] = std::ranges::minmax(points, {}, &RooflinePoint::teraflops);
-    const LogScale x{leftmost.intensity / 2, rightmost.intensity * 2, 70, chart_width - 20};
-    const LogScale y{slowest.teraflops / 2, fastest.teraflops * 1.6, 400, 30};
+    const Scatter chart(run, points, 0);
+    const LogScale &x = chart.x, &y = chart.y;
+    const double bandwidth = run.memory_bytes_per_second / 1e12;
+    const double ridge = bandwidth > 0 ? std::clamp(chart.top / bandwidth, x.lowest, x.highest) : x.lowest;
+    std::string roof = svg_line(x(ridge), y(chart.top), x.last_pixel, y(chart.top), ink_colour);
+    if (const double foot = std::max(x.lowest, y.lowest / bandwidth); foot < ridge)
+        roof += svg_line(x(foot), y(foot * bandwidth), x(ridge), y(ridge * bandwidth), ink_colour);
+    return chart.svg({.title = "Roofline", .x_unit = "FLOP per byte", .y_unit = "TFLOP/s"}, roof);
+}
 
-    std::string body = svg_text(10, 14, "start", "TFLOP/s") +
-                       svg_text((x.first_pixel + x.last_pixel) / 2, 438, "middle", "FLOP per byte");
-    for (const double tick : x.ticks()) {
-        body += svg_line(x(tick), y.first_pixel, x(tick), y.last_pixel, grid_colour) +
-                svg_text(x(tick), y.first_pixel + 14, "middle", fmt::format("{:g}", tick));
-    }
-    for (const double tick : y.ticks()) {
-        body += svg_line(x.first_pixel, y(tick), x.last_pixel, y(tick), grid_colour) +
-                svg_text(x.first_pixel - 8, y(tick), "end", fmt::format("{:g}", tick));
-    }
-    const double bandwidth = run.memory_bytes_per_second / 1e12, roof = fastest.teraflops;
-    const double ridge = bandwidth > 0 ? std::clamp(roof / bandwidth, x.lowest, x.highest) : x.lowest;
-    if (const double foot = std::max(x.lowest, y.lowest / bandwidth); foot < ridge) {
-        body += svg_line(x(foot), y(foot * bandwidth), x(ridge), y(ridge * bandwidth), ink_colour);
-    }
-    body += svg_line(x(ridge), y(roof), x.last_pixel, y(roof), ink_colour) + svg_dot(780, 14, true) +
-            svg_text(790, 14, "start", "our best");
-    if (!points.front().is_ours) body += svg_dot(870, 14, false) + svg_text(880, 14, "start", "peer");
-    for (const RooflinePoint& point : points) {
-        body += svg_link(point.result,
-                         fmt::format("{}: {:.4g} TFLOP/s", run.results[point.result].problem, point.teraflops),
-                         svg_dot(x(point.intensity), y(point.teraflops), point.is_ours));
-    }
-    return svg_frame(450, "Roofline", body);
+std::string bandwidth_chart(const SavedRun& run) {
+    const std::vector<ChartPoint> points = chart_points(run, [](const Result& result, double seconds) {
+        return std::pair{result.flop > 0 ? 0 : result.bytes / 1e6, result.bytes / seconds / 1e9};
+    });
+    if (points.empty()) return {};
+    const double nominal = is_drawable(run.memory_bytes_per_second) ? run.memory_bytes_per_second / 1e9 : 0;
+    const Scatter chart(run, points, nominal);
+    const LogScale &x = chart.x, &y = chart.y;
+    return chart.svg(
+        {.title = "Memory-bound operators", .x_unit = "MB read and written", .y_unit = "GB/s"},
+        nominal > y.lowest ? svg_line(x.first_pixel, y(nominal), x.last_pixel, y(nominal), ink_colour) : "");
 }
 
 std::string speed_up_chart(const SavedRun& run) {

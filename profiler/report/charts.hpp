@@ -6,6 +6,8 @@
 namespace ck::profiler {
 
 std::string roofline_chart(const SavedRun& run);
+/// Of the problems that count no arithmetic, and so have no place on the roofline.
+std::string bandwidth_chart(const SavedRun& run);
 std::string speed_up_chart(const SavedRun& run);
 
 }  // namespace ck::profiler
