@@ -83,8 +83,9 @@ TEST_F(Manual, NamesOnlyIdentifiersThatTheCodeHas) {
     // File names and generated names are left out.
     expect_within(named(R"((?:^|[ :(,])([A-Za-z]\w*(?:_[A-Za-z]|[a-z][A-Z])\w*[A-Za-z])(?:$|[ :(,=<]))"),
                   matches_in(code, R"((\w+))"),
-                  {"CMAKE_PREFIX_PATH", "FetchContent", "MIOPEN_ENABLE_LOGGING_CMD", "MIOpenDriver", "MultipleD",
-                   "NxNxN", "cudaGridDependencySynchronize", "omp_set_num_threads", "tiled_mma", "warpSize"});
+                  {"CMAKE_PREFIX_PATH", "FetchContent", "HIPBLASLT_LOG_MASK", "ROCBLAS_LAYER",
+                   "MIOPEN_ENABLE_LOGGING_CMD", "MIOpenDriver", "MultipleD", "NxNxN", "cudaGridDependencySynchronize",
+                   "omp_set_num_threads", "tiled_mma", "warpSize"});
 }
 
 TEST_F(Manual, NamesOnlyFilesThatExist) {
