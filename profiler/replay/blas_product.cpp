@@ -166,11 +166,7 @@ std::string named_line(const BlasProduct& product, const ForeignLine& line) {
                           .alpha = product.alpha,
                           .beta = product.beta};
     for (const Spread spread : settings.epilogue->ds) settings.shape.ds.push_back(default_storage(spread));
-    if (product.beta != 0) {
-        const MatrixStorage c = blas_storage(product.c, m, n, batch);
-        if (c.batch_stride) line.refuse("stride_c", "must be ldc times n, unless beta is 0");
-        settings.shape.ds[settings.shape.ds.size() - 1] = c;
-    }
+    if (product.beta != 0) settings.shape.ds[settings.shape.ds.size() - 1] = blas_storage(product.c, m, n, batch);
     const GemmTask task(settings);
     require_instances(task.problem().signature(), line);
     return task.line();

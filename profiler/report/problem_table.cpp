@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::string_view table_style = R"(
 .problems { display: flex; flex-direction: column }
-.problems > header, .problems summary { display: grid; grid-template-columns: 3em minmax(0, 1fr) repeat(5, 5.6em); column-gap: 0.5em; text-align: right; font-variant-numeric: tabular-nums }
+.problems > header, .problems summary { display: grid; grid-template-columns: 3em minmax(0, 1fr) repeat(5, 5.6em); column-gap: 0.7em; align-items: baseline; text-align: right; font-variant-numeric: tabular-nums }
 .problems > header { order: -1; position: sticky; top: 0; background: #fff; font-weight: 600; padding: 0.4em 0; white-space: nowrap }
 .problems > header > :nth-child(2), summary code { text-align: left }
 .problems label, summary { cursor: pointer }

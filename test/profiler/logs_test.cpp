@@ -238,6 +238,8 @@ TEST_F(ProductLogs, HipblasltsEpiloguesLieAlongOurColumns) {
          {"-r f32_r --compute_type xf32_r", "gemm --dtype tf32" + sizes},
          {"-r f32_r --compute_type f32_bf16_r", "gemm --dtype f32" + sizes + " --compute-dtype bf16"},
          {"--batch_count 4 --stride_a 0 --stride_b 20", half + " --batch 4 --stride-a 20"},
+         {"--batch_count 4 --beta 1 --stride_c 8",
+          half + " --batch 4 --stride-d0 8 --epilogue bilinear --alpha 1 --beta 1"},
          {"--batch_count 4 --stride_a 0 --any_stride", half + " --batch 4 --stride-b 0"}});
 }
 
@@ -272,7 +274,6 @@ TEST_F(ProductLogs, WhatTheLibraryLacksIsRefusedByItsFlag) {
                    {"--bias_vector --bias_stride 128 --batch_count 2", "--bias_stride is 128 but"},
                    {"--bias_vector --bias_type f32_r --beta 1", "--bias_type f32_r --beta 1: the bias and C"},
                    {"--activation_type clamp --activation_arg1 -1", "--activation_arg1 is -1 but"},
-                   {"--beta 1 --batch_count 2 --stride_c 20000", "--stride_c is 20000 but"},
                    {"-r f64_r --activation_type relu", "--activation_type relu: this build has no instance"},
                    {"--a_type f64_r --beta 1", "--a_type f64_r: this build has no instance"},
                    {"--transA X", "--transA is x but"},
@@ -292,7 +293,7 @@ TEST_F(Profiling, TranslatedLinesRunAndAreRight) {
         "hipblaslt-bench -m 24 -n 9 -k 16 --transA T --bias_vector --bias_type f32_r --alpha 2\n"
         "hipblaslt-bench -m 24 -n 9 -k 16 --scaleA 2 --scaleB 2 --bias_vector --beta 2 --ldc 32 --activation_type "
         "gelu\n"
-        "rocblas-bench -f gemm_strided_batched -r d -m 9 -n 7 -k 5 --stride_a 256 --alpha -1 --batch_count 3\n"
+        "rocblas-bench -f gemm_strided_batched -r d -m 9 -n 7 -k 5 --stride_a 256 --beta -1 --batch_count 3\n"
         "MIOpenDriver bnormfp16fp32 -n 4 -c 8 -H 2 -W 3 -m 1 -b 1 -s 1 -L NHWC\n"
         "MIOpenDriver bnormbfp16 -n 4 -c 8 -H 2 -W 3 -r 1 -s 1 -f 3\n"
         "MIOpenDriver softmax -n 2 -c 3 -H 4 -W 5 -a 2\n"

@@ -31,12 +31,15 @@ constexpr SizeFlag stride_flag(const char* name, const char* help) {
             [](GemmShape& shape, std::int64_t value) { shape.*Matrix.*Stride = value; }};
 }
 
-template <std::size_t Index>
+template <std::size_t Index, Size MatrixStorage::* Stride = &MatrixStorage::ld>
 constexpr SizeFlag d_flag(const char* name, const char* help) {
-    return {name, help, [](const GemmShape& shape) { return Index < shape.ds.size() ? shape.ds[Index].ld : Size{}; },
+    return {name, help,
+            [](const GemmShape& shape) { return Index < shape.ds.size() ? shape.ds[Index].*Stride : Size{}; },
             [](GemmShape& shape, std::int64_t value) {
-                if (Index >= shape.ds.size()) invalid("--ldd{} needs an --epilogue with that D", Index);
-                shape.ds[Index].ld = value;
+                if (Index >= shape.ds.size())
+                    invalid("--{}{} needs an --epilogue with that D", Stride == &MatrixStorage::ld ? "ldd" : "stride-d",
+                            Index);
+                shape.ds[Index].*Stride = value;
             }};
 }
 
@@ -57,6 +60,10 @@ constexpr SizeFlag size_flags[] = {
                                                              "From one batch entry of A to the next [packed]"),
     stride_flag<&GemmShape::b, &MatrixStorage::batch_stride>("stride-b", "The same for B"),
     stride_flag<&GemmShape::out, &MatrixStorage::batch_stride>("stride-c", "The same for C"),
+    d_flag<0, &MatrixStorage::batch_stride>("stride-d0", "The same for the first D"),
+    d_flag<1, &MatrixStorage::batch_stride>("stride-d1", "The same for the second"),
+    d_flag<2, &MatrixStorage::batch_stride>("stride-d2", "The same for the third"),
+    d_flag<3, &MatrixStorage::batch_stride>("stride-d3", "The same for the fourth"),
 };
 
 GemmShape default_shape(const Epilogue& epilogue) {
