@@ -12,7 +12,6 @@ namespace {
 constexpr ForeignFlag driver_geometry_flags[] = {{'c', "in_channels", "3"},
                                                  {'k', "out_channels", "32"},
                                                  {'g', "group_count", "1"},
-
                                                  {'H', "in_h", "32"},
                                                  {'W', "in_w", "32"},
                                                  {'@', "fil_d", "3"},

@@ -120,7 +120,8 @@ TEST_F(Manual, ShowsOnlyCommandsThatParseAndFlagsThatExist) {
     std::string help;
     for (const std::string& command : commands) {
         std::istringstream line(command);
-        const std::vector<std::string> words = profiler::read_workload(line, "the manual").at(0).words;
+        const std::vector<std::string> words =
+            profiler::split_words(profiler::read_workload(line, "the manual").at(0).text);
         EXPECT_NO_THROW(profiler::parse_command_line(words)) << command;
         help += run(words[0] + " --help").output;
     }
