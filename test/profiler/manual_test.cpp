@@ -83,8 +83,9 @@ TEST_F(Manual, NamesOnlyIdentifiersThatTheCodeHas) {
     // File names and generated names are left out.
     expect_within(named(R"((?:^|[ :(,])([A-Za-z]\w*(?:_[A-Za-z]|[a-z][A-Z])\w*[A-Za-z])(?:$|[ :(,=<]))"),
                   matches_in(code, R"((\w+))"),
-                  {"CMAKE_PREFIX_PATH", "FetchContent", "MIOPEN_ENABLE_LOGGING_CMD", "MIOpenDriver", "MultipleD",
-                   "NxNxN", "cudaGridDependencySynchronize", "omp_set_num_threads", "tiled_mma", "warpSize"});
+                  {"CMAKE_PREFIX_PATH", "FetchContent", "HIPBLASLT_LOG_MASK", "ROCBLAS_LAYER",
+                   "MIOPEN_ENABLE_LOGGING_CMD", "MIOpenDriver", "MultipleD", "NxNxN", "cudaGridDependencySynchronize",
+                   "omp_set_num_threads", "tiled_mma", "warpSize"});
 }
 
 TEST_F(Manual, NamesOnlyFilesThatExist) {
@@ -119,7 +120,8 @@ TEST_F(Manual, ShowsOnlyCommandsThatParseAndFlagsThatExist) {
     std::string help;
     for (const std::string& command : commands) {
         std::istringstream line(command);
-        const std::vector<std::string> words = profiler::read_workload(line, "the manual").at(0).words;
+        const std::vector<std::string> words =
+            profiler::split_words(profiler::read_workload(line, "the manual").at(0).text);
         EXPECT_NO_THROW(profiler::parse_command_line(words)) << command;
         help += run(words[0] + " --help").output;
     }
