@@ -38,6 +38,7 @@ TEST_F(CommandLine, NamesWhatIsWrongWithItsArguments) {
     expect_refusal("gemm --m 8 --n 8 --k 8 --layout rx", "--layout is 'rx'");
     expect_refusal("gemm --m 8 --n 8 --k 8 --fast", "unknown argument '--fast'");
     expect_refusal("gemm --m 8 --n 8 --k 8 --alpha 2", "needs --epilogue bilinear");
+    expect_refusal("conv --n 1 --c 8 --k 8 --input 4,4 --filter 1 --beta 2", "needs --epilogue bilinear");
     expect_refusal("gemm 1 1 1 1 0 1 8 8", "12 or 14 arguments");
     expect_refusal("gemm_universal_batched 0 1", "16 or 17 or 19 or 20 arguments");
     expect_refusal("gemm_universal_streamk 1 0 1 1 0 1 8 8 8 -1 -1 -1 5 -1", "strategy is 5");

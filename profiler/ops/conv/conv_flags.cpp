@@ -1,5 +1,5 @@
 // ckProfiler conv with named flags.
-#include "cli/flag_values.hpp"
+#include "cli/epilogue_flags.hpp"
 #include "ops/conv/conv_commands.hpp"
 #include "ops/conv/conv_task.hpp"
 #include "ops/gemm/gemm_task.hpp"
@@ -47,7 +47,7 @@ std::unique_ptr<Task> make_conv_task(const FlagValues& values) {
                      .out = type("out-dtype").value_or(default_output_type(a, b)),
                      .shape = read_shape(values),
                      .layout = static_cast<ConvLayout>(read_index(values, "layout", layout_names)),
-                     .epilogue = &find_epilogue(read_flag(values, "epilogue", lower_case).value_or("none")),
+                     .epilogue = &read_epilogue(values),
                      .d_type = type("d-dtype"),
                      .a_compute = type("a-compute"),
                      .b_compute = type("b-compute"),
@@ -79,8 +79,8 @@ std::string conv_line_of(const ConvSettings& given, const ConvShape& settled) {
     add_type("a-compute", given.a_compute);
     add_type("b-compute", given.b_compute);
     add(given.epilogue->name != "none", "epilogue", given.epilogue->name);
-    add(given.alpha != 1, "alpha", given.alpha);
-    add(given.beta != 1, "beta", given.beta);
+    add(given.alpha != 1 && takes_alpha(*given.epilogue), "alpha", given.alpha);
+    add(given.beta != 1 && takes_beta(*given.epilogue), "beta", given.beta);
     return line;
 }
 

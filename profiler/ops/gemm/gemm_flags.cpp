@@ -1,7 +1,7 @@
 // ckProfiler gemm --m ... --n ... --k ..., and grouped_gemm: from flags to settings and back.
 #include <fmt/ranges.h>
 
-#include "cli/flag_values.hpp"
+#include "cli/epilogue_flags.hpp"
 #include "ops/gemm/gemm_commands.hpp"
 #include "ops/gemm/grouped_gemm_task.hpp"
 #include "ops/linear/tasks.hpp"
@@ -82,13 +82,7 @@ GemmSettings read_common_flags(const FlagValues& values) {
     }
     const auto order = [&](int position) { return layout[position] == 'r' ? Layout::row : Layout::col; };
     const DataType a_type = type("dtype").value_or(DataType::f16), b_type = type("b-dtype").value_or(a_type);
-    const std::string name = read_flag(values, "epilogue", lower_case).value_or("none");
-    const Epilogue& epilogue =
-        factor("alpha") && (name == "bias" || name == "clamp") ? find_fusion(name) : find_epilogue(name);
-    if (factor("beta") && epilogue.name != "bilinear" && !epilogue.has_residual())
-        invalid("--beta needs --epilogue bilinear, or a fusion with a residual");
-    if (factor("alpha") && epilogue.combination != Combination::bilinear && !epilogue.is_fusion())
-        invalid("--alpha needs --epilogue bilinear or alpha, or a fusion");
+    const Epilogue& epilogue = read_epilogue(values);
     if (type("d-dtype") && epilogue.ds.empty()) invalid("--d-dtype needs an --epilogue with a D");
     return {.a = {a_type, order(0)},
             .b = {b_type, order(1)},
