@@ -52,14 +52,14 @@ struct Rows {
 struct Grid {
     /// A tile of queries has `positions` neighbours, each in `pack` heads that share their keys. The head is the
     /// faster.
-    FastDivisor pack;
+    FastDivisor pack{};
     int positions = 1;
     int keys = 1;  // of a block, which is what a kernel takes in one step
     int tiles = 1, packs = 1;
     /// The keys of so many packs fit in the cache.
     int section = 1;
     /// So many pieces of work share the keys of a tile, or fewer if each would get less than `least_blocks`.
-    FastDivisor splits;
+    FastDivisor splits{};
     int least_blocks = 1;
 
     CK_HOST_DEVICE int works() const { return packs * tiles * splits.divisor(); }
@@ -87,12 +87,12 @@ struct Query {
 };
 
 struct Params {
-    Heads q, k, v, out, bias, lse;
+    Heads q{}, k{}, v{}, out{}, bias{}, lse{};
     const int *q_starts = nullptr, *kv_starts = nullptr, *kv_lengths = nullptr, *page_table = nullptr;
     int batch = 0, heads = 0, q_len = 0, kv_len = 0, head_dim = 0, value_dim = 0;
-    FastDivisor group;  // the heads of q for one of k
+    FastDivisor group{};  // the heads of q for one of k
     int q_rows = 0, kv_rows = 0;
-    FastDivisor page_size;
+    FastDivisor page_size{};
     int pages = 0, table_width = 0;
     /// A query sees so many keys before its diagonal, and so many from there on.
     int reach_back = 0, reach_on = 0;
@@ -101,7 +101,7 @@ struct Params {
     /// What is left of the scale when a row's maximum is taken. With a bias, or unless it is positive, it comes before.
     bool scales_early = false;
     float late_scale = 1;
-    Grid grid;
+    Grid grid{};
     /// If the keys are split: for each query and split its sums, and then their maximum and weight.
     float* partials = nullptr;
 
