@@ -19,6 +19,11 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/composable_kernel)
 set(templates ${CMAKE_CURRENT_LIST_DIR}/package)
 set(staged ${PROJECT_BINARY_DIR}/package)
 
+install(FILES ${templates}/bare_utility.cmake DESTINATION ${package_folder})
+if(NOT PROJECT_IS_TOP_LEVEL)
+  include(${templates}/bare_utility.cmake)
+endif()
+
 if(NOT CK_BACKEND_HIP)
   # Private folders, so that they cannot hide a real ROCm from other programs.
   set(shim_folder ${CMAKE_INSTALL_INCLUDEDIR}/ck/hip_shim)

@@ -7,6 +7,8 @@
 // Programs written for Composable Kernel rely on getting these with it.
 #include <algorithm>
 #include <array>
+#include <cassert>
+#include <cmath>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
@@ -21,3 +23,4 @@
 
 #include "ck/config.hpp"
 #include "ck/utility/number.hpp"
+#include "ck/utility/sequence.hpp"

@@ -20,7 +20,7 @@ find_package(hip REQUIRED PATHS /opt/rocm)
 message(STATUS "Build with HIP ${hip_VERSION}")
 
 add_executable(gemm_typed ../../examples/gemm_typed.cpp)
-target_link_libraries(gemm_typed PRIVATE composable_kernel::device_gemm_operations)
+target_link_libraries(gemm_typed PRIVATE composable_kernel::device_gemm_operations utility)
 
 add_executable(c_api ../../examples/c_api.c)
 target_link_libraries(c_api PRIVATE composable_kernel::ck_instances)
@@ -32,14 +32,13 @@ endif()
 add_executable(signatures signatures.cpp)
 target_link_libraries(signatures PRIVATE composable_kernel::device_conv_operations composable_kernel::device_other_operations)
 
-# Each header of instances must suffice alone. Many are the same text, and one of those stands for all.
+# Each header of instances must suffice alone. The generated ones only include one of the others.
 file(GLOB headers ${CMAKE_PREFIX_PATH}/include/ck/library/tensor_operation_instance/gpu/*.hpp)
 foreach(header IN LISTS headers)
-  file(SHA1 ${header} text)
-  if(text IN_LIST texts)
+  file(STRINGS ${header} is_generated REGEX "^// Generated")
+  if(is_generated)
     continue()
   endif()
-  list(APPEND texts ${text})
   get_filename_component(name ${header} NAME_WE)
   file(WRITE ${PROJECT_BINARY_DIR}/${name}.cpp
     "#include \"ck/library/tensor_operation_instance/gpu/${name}.hpp\"\n"
