@@ -47,8 +47,8 @@ target_link_libraries(ck_builder_tests PRIVATE ck_kernels ck_profiler GTest::gte
 gtest_discover_tests(ck_builder_tests DISCOVERY_MODE PRE_TEST)
 
 # Clients of the typed interface build as C++17, with nothing but the library.
-add_executable(ck_typed_tests typed/typed_attention_test.cpp typed/typed_conv_test.cpp typed/typed_gemm_test.cpp
-               typed/typed_norm_test.cpp typed/typed_strided_test.cpp)
+file(GLOB sources CONFIGURE_DEPENDS typed/typed_*.cpp)
+add_executable(ck_typed_tests ${sources})
 target_include_directories(ck_typed_tests PRIVATE .)
 set_target_properties(ck_typed_tests PROPERTIES CXX_STANDARD 17)
 target_compile_definitions(ck_typed_tests PRIVATE CK_COMPLETE_BUILD=${complete})

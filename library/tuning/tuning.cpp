@@ -1,5 +1,6 @@
 #include "ck/instances/tuning.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 #include <unordered_map>
 
@@ -9,6 +10,7 @@
 #include "core/registry_size.hpp"
 #include "core/warn.hpp"
 #include "runtime/borrowed_workspace.hpp"
+#include "tuning/split_pick.hpp"
 
 namespace ck {
 namespace {
@@ -66,6 +68,11 @@ struct Choices {
         return picks.emplace(std::move(key), std::move(plan)).first->second;
     }
 
+    Plan choose(const Problem& problem, std::size_t max_workspace_bytes) {
+        const std::optional<TimedPlan> stored = file().find(problem, max_workspace_bytes);
+        return stored ? stored->plan : pick_default(problem, max_workspace_bytes);
+    }
+
     TuningFile& file() {
         if (named_file) return *named_file;
         const char* path = std::getenv("CK_TUNING_DB");
@@ -85,6 +92,17 @@ Choices& choices() {
 
 std::shared_mutex& choices_lock() { return detail::process_locks().choices; }
 
+/// The best instance for one split of K may be a poor one for another, so all are ranked again.
+Plan best_with(const Plan& free_choice, const Knobs& split) {
+    const Problem& problem = free_choice.problem();
+    Knobs own = split;
+    own.tile_band = free_choice.knobs().tile_band;
+    if (Plan(free_choice.instance(), problem, own).knobs() == free_choice.knobs()) return free_choice;
+    std::vector<Plan> plans = supported_plans(problem);
+    for (Plan& plan : plans) plan = Plan(plan.instance(), problem, split);
+    return std::ranges::min(plans, {}, &Plan::estimated_seconds);
+}
+
 }  // namespace
 
 void use_tuning_file(const std::string& path) {
@@ -102,8 +120,22 @@ Plan pick(const Problem& problem, std::size_t max_workspace_bytes) {
         if (const auto found = known.picks.find(key); found != known.picks.end()) return found->second;
     }
     const std::unique_lock lock(choices_lock());
-    const std::optional<TimedPlan> stored = known.file().find(problem, max_workspace_bytes);
-    return known.remember(std::move(key), stored ? stored->plan : pick_default(problem, max_workspace_bytes));
+    return known.remember(std::move(key), known.choose(problem, max_workspace_bytes));
+}
+
+Plan detail::pick_with_split(const Problem& problem, const Knobs& split) {
+    if (!split.split_k && !split.stream_k_blocks) return pick(problem);
+    validate(split);
+    // A key of `pick` starts with a device's ordinal, which is never negative.
+    PickKey key = pick_key(problem, any_workspace);
+    key.numbers.insert(key.numbers.begin(), {-1, split.split_k.value_or(0), split.stream_k_blocks.value_or(0)});
+    Choices& known = choices();
+    {
+        const std::shared_lock lock(choices_lock());
+        if (const auto found = known.picks.find(key); found != known.picks.end()) return found->second;
+    }
+    const std::unique_lock lock(choices_lock());
+    return known.remember(std::move(key), best_with(known.choose(problem, any_workspace), split));
 }
 
 void run(const Problem& problem, const Arguments& arguments, hipStream_t stream) {

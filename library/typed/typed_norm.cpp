@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "ck/instances/device_buffer.hpp"
+#include "ck/instances/elementwise.hpp"
 #include "ck/instances/tuning.hpp"
+#include "typed/composition.hpp"
 
 namespace ck::detail {
 namespace {
@@ -72,6 +74,20 @@ void add_to_shape(const TypedNormTensor& tensor, bool is_forward, NormShape& sha
     join_small(tensor, shape.lengths, other_axes(shape.lengths.size(), shape.axes), shape.statistics);
 }
 
+TypedNormTensor& tensor_of(TypedNorm& norm, std::string_view role) {
+    return *std::ranges::find(norm.tensors, role,
+                              [](const TypedNormTensor& tensor) { return std::string_view(tensor.role); });
+}
+
+/// MIOpen asks for support before it has any tensor. The answer is then for all those that it describes.
+bool is_only_a_question(const TypedNorm& norm) {
+    return std::ranges::all_of(norm.tensors, [](const TypedNormTensor& tensor) { return tensor.data == nullptr; });
+}
+
+bool has_strides(const TypedNormTensor& tensor, std::size_t rank, std::size_t kept) {
+    return tensor.strides.size() == rank || (tensor.strides.size() == kept && !is_large_role(tensor.role));
+}
+
 std::unique_ptr<BaseArgument> bind_norm(const Signature& signature, const TypedNorm& norm) {
     const std::size_t rank = norm.lengths.size();
     const Sizes kept = other_axes(rank, norm.reduced);
@@ -87,8 +103,9 @@ std::unique_ptr<BaseArgument> bind_norm(const Signature& signature, const TypedN
     auto argument = std::make_unique<TypedArgument>();
     try {
         std::vector<RolePointer> pointers;
+        const bool is_question = is_only_a_question(norm);
         for (const TypedNormTensor& tensor : norm.tensors) {
-            if (tensor.data == nullptr) continue;
+            if (is_question ? !has_strides(tensor, rank, kept.size()) : tensor.data == nullptr) continue;
             add_to_shape(tensor, signature.op == Operator::norm_fwd, shape);
             pointers.push_back({tensor.role, tensor.data});
         }
@@ -103,10 +120,7 @@ std::unique_ptr<BaseArgument> bind_norm(const Signature& signature, const TypedN
 
 /// A forward pass writes them first, into memory that the argument keeps.
 std::unique_ptr<BaseArgument> bind_with_own_statistics(const Signature& signature, TypedNorm norm) {
-    const auto find = [&](std::string_view role) -> TypedNormTensor& {
-        return *std::ranges::find_if(norm.tensors, [&](const TypedNormTensor& tensor) { return tensor.role == role; });
-    };
-    TypedNormTensor &mean = find("mean"), &inverse_deviation = find("inverse_deviation");
+    TypedNormTensor &mean = tensor_of(norm, "mean"), &inverse_deviation = tensor_of(norm, "inverse_deviation");
     std::size_t bytes = size_of(mean.type);
     const Sizes kept = other_axes(norm.lengths.size(), norm.reduced);
     for (std::size_t i = kept.size(); i-- > 0;) {
@@ -116,15 +130,18 @@ std::unique_ptr<BaseArgument> bind_with_own_statistics(const Signature& signatur
     const auto memory = std::make_shared<DeviceBuffer>(2 * bytes);
     mean.data = memory->data();
     inverse_deviation.data = static_cast<const std::byte*>(memory->data()) + bytes;
-    const std::shared_ptr<BaseArgument> forward =
+    std::unique_ptr<BaseArgument> forward =
         bind_norm(norm_signature(NormKind::centred, signature.a[0].type),
-                  {norm.lengths, norm.reduced, {find("a"), mean, inverse_deviation}, norm.constants});
-    std::unique_ptr<BaseArgument> backward = bind_norm(signature, norm);
-    static_cast<TypedArgument&>(*backward).prepare = [memory, forward](hipStream_t stream) {
-        const auto& own = static_cast<const TypedArgument&>(*forward);
-        run(own.problem.value(), own.arguments, stream);
-    };
-    return backward;
+                  {norm.lengths, norm.reduced, {tensor_of(norm, "a"), mean, inverse_deviation}, norm.constants});
+    const TypedArgument& first = typed_argument(forward.get());
+    if (!first.problem) return forward;
+    return composed(bind_norm(signature, norm), [&] {
+        return Composition{.other_problems = {*first.problem},
+                           .launch = [memory, problem = *first.problem, arguments = first.arguments](Stage& stage) {
+                               run(problem, arguments, stage.stream);
+                               stage.launch_plan();
+                           }};
+    });
 }
 
 }  // namespace
@@ -136,15 +153,44 @@ std::unique_ptr<BaseArgument> make_norm_argument(const Signature& signature, std
     bool lacks_statistics = false;
     for (const TypedNormTensor& tensor : norm.tensors) {
         const std::string_view role = tensor.role;
-        if (tensor.strides.size() != rank && (tensor.strides.size() != kept || is_large_role(role)) &&
-            tensor.data != nullptr)
+        if (!has_strides(tensor, rank, kept) && tensor.data != nullptr)
             reject(role, " is described by ", tensor.strides.size(), " strides but has ", rank, " axes, of which ",
                    kept, " are kept");
         lacks_statistics |=
             tensor.data == nullptr && tensor.strides.size() == kept && (role == "mean" || role == "inverse_deviation");
     }
-    return signature.op == Operator::norm_bwd && lacks_statistics ? bind_with_own_statistics(signature, norm)
-                                                                  : bind_norm(signature, norm);
+    if (signature.op == Operator::norm_bwd && lacks_statistics && !is_only_a_question(norm))
+        return bind_with_own_statistics(signature, norm);
+    return bind_norm(signature, norm);
+}
+
+std::unique_ptr<BaseArgument> make_mean_square_norm_argument(const Signature& signature, TypedNorm norm) {
+    const TypedNormTensor mean = tensor_of(norm, "running_mean"), mean_square = tensor_of(norm, "running_variance");
+    // The variances lie like the means.
+    tensor_of(norm, "running_variance").strides = mean.strides;
+    return composed(make_norm_argument(signature, norm.lengths.size(), norm), [&] {
+        Sizes lengths = norm.lengths;
+        for (std::size_t axis = 0; axis < lengths.size(); ++axis) {
+            if (mean.strides[axis] != 0) continue;
+            if (mean_square.strides[axis] != 0 && lengths[axis] > 1)
+                reject("the mean of squares varies along axis ", axis, " but the mean does not");
+            lengths[axis] = 1;
+        }
+        ElementwiseShape shape{.lengths = lengths};
+        shape.a = shape.b = {mean.strides, alignment_of(mean.data)};
+        shape.out = {mean.strides};
+        const Problem square = make_elementwise_problem(elementwise_signature("multiply", mean.type), shape);
+        shape.a = {mean_square.strides, alignment_of(mean_square.data)};
+        shape.b = shape.out;
+        const Problem subtract = make_elementwise_problem(elementwise_signature("subtract", mean.type), shape);
+        return Composition{
+            .other_problems = {square, subtract}, .scratch_bytes = output_bytes(square), .launch = [=](Stage& stage) {
+                run(square, {.a = mean.data, .b = mean.data, .out = stage.scratch}, stage.stream);
+                run(subtract, {.a = mean_square.data, .b = stage.scratch, .out = stage.scratch}, stage.stream);
+                stage.point("running_variance", stage.scratch);
+                stage.launch_plan();
+            }};
+    });
 }
 
 std::unique_ptr<BaseArgument> make_softmax_argument(const Signature& signature, std::size_t rank, std::size_t reduced,

@@ -1,27 +1,39 @@
 // Fails unless every signature that Composable Kernel ships for our operators has an instance. It needs no device.
 #include <iostream>
+#include <set>
 #include <typeinfo>
 
 #include "../support/typed_convs.hpp"
 #include "ck/library/tensor_operation_instance/gpu/conv_tensor_rearrange.hpp"
 #include "ck/library/tensor_operation_instance/gpu/gemm.hpp"
+#include "ck/library/tensor_operation_instance/gpu/gemm_ab_scale.hpp"
+#include "ck/library/tensor_operation_instance/gpu/gemm_add_relu_add_layernorm.hpp"
+#include "ck/library/tensor_operation_instance/gpu/gemm_multi_abd.hpp"
+#include "ck/library/tensor_operation_instance/gpu/grouped_gemm_fixed_nk.hpp"
 #include "ck/library/tensor_operation_instance/gpu/normalization_fwd.hpp"
 #include "ck/library/tensor_operation_instance/gpu/permute_scale.hpp"
 #include "ck/library/tensor_operation_instance/gpu/pool3d_fwd.hpp"
 #include "ck/library/tensor_operation_instance/gpu/softmax.hpp"
+#include "ck/tensor_operation/gpu/device/device_conv_fwd_bias_activation.hpp"
 
 namespace ck::test {
 namespace {
 
 int found = 0, missing = 0;
 
+/// Programs store a type string, so it must name one entry of its list.
+template <class Entries>
+void count(const Entries& entries, const char* name) {
+    std::set<std::string> names;
+    for (const auto& entry : entries) names.insert(entry->GetTypeString());
+    const bool is_missing = entries.empty() || names.size() < entries.size();
+    ++(is_missing ? missing : found);
+    if (is_missing) std::cerr << (entries.empty() ? "no instance of " : "a type string twice in ") << name << '\n';
+}
+
 template <class... Ops>
 void expect_instances() {
-    for (const auto& [is_missing, name] :
-         {std::pair(DeviceOperationInstanceFactory<Ops>::GetInstances().empty(), typeid(Ops).name())...}) {
-        ++(is_missing ? missing : found);
-        if (is_missing) std::cerr << "no instance of " << name << '\n';
-    }
+    (count(DeviceOperationInstanceFactory<Ops>::GetInstances(), typeid(Ops).name()), ...);
 }
 
 // ---- GEMM
@@ -94,6 +106,50 @@ void expect_gemm_instances() {
                                                MultiplyMultiply>>();
 }
 
+template <template <class...> class Op, class ALayout, class BLayout, class Functor, class... Ds>
+using WithScalesInB = Op<Tuple<ALayout>, Tuple<BLayout, BLayout>, Tuple<RowFor<Ds>...>, Row, Tuple<BF16>,
+                         Tuple<I8, BF16>, Tuple<Ds...>, BF16, P, Multiply, Functor>;
+
+template <class Functor, class... Ds>
+void expect_scales_in_b() {
+    expect_instances<WithScalesInB<DeviceGemmMultipleABD, Row, Row, Functor, Ds...>,
+                     WithScalesInB<DeviceGemmMultipleABD, Row, Col, Functor, Ds...>,
+                     WithScalesInB<DeviceGroupedGemmMultiABDFixedNK, Row, Row, Functor, Ds...>,
+                     WithScalesInB<DeviceGroupedGemmMultiABDFixedNK, Col, Row, Functor, Ds...>>();
+}
+
+template <class Functor, class... Ds>
+void expect_scales_in_d() {
+    Fused<rr, DeviceGroupedGemmTileLoop, Functor, BF16, I8, BF16, Ds...>::expect();
+    expect_instances<DeviceGemmMultipleABD<Row_Tuple, Row_Tuple, Tuple<RowFor<Ds>...>, Row, BF16_Tuple, I8_Tuple,
+                                           Tuple<Ds...>, BF16, P, P, Functor>>();
+}
+
+template <class ALayout, class BLayout>
+using WithLayerNorm = DeviceGemmMultipleDLayernorm<ALayout, BLayout, Row_Row_Tuple, Row, F16, F16, F16_F16_Tuple, F16,
+                                                   F16, F16, P, P, AddReluAdd, P>;
+
+void expect_composed_gemm_instances() {
+    Fused<rr_and_rc, DeviceGroupedGemmFixedNK, P, F16, F8, F16>::expect();
+    Fused<rr_and_rc, DeviceGroupedGemmFixedNK, P, F16, I8, F16>::expect();
+    Fused<rr_and_rc, DeviceGroupedGemmFixedNK, P, BF16, I8, BF16>::expect();
+    Fused<rr_and_rc, DeviceGroupedGemmFixedNK, Add, F16, F16, F16, F32>::expect();
+    Fused<rr_and_rc, DeviceGroupedGemmFixedNK, Add, F16, F16, F32, F32>::expect();
+    Fused<rr_and_rc, DeviceGroupedGemmTileLoop, P, F16, F16, F16>::expect();
+    expect_scales_in_b<P>();
+    expect_scales_in_b<FastGelu>();
+    expect_scales_in_b<Add, BF16>();
+    expect_scales_in_b<AddFastGelu, BF16>();
+    expect_scales_in_d<Multiply, BF16>();
+    expect_scales_in_d<MultiplyFastGelu, BF16>();
+    expect_scales_in_d<MultiplyAdd, BF16, BF16>();
+    expect_scales_in_d<MultiplyAddFastGelu, BF16, BF16>();
+    expect_layouts<WithLayerNorm, all>();
+    expect_instances<DeviceGemmMultipleD_ABScale<Row, Col, Tuple<>, Row, f8_ocp_t, F32, f8_ocp_t, F32, Tuple<>, BF16, 1,
+                                                 128, 128, P, P, P>,
+                     DeviceGemmV2BScale<Row, Col, Row, F16, I4, F16, F16, 1, 128, P, P, P>>();
+}
+
 // ---- Convolution. One kernel signature serves every rank and layout.
 
 template <class T, class D>
@@ -121,7 +177,24 @@ void expect_fp8_instances() {
                      Forward<A, B, F8, ConvScale, Tuple<>, Tuple<>, A, B>>();
 }
 
+template <class T, class Compute>
+void expect_miopen_instances() {
+    expect_instances<Forward<T, T, T, Clamp, Tuple<>, Tuple<>, Compute>,
+                     Forward<T, T, T, AddClamp, Tuple<T>, Tuple<NDHWGK>, Compute>,
+                     Forward<T, T, T, Bilinear, Tuple<T>, Tuple<NDHWGK>, Compute>,
+                     ForData<T, Scale, Tuple<>, Tuple<>, Compute>,
+                     ForData<T, Bilinear, Tuple<T>, Tuple<NDHWGC>, Compute>>();
+    expect_weight_instances<T, T, Compute>();
+}
+
 void expect_conv_instances() {
+    std::vector<DeviceConvFwdBiasActivationPtr<P, P, AddRelu>> with_bias;
+    add_device_conv2d_fwd_xdl_c_shuffle_bias_relu_nhwc_kyxc_nhwk_f16_instances(with_bias);
+    count(with_bias, "DeviceConvFwdBiasActivation");
+    expect_miopen_instances<F16, F16>();
+    expect_miopen_instances<BF16, BF16>();
+    expect_miopen_instances<F32, F32>();
+    expect_miopen_instances<F32, TF32>();
     expect_forward_instances<F32, F32>();
     expect_forward_instances<F16, F16>();
     expect_forward_instances<BF16, BF16>();
@@ -219,6 +292,7 @@ void expect_norm_instances() {
 int main() {
     using namespace ck::test;
     expect_gemm_instances();
+    expect_composed_gemm_instances();
     expect_conv_instances();
     expect_norm_instances();
     expect_pool_instances<F32, F16, BF16, I8, F8>();

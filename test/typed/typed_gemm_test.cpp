@@ -22,6 +22,7 @@ TEST(TypedSignatures, OneThatNobodyShipsCompilesAndIsEmpty) {
     struct Unnamed {};
     EXPECT_TRUE((instances_of<DeviceGemm<Row, Row, Row, F16, F16, F16, P, P, Unnamed>>().empty()));
     EXPECT_TRUE((instances_of<DeviceGemm<Row, Row, Row, char16_t, F16, F16, P, P, P>>().empty()));
+    EXPECT_TRUE((instances_of<DeviceGemm<Row, Row, Row, ck::bhalf16_t, BF16, BF16, P, P, P>>().empty()));
     EXPECT_TRUE((instances_of<DeviceGemm<Row, Row, Row, F16, F16, F16, Relu, P, P>>().empty()));
 }
 
@@ -119,6 +120,9 @@ TEST_F(TypedGemm, Grouped) {
             auto argument = op.MakeArgumentPointer(as, bs, no_ds, cs, groups, {}, {}, {});
             dynamic_cast<DeviceGroupedGemmSplitK<Row, Col, Empty_Tuple, Row, F16, F16, Empty_Tuple, F16, P, P, P>&>(op)
                 .SetKBatchSize(argument.get(), 2);
+            // Later programs hand over a table that they never fill.
+            EXPECT_EQ(op.GetDeviceKernelArgSize(argument.get()), 0);
+            op.SetDeviceKernelArgs(argument.get(), device_d.data());
             return argument;
         });
 }

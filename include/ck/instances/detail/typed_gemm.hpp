@@ -45,32 +45,77 @@ SmallList<const void*, max_d_tensors> d_pointers(const std::array<const void*, C
     return pointers;
 }
 
+/// One product, before its strides and alignments are adapted.
+struct TypedProduct {
+    GemmShape shape;
+    GroupPointers tensors;
+};
+
+inline std::unique_ptr<BaseArgument> make_gemm_argument(const Signature& signature, const TypedProduct& product) {
+    const GroupPointers& tensors = product.tensors;
+    return make_gemm_argument(signature, product.shape, {tensors.a, tensors.b, tensors.ds, tensors.out}, {});
+}
+
+/// How the records of a table of groups are read. `read` throws an Error for one that has no meaning.
+struct RecordFormat {
+    std::size_t bytes;
+    TypedProduct (*read)(const void* record);
+};
+
+/// The table comes later, so `expected` has only the sizes that the program announced.
+CK_API std::unique_ptr<BaseArgument> make_group_table_argument(const Signature& signature,
+                                                               const std::vector<GemmShape>& expected,
+                                                               RecordFormat format, const FunctorValue& epilogue);
+/// These two also take an argument that has no table. If `on_host` is not null, it is copied to `table`.
+CK_API std::size_t group_table_bytes(const BaseArgument* argument);
+CK_API void set_group_table(BaseArgument* argument, const void* table, const void* on_host = nullptr);
+
+template <class Descriptions>
+std::vector<GemmShape> announced_shapes(const Descriptions& groups) {
+    std::vector<GemmShape> shapes;
+    shapes.reserve(groups.size());
+    for (const auto& group : groups) shapes.push_back({group.M_, group.N_, group.K_});
+    return shapes;
+}
+
+/// A wider compute type changes no value, so it is the same signature.
+template <class Compute>
+constexpr DataType compute_type(DataType stored) {
+    if constexpr (has_data_type<Compute>) {
+        if (size_of(data_type_of_v<Compute>) <= size_of(stored)) return data_type_of_v<Compute>;
+    }
+    return stored;
+}
+
+/// Nothing if a type, layout or functor is one that no instance can have.
+template <class Types>
+std::optional<Signature> typed_gemm_signature() {
+    if constexpr (has_name<typename Types::AOp> && has_name<typename Types::BOp> &&
+                  has_name<typename Types::Epilogue>) {
+        const auto a = matrix_operand<typename Types::ALayout, typename Types::A>();
+        const auto b = matrix_operand<typename Types::BLayout, typename Types::B>();
+        const auto out = matrix_operand<typename Types::OutLayout, typename Types::Out>();
+        const auto ds =
+            matrix_operands(static_cast<typename Types::DsLayout*>(nullptr), static_cast<typename Types::Ds*>(nullptr));
+        if (a && b && out && ds) {
+            Signature result = gemm_signature(*a, *b, *out, Types::Epilogue::name, *ds);
+            result.a_compute = compute_type<typename Types::Compute>(a->type);
+            result.b_compute = compute_type<typename Types::Compute>(b->type);
+            result.a_functor = Types::AOp::name;
+            result.b_functor = Types::BOp::name;
+            return result;
+        }
+    }
+    return std::nullopt;
+}
+
 template <class DeviceOp>
 class GemmAdapter : public TypedOperator<DeviceOp> {
 public:
     using Types = typename DeviceOp::Types;
-    explicit GemmAdapter(Instance instance) : TypedOperator<DeviceOp>(instance) {}
+    explicit GemmAdapter(const TypedEntry& entry) : TypedOperator<DeviceOp>(entry) {}
 
-    /// Nothing if a type, layout or functor is one that no instance can have.
-    static std::optional<Signature> signature() {
-        if constexpr (has_name<typename Types::AOp> && has_name<typename Types::BOp> &&
-                      has_name<typename Types::Epilogue>) {
-            const auto a = matrix_operand<typename Types::ALayout, typename Types::A>();
-            const auto b = matrix_operand<typename Types::BLayout, typename Types::B>();
-            const auto out = matrix_operand<typename Types::OutLayout, typename Types::Out>();
-            const auto ds = matrix_operands(static_cast<typename Types::DsLayout*>(nullptr),
-                                            static_cast<typename Types::Ds*>(nullptr));
-            if (a && b && out && ds) {
-                Signature result = gemm_signature(*a, *b, *out, Types::Epilogue::name, *ds);
-                result.a_compute = compute_type(a->type);
-                result.b_compute = compute_type(b->type);
-                result.a_functor = Types::AOp::name;
-                result.b_functor = Types::BOp::name;
-                return result;
-            }
-        }
-        return std::nullopt;
-    }
+    static std::optional<Signature> signature() { return typed_gemm_signature<Types>(); }
 
 protected:
     static std::unique_ptr<BaseArgument> argument(const GemmShape& shape, const GroupPointers& tensors,
@@ -78,15 +123,21 @@ protected:
         return make_gemm_argument(signature().value(), shape,
                                   {tensors.a, tensors.b, tensors.ds, tensors.out, functor_value(epilogue)}, knobs);
     }
+};
 
-private:
-    /// A wider compute type changes no value, so it is the same signature.
-    static constexpr DataType compute_type(DataType stored) {
-        if constexpr (has_data_type<typename Types::Compute>) {
-            if (size_of(data_type_of_v<typename Types::Compute>) <= size_of(stored))
-                return data_type_of_v<typename Types::Compute>;
-        }
-        return stored;
+template <class DeviceOp>
+class GroupedGemmAdapter : public GemmAdapter<DeviceOp> {
+public:
+    explicit GroupedGemmAdapter(const TypedEntry& entry) : GemmAdapter<DeviceOp>(entry) {}
+
+    std::size_t GetDeviceKernelArgSize(const BaseArgument* argument) const override {
+        return group_table_bytes(argument);
+    }
+    void SetDeviceKernelArgs(BaseArgument* argument, const void* table) const override {
+        set_group_table(argument, table);
+    }
+    void SetDeviceKernelArgs(BaseArgument* argument, void* table, const void* on_host) const override {
+        set_group_table(argument, table, on_host);
     }
 };
 

@@ -37,6 +37,8 @@ struct TypedNorm {
 /// Alignments come from the pointers. A list of the wrong size throws.
 CK_API std::unique_ptr<BaseArgument> make_norm_argument(const Signature& signature, std::size_t rank,
                                                         const TypedNorm& norm);
+/// For inference, with the mean of squares in the place of `running_variance`.
+CK_API std::unique_ptr<BaseArgument> make_mean_square_norm_argument(const Signature& signature, TypedNorm norm);
 CK_API std::unique_ptr<BaseArgument> make_softmax_argument(const Signature& signature, std::size_t rank,
                                                            std::size_t reduced, SoftmaxShape shape,
                                                            const Arguments& arguments);

@@ -1,7 +1,7 @@
-// What the operators of the typed interface share: each is a view of an Instance.
+// What the operators of the typed interface share: each is a view of an Instance, or of the library's pick.
 #pragma once
 
-#include <functional>
+#include <atomic>
 #include <optional>
 
 #include "ck/instances/arguments.hpp"
@@ -14,14 +14,24 @@ namespace ck::detail {
 using tensor_operation::device::BaseArgument;
 using tensor_operation::device::BaseInvoker;
 
+struct Composition;
+struct GroupTable;
+
 /// Programs make an argument before asking whether it is supported, so an invalid one is kept with its reason.
 struct CK_API TypedArgument : BaseArgument {
+    static constexpr std::size_t unknown_bytes = SIZE_MAX;
+
     std::optional<Problem> problem;
     std::string invalid_reason;
     Arguments arguments;
     Knobs knobs;
-    /// If it is set, it runs before each launch.
-    std::function<void(hipStream_t)> prepare;
+    /// Of an operator that takes more launches than that of `problem`.
+    std::shared_ptr<const Composition> composition;
+    /// Of groups that are described on the device. `problem` then only stands in for them.
+    std::shared_ptr<GroupTable> table;
+    /// A workspace comes without its size. All that is known is GetWorkSpaceSize's last answer when it was handed over.
+    mutable std::atomic<std::size_t> reported_bytes{unknown_bytes};
+    std::size_t workspace_bytes = unknown_bytes;
 };
 
 CK_API std::unique_ptr<BaseArgument> make_invalid_argument(std::string reason);
@@ -40,35 +50,73 @@ std::unique_ptr<BaseArgument> make_argument(MakeProblem make, const Arguments& a
     }
 }
 
-CK_API Support typed_support(Instance instance, const BaseArgument* argument);
-CK_API std::size_t typed_workspace_bytes(Instance instance, const BaseArgument* argument);
-CK_API std::unique_ptr<BaseInvoker> make_typed_invoker(Instance instance);
+/// One element of a factory's list.
+struct TypedEntry {
+    TypedEntry(Instance own) : instance(own), signature(own.signature()) {}
+    explicit TypedEntry(const Signature& of_list) : signature(of_list) {}
+
+    /// Without one, each problem runs on the library's pick.
+    std::optional<Instance> instance;
+    Signature signature;
+};
+
+/// The pick, and then the instances. There is no pick without instances.
+CK_API std::vector<TypedEntry> typed_entries(const Signature& signature);
+CK_API std::string typed_name(const TypedEntry& entry);
+CK_API std::string typed_id(const TypedEntry& entry);
+
+CK_API Support typed_support(std::optional<Instance> instance, const BaseArgument* argument);
+CK_API std::size_t typed_workspace_bytes(std::optional<Instance> instance, const BaseArgument* argument);
+CK_API void set_typed_workspace(BaseArgument* argument, void* workspace);
+CK_API std::unique_ptr<BaseInvoker> make_typed_invoker(std::optional<Instance> instance);
+
+/// For the setters of an operator. Throws an Error if MakeArgumentPointer did not make it.
+CK_API TypedArgument& typed_argument(BaseArgument* argument);
 
 template <class DeviceOp>
 class TypedOperator : public DeviceOp {
 public:
-    explicit TypedOperator(Instance instance) : instance_(instance) {}
+    static constexpr bool lists_instances = true;
+
+    explicit TypedOperator(const TypedEntry& entry) : entry_(entry) {}
 
     bool IsSupportedArgument(const BaseArgument* argument) override {
-        return static_cast<bool>(typed_support(instance_, argument));
+        return static_cast<bool>(typed_support(entry_.instance, argument));
     }
     std::string GetRefusalReason(const BaseArgument* argument) const override {
-        return typed_support(instance_, argument).reason();
+        return typed_support(entry_.instance, argument).reason();
     }
-    std::string GetTypeString() const override { return std::string(instance_.name()); }
-    std::string GetTypeIdName() const override { return std::string(instance_.id()); }
+    std::string GetTypeString() const override { return typed_name(entry_); }
+    std::string GetTypeIdName() const override { return typed_id(entry_); }
+    std::string GetInstanceString() const override { return this->GetTypeIdName(); }
     std::size_t GetWorkSpaceSize(const BaseArgument* argument) const override {
-        return typed_workspace_bytes(instance_, argument);
+        return typed_workspace_bytes(entry_.instance, argument);
     }
-    std::unique_ptr<BaseInvoker> MakeInvokerPointer() override { return make_typed_invoker(instance_); }
+    void SetWorkSpacePointer(BaseArgument* argument, void* workspace,
+                             const StreamConfig& = StreamConfig{}) const override {
+        set_typed_workspace(argument, workspace);
+    }
+    std::unique_ptr<BaseInvoker> MakeInvokerPointer() override { return make_typed_invoker(entry_.instance); }
 
 private:
-    Instance instance_;
+    TypedEntry entry_;
 };
 
-/// Implements a DeviceOp over an Instance. Each operator's header in ck/library specialises it.
+/// Implements a DeviceOp over a TypedEntry. Each operator's header in ck/library specialises it.
 template <class DeviceOp>
 class Adapter;
+
+template <class DeviceOp, class Implementation = Adapter<DeviceOp>>
+std::vector<std::unique_ptr<DeviceOp>> make_operators() {
+    std::vector<std::unique_ptr<DeviceOp>> operators;
+    if (const std::optional<Signature> signature = Implementation::signature()) {
+        for (const TypedEntry& entry : typed_entries(*signature)) {
+            if (Implementation::lists_instances || !entry.instance)
+                operators.push_back(std::make_unique<Implementation>(entry));
+        }
+    }
+    return operators;
+}
 
 template <class Scalar, class = void>
 inline constexpr bool has_data_type = false;

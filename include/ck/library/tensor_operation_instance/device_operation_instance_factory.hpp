@@ -13,10 +13,12 @@ namespace ck::tensor_operation::device::instance {
 
 using F64 = double;
 using F32 = float;
+using TF32 = tf32_t;
 using F16 = half_t;
 using BF16 = bhalf_t;
 using I8 = std::int8_t;
 using I32 = std::int32_t;
+using I4 = pk_i4_t;
 using F8 = f8_t;
 using BF8 = bf8_t;
 
@@ -41,16 +43,9 @@ template <class Operation, class Tag = void>
 struct DeviceOperationInstanceFactory {
     using DeviceOp = Operation;
 
-    /// The most general instance comes first. A signature that this build lacks gives an empty list.
-    static std::vector<std::unique_ptr<DeviceOp>> GetInstances() {
-        std::vector<std::unique_ptr<DeviceOp>> operators;
-        if (const std::optional<Signature> signature = ck::detail::Adapter<DeviceOp>::signature()) {
-            for (const Instance found : find_instances(*signature)) {
-                operators.push_back(std::make_unique<ck::detail::Adapter<DeviceOp>>(found));
-            }
-        }
-        return operators;
-    }
+    /// The library's pick, and then the instances with the most general first. A signature that this build lacks gives
+    /// an empty list.
+    static std::vector<std::unique_ptr<DeviceOp>> GetInstances() { return ck::detail::make_operators<DeviceOp>(); }
 };
 
 }  // namespace ck::tensor_operation::device::instance

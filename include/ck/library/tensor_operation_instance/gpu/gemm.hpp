@@ -122,11 +122,11 @@ public:
 };
 
 template <class... T>
-class Adapter<typed::DeviceGroupedGemmSplitK<T...>> : public GemmAdapter<typed::DeviceGroupedGemmSplitK<T...>> {
+class Adapter<typed::DeviceGroupedGemmSplitK<T...>> : public GroupedGemmAdapter<typed::DeviceGroupedGemmSplitK<T...>> {
     using Types = typename Adapter::Types;
 
 public:
-    using Adapter::GemmAdapter::GemmAdapter;
+    using Adapter::GroupedGemmAdapter::GroupedGemmAdapter;
 
     std::unique_ptr<BaseArgument> MakeArgumentPointer(std::vector<const void*>& a, std::vector<const void*>& b,
                                                       std::vector<std::array<const void*, Types::Ds::Size()>>& ds,
@@ -155,7 +155,7 @@ public:
     }
 
     void SetKBatchSize(BaseArgument* argument, index_t slices) const override {
-        dynamic_cast<TypedArgument&>(*argument).knobs.split_k = slices;
+        typed_argument(argument).knobs.split_k = slices;
     }
 };
 
@@ -163,7 +163,7 @@ public:
 template <class... T>
 class Adapter<typed::DeviceGroupedGemm<T...>> final : public Adapter<typed::DeviceGroupedGemmSplitK<T...>> {
 public:
-    explicit Adapter(Instance instance) : Adapter<typed::DeviceGroupedGemmSplitK<T...>>(instance) {}
+    explicit Adapter(const TypedEntry& entry) : Adapter<typed::DeviceGroupedGemmSplitK<T...>>(entry) {}
 };
 
 }  // namespace ck::detail

@@ -5,6 +5,11 @@
 #include "ck/library/tensor_operation_instance/device_operation_instance_factory.hpp"
 #include "ck/tensor_operation/gpu/device/device_grouped_conv_fwd_multiple_abd.hpp"
 
+// The members of a TypedConv, from the parameters that the operators' macros name.
+#define CK_CONV_MEMBERS                                                                                 \
+    {input_lengths, input_strides}, {weight_lengths, weight_strides}, {output_lengths, output_strides}, \
+        walk_of(filter_strides, dilations, left_pads, right_pads)
+
 namespace ck::detail {
 
 namespace typed = tensor_operation::device;
@@ -31,11 +36,7 @@ public:
                                                       CK_CONV_WALK(index_t), const AOp& a_op, const BOp& b_op,
                                                       const EOp& e_op) override {
         return argument(a, b, {nullptr, nullptr, d_pointers(ds), e, functor_value(e_op)}, a_op, b_op,
-                        {{input_lengths, input_strides},
-                         {weight_lengths, weight_strides},
-                         {output_lengths, output_strides},
-                         walk_of(filter_strides, dilations, left_pads, right_pads),
-                         d_tensors(ds_lengths, ds_strides)});
+                        {CK_CONV_MEMBERS, d_tensors(ds_lengths, ds_strides)});
     }
 
     std::unique_ptr<BaseArgument> MakeArgumentPointer(APointers a, BPointers b, DsPointers<Ds> ds, void* e,
@@ -44,11 +45,7 @@ public:
                                                       CK_CONV_TENSOR(output, long_index_t), CK_CONV_WALK(long_index_t),
                                                       const AOp& a_op, const BOp& b_op, const EOp& e_op) override {
         return argument(a, b, {nullptr, nullptr, d_pointers(ds), e, functor_value(e_op)}, a_op, b_op,
-                        {{input_lengths, input_strides},
-                         {weight_lengths, weight_strides},
-                         {output_lengths, output_strides},
-                         walk_of(filter_strides, dilations, left_pads, right_pads),
-                         d_tensors(ds_lengths, ds_strides)});
+                        {CK_CONV_MEMBERS, d_tensors(ds_lengths, ds_strides)});
     }
 
 private:
@@ -74,17 +71,18 @@ public:
     }
 
     std::unique_ptr<BaseArgument> MakeArgumentPointer(const void* a, const void* b, DsPointers<Ds> ds, void* e,
-                                                      CK_CONV_TENSOR(output, index_t), CK_CONV_TENSOR(weight, index_t),
-                                                      CK_CONV_DS(index_t), CK_CONV_TENSOR(input, index_t),
-                                                      CK_CONV_WALK(index_t), const AOp&, const BOp&,
-                                                      const EOp& e_op) override {
-        return make_conv_argument(signature().value(),
-                                  {{input_lengths, input_strides},
-                                   {weight_lengths, weight_strides},
-                                   {output_lengths, output_strides},
-                                   walk_of(filter_strides, dilations, left_pads, right_pads),
-                                   d_tensors(ds_lengths, ds_strides)},
-                                  {a, b, d_pointers(ds), e, functor_value(e_op)});
+                                                      CK_CONV_FOR_DATA(index_t), const AOp&, const BOp&,
+                                                      const EOp& e_op, index_t split_k) override {
+        return make_conv_argument(signature().value(), {CK_CONV_MEMBERS, d_tensors(ds_lengths, ds_strides)},
+                                  {a, b, d_pointers(ds), e, functor_value(e_op)}, split_k);
+    }
+
+private:
+    std::unique_ptr<BaseArgument> make_long_argument(const void* a, const void* b, DsPointers<Ds> ds, void* e,
+                                                     CK_CONV_FOR_DATA(long_index_t), const EOp& e_op,
+                                                     index_t split_k) override {
+        return make_conv_argument(signature().value(), {CK_CONV_MEMBERS, d_tensors(ds_lengths, ds_strides)},
+                                  {a, b, d_pointers(ds), e, functor_value(e_op)}, split_k);
     }
 };
 
@@ -102,15 +100,18 @@ public:
     }
 
     std::unique_ptr<BaseArgument> MakeArgumentPointer(const void* in, void* wei, const void* out,
-                                                      CK_CONV_TENSOR(input, index_t), CK_CONV_TENSOR(weight, index_t),
-                                                      CK_CONV_TENSOR(output, index_t), CK_CONV_WALK(index_t), InOp,
+                                                      CK_CONV_FOR_WEIGHTS(index_t), CK_CONV_WALK(index_t), InOp,
                                                       WeiOp wei_op, OutOp, index_t split_k) override {
-        return make_conv_argument(signature().value(),
-                                  {{input_lengths, input_strides},
-                                   {weight_lengths, weight_strides},
-                                   {output_lengths, output_strides},
-                                   walk_of(filter_strides, dilations, left_pads, right_pads)},
-                                  {out, in, {}, wei, functor_value(wei_op)}, split_k);
+        return make_conv_argument(signature().value(), {CK_CONV_MEMBERS}, {out, in, {}, wei, functor_value(wei_op)},
+                                  split_k);
+    }
+
+private:
+    std::unique_ptr<BaseArgument> make_long_argument(const void* in, void* wei, const void* out,
+                                                     CK_CONV_FOR_WEIGHTS(long_index_t), CK_CONV_WALK(long_index_t),
+                                                     WeiOp wei_op, index_t split_k) override {
+        return make_conv_argument(signature().value(), {CK_CONV_MEMBERS}, {out, in, {}, wei, functor_value(wei_op)},
+                                  split_k);
     }
 };
 
@@ -129,18 +130,23 @@ public:
     }
 
     std::unique_ptr<BaseArgument> MakeArgumentPointer(const void* in, void* wei, const void* out, DsPointers<Ds> ds,
-                                                      CK_CONV_TENSOR(input, index_t), CK_CONV_TENSOR(weight, index_t),
-                                                      CK_CONV_TENSOR(output, index_t), CK_CONV_DS(index_t),
+                                                      CK_CONV_FOR_WEIGHTS(index_t), CK_CONV_DS(index_t),
                                                       CK_CONV_WALK(index_t), InOp, WeiOp wei_op, OutOp,
                                                       index_t split_k) override {
-        return make_conv_argument(signature().value(),
-                                  {{input_lengths, input_strides},
-                                   {weight_lengths, weight_strides},
-                                   {output_lengths, output_strides},
-                                   walk_of(filter_strides, dilations, left_pads, right_pads),
-                                   d_tensors(ds_lengths, ds_strides)},
+        return make_conv_argument(signature().value(), {CK_CONV_MEMBERS, d_tensors(ds_lengths, ds_strides)},
+                                  {out, in, d_pointers(ds), wei, functor_value(wei_op)}, split_k);
+    }
+
+private:
+    std::unique_ptr<BaseArgument> make_long_argument(const void* in, void* wei, const void* out, DsPointers<Ds> ds,
+                                                     CK_CONV_FOR_WEIGHTS(long_index_t), CK_CONV_DS(long_index_t),
+                                                     CK_CONV_WALK(long_index_t), WeiOp wei_op,
+                                                     index_t split_k) override {
+        return make_conv_argument(signature().value(), {CK_CONV_MEMBERS, d_tensors(ds_lengths, ds_strides)},
                                   {out, in, d_pointers(ds), wei, functor_value(wei_op)}, split_k);
     }
 };
 
 }  // namespace ck::detail
+
+#undef CK_CONV_MEMBERS

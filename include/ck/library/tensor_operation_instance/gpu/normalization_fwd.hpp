@@ -217,24 +217,24 @@ public:
     }
 };
 
-/// Batch norm for inference.
-template <class X, class Statistic, class Scale, class Bias, class Y, index_t Rank>
-class Adapter<typed::DeviceElementwise<Tuple<X, Statistic, Statistic, Scale, Bias>, Tuple<Y>,
-                                       tensor_operation::element_wise::NormalizeInInfer, Rank>>
-    final : public TypedOperator<typed::DeviceElementwise<Tuple<X, Statistic, Statistic, Scale, Bias>, Tuple<Y>,
-                                                          tensor_operation::element_wise::NormalizeInInfer, Rank>> {
+/// A norm by given statistics. The third input is the variance for NormalizeInInfer, and the mean of squares for
+/// Normalize.
+template <class X, class Statistic, class Scale, class Bias, class Y, class Functor, index_t Rank>
+class GivenStatisticsAdapter
+    : public TypedOperator<
+          typed::DeviceElementwise<Tuple<X, Statistic, Statistic, Scale, Bias>, Tuple<Y>, Functor, Rank>> {
     using Large = std::array<index_t, Rank>;
 
 public:
-    using Adapter::TypedOperator::TypedOperator;
+    using GivenStatisticsAdapter::TypedOperator::TypedOperator;
 
     static std::optional<Signature> signature() {
         return typed_norm_signature<X, Y, Statistic, Scale, Bias>(Direction::forward);
     }
 
-    std::unique_ptr<BaseArgument> MakeArgumentPointer(
-        Large lengths, std::array<Large, 5> strides, std::array<Large, 1> y_strides, std::array<const void*, 5> inputs,
-        std::array<void*, 1> y, tensor_operation::element_wise::NormalizeInInfer functor) override {
+    std::unique_ptr<BaseArgument> MakeArgumentPointer(Large lengths, std::array<Large, 5> strides,
+                                                      std::array<Large, 1> y_strides, std::array<const void*, 5> inputs,
+                                                      std::array<void*, 1> y, Functor functor) override {
         TypedNorm norm{
             sizes_of(lengths),
             {},
@@ -244,8 +244,38 @@ public:
              norm_tensor<Y>("out", y[0], y_strides[0])},
             norm_constants(functor.epsilon_, functor)};
         norm.uses_running = true;
+        if (std::is_same_v<Functor, tensor_operation::element_wise::Normalize>)
+            return make_mean_square_norm_argument(signature().value(), norm);
         return make_norm_argument(signature().value(), Rank, norm);
     }
 };
 
+template <class X, class Statistic, class Scale, class Bias, class Y, index_t Rank>
+class Adapter<typed::DeviceElementwise<Tuple<X, Statistic, Statistic, Scale, Bias>, Tuple<Y>,
+                                       tensor_operation::element_wise::NormalizeInInfer, Rank>>
+    final : public GivenStatisticsAdapter<X, Statistic, Scale, Bias, Y,
+                                          tensor_operation::element_wise::NormalizeInInfer, Rank> {
+public:
+    using Adapter::GivenStatisticsAdapter::GivenStatisticsAdapter;
+};
+
+template <class X, class Statistic, class Scale, class Bias, class Y, index_t Rank>
+class Adapter<typed::DeviceElementwise<Tuple<X, Statistic, Statistic, Scale, Bias>, Tuple<Y>,
+                                       tensor_operation::element_wise::Normalize, Rank>>
+    final
+    : public GivenStatisticsAdapter<X, Statistic, Scale, Bias, Y, tensor_operation::element_wise::Normalize, Rank> {
+public:
+    using Adapter::GivenStatisticsAdapter::GivenStatisticsAdapter;
+};
+
 }  // namespace ck::detail
+
+namespace ck::tensor_operation::device::instance {
+
+template <class X, class Mean, class MeanSquare, class Gamma, class Beta, class Y>
+auto get_device_normalize_from_mean_meansquare_instances() {
+    return ck::detail::make_operators<
+        DeviceElementwise<Tuple<X, Mean, MeanSquare, Gamma, Beta>, Tuple<Y>, Normalize, 2>>();
+}
+
+}  // namespace ck::tensor_operation::device::instance

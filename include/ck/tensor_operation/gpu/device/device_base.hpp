@@ -38,6 +38,7 @@ struct CK_API BaseOperator {
     virtual std::string GetRefusalReason(const BaseArgument*) const { return {}; }
 
     virtual std::string GetTypeString() const { return {}; }
+    virtual std::string GetInstanceString() const { return {}; }
     virtual std::string GetTypeIdName() const { return typeid(*this).name(); }
     virtual std::string GetTypeIdHashCode() const {
         // FNV-1a, because std::hash may differ between builds and programs store these codes.

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "ck/tensor_operation/gpu/device/device_grouped_conv_fwd_multiple_abd.hpp"
+#include "ck/tensor_operation/gpu/element/element_wise_operation.hpp"
 
 // All parameters after the three pointers.
 #define CK_PACKED_CONV_PARAMETERS                                                                                 \
@@ -30,4 +31,24 @@ struct DeviceConvBwdData : detail::ConvOperator<Rank, Tuple<>, Tuple<>> {
                                                               CK_PACKED_CONV_PARAMETERS) = 0;
 };
 
+/// The output's functor also gets a bias, which has a value for each of its channels. The types and the rank are those
+/// of the function that lists the instances.
+template <class InOp, class WeiOp, class OutOp>
+struct DeviceConvFwdBiasActivation : BaseOperator {
+    virtual std::unique_ptr<BaseArgument> MakeArgumentPointer(const void* p_in, const void* p_wei, void* p_out,
+                                                              const void* p_bias, CK_PACKED_CONV_PARAMETERS) = 0;
+    virtual std::unique_ptr<BaseInvoker> MakeInvokerPointer() = 0;
+};
+
+template <class InOp, class WeiOp, class OutOp>
+using DeviceConvFwdBiasActivationPtr = std::unique_ptr<DeviceConvFwdBiasActivation<InOp, WeiOp, OutOp>>;
+
+namespace instance {
+
+/// Appends to `instances`. MIOpen declares this function itself, so the library exports it.
+CK_API void add_device_conv2d_fwd_xdl_c_shuffle_bias_relu_nhwc_kyxc_nhwk_f16_instances(
+    std::vector<DeviceConvFwdBiasActivationPtr<element_wise::PassThrough, element_wise::PassThrough,
+                                               element_wise::AddRelu>>& instances);
+
+}  // namespace instance
 }  // namespace ck::tensor_operation::device

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ck/epilogue/functors.hpp"
+#include "ck/tensor_operation/gpu/element/fused_operations.hpp"
 #include "ck/tensor_operation/gpu/element/norm_operations.hpp"
 #include "ck/utility/type_convert.hpp"
 

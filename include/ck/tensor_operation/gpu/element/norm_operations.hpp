@@ -37,6 +37,14 @@ struct NormalizeInInfer : ck::detail::Formula<NormalizeInInfer> {
     }
     double epsilon_;
 };
+
+struct Normalize : ck::detail::Formula<Normalize> {
+    CK_HOST_DEVICE constexpr Normalize(double epsilon = 1e-4) : epsilon_(epsilon) {}
+    template <class T> CK_HOST_DEVICE T formula(T x, T mean, T mean_square, T gamma, T beta) const {
+        return NormalizeInInfer(epsilon_).formula(x, mean, mean_square - mean * mean, gamma, beta);
+    }
+    double epsilon_;
+};
 // clang-format on
 
 }  // namespace ck::tensor_operation::element_wise
