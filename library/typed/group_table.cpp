@@ -7,7 +7,7 @@ std::unique_ptr<BaseArgument> make_group_table_argument(const Signature& signatu
                                                         const FunctorValue& epilogue) {
     auto argument = make_argument([&] { return make_grouped_problem(signature, expected); }, {.epilogue = epilogue});
     typed_argument(argument.get()).table =
-        std::make_shared<GroupTable>(GroupTable{.count = expected.size(), .format = format});
+        std::make_shared<GroupRecords>(GroupRecords{.count = expected.size(), .format = format});
     return argument;
 }
 
@@ -17,7 +17,7 @@ std::size_t group_table_bytes(const BaseArgument* argument) {
 }
 
 void set_group_table(BaseArgument* argument, const void* table, const void* on_host) {
-    const std::shared_ptr<GroupTable>& own = typed_argument(argument).table;
+    const std::shared_ptr<GroupRecords>& own = typed_argument(argument).table;
     if (!own) return;
     own->address = table;
     if (on_host == nullptr || own->count == 0) return;
@@ -27,7 +27,7 @@ void set_group_table(BaseArgument* argument, const void* table, const void* on_h
 }
 
 std::unique_ptr<BaseArgument> fetch_groups(const TypedArgument& announced, hipStream_t stream) {
-    const GroupTable& table = *announced.table;
+    const GroupRecords& table = *announced.table;
     std::vector<std::byte> records(table.bytes());
     if (!records.empty()) {
         if (table.address == nullptr) reject("there is no table of groups; call SetDeviceKernelArgs before Run");

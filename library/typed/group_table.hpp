@@ -5,7 +5,7 @@
 
 namespace ck::detail {
 
-struct GroupTable {
+struct GroupRecords {
     std::size_t count;
     RecordFormat format;
     const void* address = nullptr;

@@ -85,6 +85,22 @@ TEST_F(TypedPick, SplitsAsItIsToldWithinTheWorkspaceThatItAskedFor) {
     EXPECT_TRUE(refuses(*op, product.argument(*op, 0), "split_k is 0"));
 }
 
+TEST_F(TypedPick, NoEntryOutgrowsTheWorkspaceThatItReported) {
+    const Product product;
+    const Floats expected = product.result_of(pick(product.problem));
+    for (const auto& op : entries_of<Split>()) {
+        const auto argument = product.argument(*op, 1);
+        if (!op->IsSupportedArgument(argument.get())) continue;
+        const GuardedWorkspace workspace(op->GetWorkSpaceSize(argument.get()));
+        op->SetWorkSpacePointer(argument.get(), workspace.data());
+        // As SetKBatchSize does. Its own operator is split only on Hopper.
+        ck::detail::typed_argument(argument.get()).knobs.split_k = 4;
+        op->MakeInvokerPointer()->Run(argument.get());
+        EXPECT_FALSE(workspace.is_overrun()) << op->GetTypeIdName();
+        EXPECT_TRUE(product.c.holds(expected, 1e-4F)) << op->GetTypeIdName();
+    }
+}
+
 TEST_F(TypedPick, LeavesAWorkspaceOfUnknownSizeAlone) {
     const Product product;
     const auto op = std::move(entries_of<Split>().at(0));

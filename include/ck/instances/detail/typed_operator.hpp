@@ -15,7 +15,7 @@ using tensor_operation::device::BaseArgument;
 using tensor_operation::device::BaseInvoker;
 
 struct Composition;
-struct GroupTable;
+struct GroupRecords;
 
 /// Programs make an argument before asking whether it is supported, so an invalid one is kept with its reason.
 struct CK_API TypedArgument : BaseArgument {
@@ -28,7 +28,7 @@ struct CK_API TypedArgument : BaseArgument {
     /// Of an operator that takes more launches than that of `problem`.
     std::shared_ptr<const Composition> composition;
     /// Of groups that are described on the device. `problem` then only stands in for them.
-    std::shared_ptr<GroupTable> table;
+    std::shared_ptr<GroupRecords> table;
     /// A workspace comes without its size. All that is known is GetWorkSpaceSize's last answer when it was handed over.
     mutable std::atomic<std::size_t> reported_bytes{unknown_bytes};
     std::size_t workspace_bytes = unknown_bytes;
