@@ -68,7 +68,7 @@ file(WRITE ${PROJECT_BINARY_DIR}/torch_version.txt ${torch_version})
 install(TARGETS ck_torch DESTINATION ck_instances COMPONENT binding)
 install(FILES ${PROJECT_BINARY_DIR}/torch_version.txt DESTINATION ck_instances COMPONENT binding)
 foreach(library ck_instances ck_gemm_instances ck_conv_instances ck_pool_instances ck_permute_instances ck_norm_instances
-                ck_linear_instances)
+                ck_linear_instances ck_attention_instances)
   if(TARGET ${prefix}${library})
     install(FILES $<TARGET_FILE:${prefix}${library}> DESTINATION ck_instances COMPONENT binding)
   endif()

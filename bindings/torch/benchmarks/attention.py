@@ -29,7 +29,9 @@ def ways_of(flags: dict[str, str]) -> tuple[list[Callable[[], object]], int]:
     )
     dense, causal = [tensor.transpose(1, 2) for tensor in (q, k, v)], "causal" in flags
     ways: list[Callable[[], object]] = [
-        lambda: F.scaled_dot_product_attention(dense[0], dense[1], dense[2], is_causal=causal, enable_gqa=heads != kv_heads),
+        lambda: F.scaled_dot_product_attention(
+            dense[0], dense[1], dense[2], is_causal=causal, enable_gqa=heads != kv_heads
+        ),
         partial(torch.ops.ck.attention, *dense, causal=causal),
     ]
     if q_len == 1 and kv_len % PAGE_SIZE == 0:

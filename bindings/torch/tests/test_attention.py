@@ -55,7 +55,9 @@ def test_packed_queries_on_a_paged_cache_with_stale_rows():
     ours = ck.attention(q, *cache.transpose(2, 3), causal=True, bottom_right=True, **options)
     for first, end, length, pages in zip(starts, starts[1:], lengths, table, strict=False):
         k, v = cache[:, pages].flatten(1, 2)[:, :length].transpose(1, 2)
-        assert_close(ours[0, :, first:end], exact(q[0, :, first:end], k, v, from_bottom_right(end - first, length, 99))[0])
+        assert_close(
+            ours[0, :, first:end], exact(q[0, :, first:end], k, v, from_bottom_right(end - first, length, 99))[0]
+        )
 
 
 def test_what_does_not_fit_is_named():

@@ -86,7 +86,11 @@ def test_results_and_gradients(op, dtype):
     # Over a row of one element the gradient is 0, and PyTorch's is its roundoff divided by the root of epsilon.
     is_noisy = op.name.endswith("layer_norm") and dtype == torch.float32
     # Statistics in f32 also get the tolerance of the input, since PyTorch rounds some of them to that type.
-    check_samples(op, dtype, 3e-5 if is_noisy else TOLERANCES[dtype])
+    tolerance = 3e-5 if is_noisy else TOLERANCES[dtype]
+    if op.name in ATTENTION:
+        # Scores reach 100, and gradients are differences of large terms. PyTorch's own are this far from the exact ones.
+        tolerance = max(3e-5, 4 * tolerance)
+    check_samples(op, dtype, tolerance)
     # A 1-D pooling is never channels-last, and so small a one may have only a fallback.
     assert op.name in UNROUTED or op.name.endswith("pool1d") or ran_on_library()
 

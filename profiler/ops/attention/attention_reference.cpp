@@ -112,6 +112,7 @@ void poison_unseen_rows(const ListedAttention& lists, const TensorView& tensor) 
     // The reach of the listed queries only ever moves on.
     std::int64_t marked = 0;
     for (const ListedQuery& query : lists.queries) {
+        if (query.first_key >= query.end_key) continue;
         for (marked = std::max(marked, query.list_start + query.first_key); marked < query.list_start + query.end_key;
              ++marked) {
             const RowPlace place = lists.keys[marked];

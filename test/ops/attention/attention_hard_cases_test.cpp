@@ -76,6 +76,19 @@ TEST_F(AttentionHardCases, MoreHeadsShareTheirKeysThanATileHasRows) {
         {DataType::f16, {.heads = 194, .kv_heads = 1, .q_len = 1, .kv_len = 20, .head_dim = 8}, {.scale = 2}}));
 }
 
+TEST_F(AttentionHardCases, PagesThatDoNotDivideABlockUnderAWindowPastTheKeys) {
+    for (const std::int64_t page_size : {14, 24}) {
+        const AttentionShape shape{.batch = 3,
+                                   .q_len = 86,
+                                   .kv_len = 86,
+                                   .head_dim = 8,
+                                   .window = 34,
+                                   .has_kv_lengths = true,
+                                   .page_size = page_size};
+        check(*make_attention_task({DataType::f16, shape, {.scale = 2}, profiler::Lengths::uneven}));
+    }
+}
+
 TEST_F(AttentionHardCases, SplitKeysOfAPagedCacheGiveTheSameBitsEachTime) {
     const AttentionShape shape{.batch = 2,
                                .heads = 2,

@@ -52,7 +52,7 @@ Support support_hopper(const Request& request) {
     }
     if (!geometry.params.out.has_vectors)
         return refuse("the rows of out must be dense and start at multiples of 16 bytes", way_out);
-    if (piece_of(geometry.shape, shape.keys) < 8)
+    if (geometry.shape.page_size % 8 != 0)
         return refuse("page_size is ", geometry.shape.page_size, " but must be a multiple of 8", way_out);
     return {};
 }

@@ -39,7 +39,7 @@ struct ManyQueries {
             for (int column = 0; column < k_pitch; column += width) {
                 Vec<float> square[width];
                 for (int i = 0; i < width; ++i)
-                    square[i] = row + i < rows.count() ? rows.scaled_q(row + i, column) : Vec<float>{};
+                    square[i] = row + i < rows.count() ? rows.q(row + i, column) : Vec<float>{};
                 transpose(square);
                 for (int i = 0; i < width; ++i) store(line_of(scratch.q, k_pitch, row, column + i), square[i]);
             }
@@ -95,6 +95,7 @@ struct ManyQueries {
 
     template <int Vectors>
     void attend_panel(int row, attention::Span keys) const {
+        const float scale = rows.params.scale;
         for (int key = 0; key < keys.size(); key += lines) {
             Vec<float> sums[lines][Vectors]{};
             multiply(sums, scratch.k + key * k_pitch, k_pitch, 1, line_of(scratch.q, k_pitch, row, 0),
@@ -102,7 +103,7 @@ struct ManyQueries {
 #pragma GCC unroll 24
             for (int n = 0; n < lines * Vectors; ++n)
                 store(scratch.scores + (key + n / Vectors) * panel + n % Vectors * width,
-                      sums[n / Vectors][n % Vectors]);
+                      sums[n / Vectors][n % Vectors] * scale);
         }
         Vec<float> factors[Vectors];
         for (int j = 0; j < Vectors; ++j) factors[j] = weigh(row + j * width, keys, scratch.scores + j * width);
@@ -120,6 +121,8 @@ struct ManyQueries {
     }
 
     void attend(attention::Span block) const {
+        rows.widen_keys(rows.params.k, rows.params.head_dim, {block.first, round_up(block.end, lines)}, scratch.k);
+        rows.widen_keys(rows.params.v, rows.params.value_dim, block, scratch.v);
         for (int row = 0; row < rows.count(); row += panel) {
             const int count = smaller(panel, rows.count() - row), vectors = ceil_div(count, width);
             const attention::Span keys{block.first, smaller(block.end, scratch.ends[row + count - 1])};
@@ -153,10 +156,17 @@ struct FewQueries {
     AttentionScratch& scratch;
     int k_pitch, v_pitch;
 
+    /// Where the rows of a block lie. They are whole vectors.
+    template <class Element>
+    struct Block {
+        attention::Span keys;
+        const Element *k[AttentionScratch::keys], *v[AttentionScratch::keys];
+    };
+
     void start() const {
         for (int row = 0; row < rows.count(); ++row) {
             for (int column = 0; column < k_pitch; column += width)
-                store(scratch.q + row * k_pitch + column, rows.scaled_q(row, column));
+                store(scratch.q + row * k_pitch + column, rows.q(row, column));
             std::fill_n(scratch.sums + row * v_pitch, v_pitch, 0.0F);
             scratch.maxima[row] = attention::minus_infinity;
             scratch.weights[row] = 0;
@@ -164,67 +174,105 @@ struct FewQueries {
     }
 
     /// Those of a vector of keys.
-    [[gnu::always_inline]] Vec<float> scores_of(const float* q, const float* k) const {
+    template <class Element>
+    [[gnu::always_inline]] Vec<float> scores_of(const float* q, const Element* const* k) const {
         Vec<float> sums[width]{};
         for (int column = 0; column < k_pitch; column += width) {
             const auto own = load<Vec<float>>(q + column);
 #pragma GCC unroll 16
-            for (int i = 0; i < width; ++i)
-                sums[i] = multiply_add(own, load<Vec<float>>(k + i * k_pitch + column), sums[i]);
+            for (int i = 0; i < width; ++i) sums[i] = multiply_add(own, load_words<float>(k[i] + column), sums[i]);
         }
         transpose(sums);
 #pragma GCC unroll 16
         for (int i = width - 1; i > 0; --i) sums[(i - 1) / 2] += sums[i];
-        return sums[0];
+        return sums[0] * rows.params.scale;
     }
 
-    template <int Vectors>
-    [[gnu::always_inline]] void add_values(float* totals, const float* v, int keys, float factor) const {
-        Vec<float> sums[Vectors]{};
-        for (int key = 0; key < keys; ++key, v += v_pitch) {
+    /// Leaves a row's weights in the scratch. Returns what its earlier sums must be multiplied by.
+    template <class Element>
+    float weigh(int row, const Block<Element>& block) const {
+        Vec<int> numbers;
+        for (int i = 0; i < width; ++i) numbers[i] = block.keys.first + i;
+        const Vec<float> none = broadcast(attention::minus_infinity);
+        const attention::Span seen = rows.seen_by(row);
+        Vec<float> maxima = none, total{};
+        for (int key = 0; key < block.keys.size(); key += width) {
+            Vec<float> scores = scores_of(scratch.q + row * k_pitch, block.k + key);
+            if (rows.params.bias.data != nullptr) scores += rows.bias(row, block.keys.first + key);
+            scores = numbers >= seen.first - key ? scores : none;
+            scores = numbers < seen.end - key ? scores : none;
+            store(scratch.scores + key, scores);
+            maxima = scores > maxima ? scores : maxima;
+        }
+        const float old = scratch.maxima[row];
+        for (int i = 0; i < width; ++i) scratch.maxima[row] = larger(scratch.maxima[row], +maxima[i]);
+        const float reference = attention::Running{scratch.maxima[row]}.reference(),
+                    factor = exponentials(broadcast(old - reference))[0];
+        for (int key = 0; key < block.keys.size(); key += width) {
+            const Vec<float> weights = exponentials(load<Vec<float>>(scratch.scores + key) - reference);
+            store(scratch.scores + key, weights);
+            total += weights;
+        }
+        scratch.weights[row] *= factor;
+        for (int i = 0; i < width; ++i) scratch.weights[row] += total[i];
+        return factor;
+    }
+
+    /// Takes runs of that many vectors from `column` on, while they fit. Returns the column after them.
+    template <int Vectors, class Element>
+    int add_values(int row, int column, const Block<Element>& block, float factor) const {
+        for (; column + Vectors * width <= v_pitch; column += Vectors * width) {
+            Vec<float> sums[Vectors]{};
+            for (int key = 0; key < block.keys.size(); ++key) {
+#pragma GCC unroll 8
+                for (int j = 0; j < Vectors; ++j)
+                    sums[j] = multiply_add(broadcast(scratch.scores[key]),
+                                           load_words<float>(block.v[key] + column + j * width), sums[j]);
+            }
+            float* const totals = scratch.sums + row * v_pitch + column;
 #pragma GCC unroll 8
             for (int j = 0; j < Vectors; ++j)
-                sums[j] = multiply_add(broadcast(scratch.scores[key]), load<Vec<float>>(v + j * width), sums[j]);
+                store(totals + j * width, load<Vec<float>>(totals + j * width) * factor + sums[j]);
         }
-#pragma GCC unroll 8
-        for (int j = 0; j < Vectors; ++j)
-            store(totals + j * width, load<Vec<float>>(totals + j * width) * factor + sums[j]);
+        return column;
     }
 
-    void attend(attention::Span block) const {
-        Vec<int> numbers;
-        for (int i = 0; i < width; ++i) numbers[i] = block.first + i;
-        const Vec<float> none = broadcast(attention::minus_infinity);
+    template <class Element>
+    void attend_block(const Block<Element>& block) const {
         for (int row = 0; row < rows.count(); ++row) {
-            const attention::Span seen = rows.seen_by(row);
-            Vec<float> maxima = none, total{};
-            for (int key = 0; key < block.size(); key += width) {
-                Vec<float> scores = scores_of(scratch.q + row * k_pitch, scratch.k + key * k_pitch);
-                if (rows.params.bias.data != nullptr) scores += rows.bias(row, block.first + key);
-                scores = numbers >= seen.first - key ? scores : none;
-                scores = numbers < seen.end - key ? scores : none;
-                store(scratch.scores + key, scores);
-                maxima = scores > maxima ? scores : maxima;
-            }
-            const float old = scratch.maxima[row];
-            for (int i = 0; i < width; ++i) scratch.maxima[row] = larger(scratch.maxima[row], +maxima[i]);
-            const float reference = attention::Running{scratch.maxima[row]}.reference(),
-                        factor = exponentials(broadcast(old - reference))[0];
-            for (int key = 0; key < block.size(); key += width) {
-                const Vec<float> weights = exponentials(load<Vec<float>>(scratch.scores + key) - reference);
-                store(scratch.scores + key, weights);
-                total += weights;
-            }
-            scratch.weights[row] *= factor;
-            for (int i = 0; i < width; ++i) scratch.weights[row] += total[i];
-
-            float* const totals = scratch.sums + row * v_pitch;
-            int column = 0;
-            for (; column + 4 * width <= v_pitch; column += 4 * width)
-                add_values<4>(totals + column, scratch.v + column, block.size(), factor);
-            for (; column < v_pitch; column += width)
-                add_values<1>(totals + column, scratch.v + column, block.size(), factor);
+            const float factor = weigh(row, block);
+            const int after_eights = add_values<8>(row, 0, block, factor);
+            add_values<1>(row, add_values<4>(row, after_eights, block, factor), block, factor);
         }
+    }
+
+    void attend(attention::Span keys) const {
+        const attention::Params& params = rows.params;
+        const int count = round_up(keys.size(), width);
+        if (params.k.column_stride == 1 && params.v.column_stride == 1 && params.head_dim == k_pitch &&
+            params.value_dim == v_pitch) {
+            static constexpr element_t<Type> zeros[max_head_dim]{};
+            Block<element_t<Type>> block;
+            block.keys = keys;
+            for (int i = 0; i < count; ++i) {
+                const auto *const k = rows.key_row(params.k, keys.first + i), *const v = rows.key_row(params.v,
+                                                                                                      keys.first + i);
+                block.k[i] = k == nullptr ? zeros : k;
+                block.v[i] = v == nullptr ? zeros : v;
+                rows.prefetch_next_block(params.k, k_pitch, keys.first + i);
+                rows.prefetch_next_block(params.v, v_pitch, keys.first + i);
+            }
+            return attend_block(block);
+        }
+        rows.widen_keys(params.k, params.head_dim, {keys.first, keys.first + count}, scratch.k);
+        rows.widen_keys(params.v, params.value_dim, keys, scratch.v);
+        Block<float> block;
+        block.keys = keys;
+        for (int i = 0; i < count; ++i) {
+            block.k[i] = scratch.k + i * k_pitch;
+            block.v[i] = scratch.v + i * v_pitch;
+        }
+        attend_block(block);
     }
 
     void finish() const {
@@ -257,8 +305,6 @@ struct AttentionKernels {
             const int first = number * AttentionScratch::keys;
             const attention::Span block{first, smaller(first + AttentionScratch::keys, work.live.end)};
             if (block.size() <= 0) break;
-            queries.rows.widen_keys(params.k, params.head_dim, {first, round_up(block.end, lanes<float>)}, scratch.k);
-            queries.rows.widen_keys(params.v, params.value_dim, block, scratch.v);
             queries.attend(block);
         }
         queries.finish();

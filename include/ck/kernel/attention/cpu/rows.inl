@@ -20,10 +20,9 @@ struct AttentionRows {
             row + column * tensor.column_stride, tensor.column_stride);
     }
 
-    Vec<float> scaled_q(int row, int column) const {
+    Vec<float> q(int row, int column) const {
         return read(params.q, params.row_of<const Element>(params.q, work.queries, query(row)), column,
-                    params.head_dim) *
-               params.scale;
+                    params.head_dim);
     }
 
     Vec<float> bias(int row, int key) const {
@@ -32,18 +31,29 @@ struct AttentionRows {
                     work.keys.count);
     }
 
-    /// Rows of k or v in whole vectors. A stale one becomes zeros.
+    /// Of k or v. Null if it is stale or reads as zeros.
+    const Element* key_row(const attention::Heads& tensor, int key) const {
+        const attention::Rows place = params.place_of(work, key);
+        return work.live.has(key) && place.entry >= 0
+                   ? tensor.row<const Element>(place.entry, work.kv_head, place.first)
+                   : nullptr;
+    }
+
+    /// The rows of one head lie far apart, where the processor would not look ahead.
+    void prefetch_next_block(const attention::Heads& tensor, int length, int key) const {
+        const Element* const row = key_row(tensor, key + AttentionScratch::keys);
+        if (row == nullptr || tensor.column_stride != 1) return;
+        for (int column = 0; column < length; column += cache_line_bytes / int{sizeof(Element)})
+            __builtin_prefetch(row + column, 0, 2);
+    }
+
+    /// Rows of k or v in whole vectors.
     void widen_keys(const attention::Heads& tensor, int length, attention::Span keys, float* to) const {
-        const int pitch = round_up(length, width);
-        for (int key = keys.first; key < keys.end; ++key, to += pitch) {
-            const attention::Rows place = params.place_of(work, key);
-            if (!work.live.has(key) || place.entry < 0) {
-                std::fill_n(to, pitch, 0.0F);
-                continue;
-            }
-            const Element* const row = tensor.row<const Element>(place.entry, work.kv_head, place.first);
-            for (int column = 0; column < length; column += width)
-                store(to + column, read(tensor, row, column, length));
+        for (int key = keys.first; key < keys.end; ++key) {
+            prefetch_next_block(tensor, length, key);
+            const Element* const row = key_row(tensor, key);
+            for (int column = 0; column < length; column += width, to += width)
+                store(to, row == nullptr ? Vec<float>{} : read(tensor, row, column, length));
         }
     }
 
