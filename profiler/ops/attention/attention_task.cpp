@@ -180,12 +180,12 @@ private:
 
 std::unique_ptr<Task> make_attention_task(AttentionSettings settings) {
     // The lists of the reference have an entry for each.
-    constexpr double most_rows = 1 << 26;
+    constexpr double most_rows = 1 << 24;
     const AttentionShape& shape = settings.shape;
     if (const double rows =
             double(shape.batch) * double(std::max({shape.q_len, shape.kv_len, shape.table_width, std::int64_t{1}}));
         rows > most_rows)
-        invalid("the batch has {:.4g} queries, keys or pages, but ckProfiler takes up to 2^26", rows);
+        invalid("the batch has {:.4g} queries, keys or pages, but ckProfiler takes up to 2^24", rows);
     return std::make_unique<AttentionTask>(std::move(settings));
 }
 
