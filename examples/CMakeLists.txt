@@ -14,3 +14,14 @@ endforeach()
 
 add_executable(example_c_api c_api.c)
 target_link_libraries(example_c_api PRIVATE composable_kernel::ck_instances)
+
+# Each code block of the page becomes a scope, on the same lines, and its prose a comment.
+set(page ${PROJECT_SOURCE_DIR}/docs/worked-examples.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page})
+file(READ ${page} blocks)
+string(REPLACE "```cpp" "*/ {" blocks "${blocks}")
+string(REPLACE "```" "} /*" blocks "${blocks}")
+file(CONFIGURE OUTPUT worked_blocks.inl CONTENT "/* @blocks@ */\n" @ONLY)
+add_executable(example_worked worked.cpp)
+target_include_directories(example_worked PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(example_worked PRIVATE composable_kernel::ck_instances)
