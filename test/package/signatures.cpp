@@ -4,6 +4,7 @@
 #include <typeinfo>
 
 #include "../support/typed_convs.hpp"
+#include "ck/library/tensor_operation_instance/gpu/batched_gemm_softmax_gemm_permute.hpp"
 #include "ck/library/tensor_operation_instance/gpu/conv_tensor_rearrange.hpp"
 #include "ck/library/tensor_operation_instance/gpu/gemm.hpp"
 #include "ck/library/tensor_operation_instance/gpu/gemm_ab_scale.hpp"
@@ -272,6 +273,15 @@ void expect_batch_norm_instances() {
                             ReduceTensorOp::MIN, ReduceTensorOp::MAX, ReduceTensorOp::AMAX>();
 }
 
+template <class T>
+void expect_attention_instances() {
+    using Mask = MaskingSpecialization;
+    expect_instances<DeviceBatchedGemmSoftmaxGemmPermute<2, 1, 1, 1, 1, T, T, T, T, Tuple<>, Tuple<>, P, P, Scale, P, P,
+                                                         Mask::MaskDisabled>,
+                     DeviceBatchedGemmSoftmaxGemmPermute<2, 1, 1, 1, 1, T, T, T, T, Tuple<T>, Tuple<>, P, P, ScaleAdd,
+                                                         P, P, Mask::MaskOutUpperTriangle>>();
+}
+
 void expect_norm_instances() {
     expect_layer_norm_instances<F16>();
     expect_layer_norm_instances<F32>();
@@ -295,6 +305,8 @@ int main() {
     expect_composed_gemm_instances();
     expect_conv_instances();
     expect_norm_instances();
+    expect_attention_instances<F16>();
+    expect_attention_instances<BF16>();
     expect_pool_instances<F32, F16, BF16, I8, F8>();
     expect_permute_instances<F16, 1, 2, 3, 4, 5, 6>();
     expect_permute_instances<F32, 1, 2, 3, 4, 5, 6>();
