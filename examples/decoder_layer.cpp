@@ -6,9 +6,8 @@
 #include "decoder_reference.hpp"
 #include "device_vector.hpp"
 
-namespace {
+namespace decoder {
 
-using namespace decoder;
 constexpr ck::DataType f16 = ck::DataType::f16;
 
 ck::DeviceBuffer halves(std::int64_t count) { return ck::DeviceBuffer(count * sizeof(ck::half_t)); }
@@ -100,9 +99,10 @@ private:
     std::vector<std::pair<ck::Plan, ck::Arguments>> steps_;
 };
 
-}  // namespace
+}  // namespace decoder
 
 int main() try {
+    using namespace decoder;
     const Weights weights;
     const Layer layer(weights);
     hipStream_t stream = nullptr;
