@@ -84,6 +84,9 @@ function(ck_write_source function ids TARGETS)
   if(specs MATCHES "epilogue::")
     string(APPEND includes "#include \"ck/epilogue/functors.hpp\"\n")
   endif()
+  if(specs MATCHES "epilogue::Truncate[,>]")
+    string(APPEND includes "#include \"ck/epilogue/truncate.hpp\"\n")
+  endif()
   string(CONCAT content "// Generated from a table in instances/. Do not edit.\n${includes}\n"
     "namespace ck::detail::generated {\n${specs}\n"
     "void ${function}(RecordSink sink, void* context) {\n"

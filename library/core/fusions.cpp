@@ -49,7 +49,8 @@ constexpr FunctorInfo functor_infos[] = {{"pass_through", "", ""},
                                          {"conv_scale", "scale_in scale_wei scale_out"},
                                          {"conv_invscale", "scale_in scale_wei scale_out"},
                                          {"conv_scale_relu", "scale_in scale_wei scale_out"},
-                                         {"conv_scale_add", "scale_in scale_wei scale_out"}};
+                                         {"conv_scale_add", "scale_in scale_wei scale_out"},
+                                         {"truncate", "scale low amplitude"}};
 
 const FunctorInfo* functor_named(const FunctorName& name) {
     const auto found = std::ranges::find(functor_infos, name.view(), &FunctorInfo::name);

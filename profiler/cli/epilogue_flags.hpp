@@ -7,7 +7,7 @@
 namespace ck::profiler {
 
 inline bool takes_alpha(const Epilogue& epilogue) {
-    return epilogue.combination == Combination::bilinear || epilogue.is_fusion();
+    return epilogue.combination == Combination::bilinear || epilogue.truncates() || epilogue.is_fusion();
 }
 
 inline bool takes_beta(const Epilogue& epilogue) {
@@ -23,7 +23,7 @@ inline const Epilogue& read_epilogue(const FlagValues& values) {
     if (values.contains("beta") && !takes_beta(epilogue))
         invalid("--beta needs --epilogue bilinear, or a fusion with a residual");
     if (values.contains("alpha") && !takes_alpha(epilogue))
-        invalid("--alpha needs --epilogue bilinear or alpha, or a fusion");
+        invalid("--alpha needs --epilogue bilinear or alpha, or a fusion, or a form of truncate");
     return epilogue;
 }
 

@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "ck/epilogue/functors.hpp"
+#include "ck/epilogue/truncate.hpp"
 #include "cli/words.hpp"
 #include "core/device/number_format.hpp"
 
@@ -44,6 +45,16 @@ const std::vector<Epilogue>& epilogues() {
         {"conv_invscale", "conv_invscale", bilinear, none, {}},
         {"conv_scale_relu", "conv_scale_relu", bilinear, relu, {}},
         {"conv_scale_add", "conv_scale_add", bilinear, none, {per_element}, DataType::f32},
+        {"truncate", "truncate", truncate, none, {}},
+        {"truncate_relu", "truncate", truncate, relu, {}},
+        {"truncate_scale", "truncate", truncate, none, {per_column}, {}, 1},
+        {"truncate_scale_relu", "truncate", truncate, relu, {per_column}, {}, 1},
+        {"truncate_bias", "truncate", truncate, none, {per_column}},
+        {"truncate_bias_relu", "truncate", truncate, relu, {per_column}},
+        {"truncate_bias_tanh", "truncate", truncate, Activation::tanh, {per_column}},
+        {"truncate_bias_scale", "truncate", truncate, none, {per_column, per_column}, {}, 1},
+        {"truncate_bias_scale_relu", "truncate", truncate, relu, {per_column, per_column}, {}, 1},
+        {"truncate_bias_scale_tanh", "truncate", truncate, Activation::tanh, {per_column, per_column}, {}, 1},
     };
     return table;
 }
@@ -52,6 +63,19 @@ std::string epilogue_names() {
     std::string names;
     for (const Epilogue& epilogue : epilogues()) names += fmt::format("{}{}", names.empty() ? "" : " ", epilogue.name);
     return names;
+}
+
+/// The epilogues that differ only in the values which they give to `truncate`. None for another functor.
+std::vector<const Epilogue*> truncations_of(const Signature& signature) {
+    std::vector<const Epilogue*> found;
+    for (const Epilogue& epilogue : epilogues()) {
+        bool fits = epilogue.truncates() && epilogue.functor == signature.epilogue.view() &&
+                    epilogue.ds.size() == signature.ds.size();
+        for (std::size_t i = 0; fits && i < epilogue.ds.size(); ++i)
+            fits = epilogue.type_of_d(i, signature.out.type) == signature.ds[i].type;
+        if (fits) found.push_back(&epilogue);
+    }
+    return found;
 }
 
 }  // namespace
@@ -91,7 +115,9 @@ const Epilogue& find_epilogue(std::string_view name) {
     }
 }
 
-const Epilogue& epilogue_of(const FunctorName& functor) {
+const Epilogue& epilogue_of(const Signature& signature) {
+    if (const auto truncations = truncations_of(signature); !truncations.empty()) return *truncations.front();
+    const FunctorName& functor = signature.epilogue;
     const auto found = std::ranges::find(epilogues(), functor.view(), &Epilogue::functor);
     if (found != epilogues().end()) return *found;
     try {
@@ -99,6 +125,14 @@ const Epilogue& epilogue_of(const FunctorName& functor) {
     } catch (const Error&) {
         invalid("the profiler has no formula for the functor {}", functor.view());
     }
+}
+
+DrawnEpilogue draw_epilogue(const Signature& signature, Dice& dice) {
+    const std::vector<const Epilogue*> truncations = truncations_of(signature);
+    if (truncations.empty()) return {&epilogue_of(signature), 1.5};
+    const Epilogue* const drawn = truncations[dice.up_to(std::ssize(truncations)) - 1];
+    // Without a D that shrinks them, nearly all sums would saturate.
+    return {drawn, drawn->scales > 0 ? 1.5F : 0x1.8p-10F};
 }
 
 std::string epilogue_help() {
@@ -110,6 +144,11 @@ std::string epilogue_help() {
 FunctorValue functor_of(const Epilogue& epilogue, float alpha, float beta) {
     using namespace ck::epilogue;
     if (epilogue.is_fusion()) return FusionValues{alpha, beta, {clamp_floor, clamp_ceiling, leaky_slope}};
+    if (epilogue.truncates()) {
+        if (epilogue.activation == Activation::tanh)
+            return Truncate{.scale = alpha / tanh_amplitude, .amplitude = tanh_amplitude};
+        return Truncate{.scale = alpha, .low = epilogue.activation == Activation::relu ? 0 : -INFINITY};
+    }
     // Three scales that differ, so that one which is left out or misplaced shows. Powers of two add no rounding.
     for (const FunctorValue& functor : std::initializer_list<FunctorValue>{
              Bilinear(alpha, beta), Scale(alpha), ScaleAddScaleAddRelu(1, 1), Clamp(clamp_floor, clamp_ceiling),
@@ -131,8 +170,9 @@ Arguments bind_product(std::span<const TensorView> inputs, const TensorView& out
 void complete_product(std::span<const TensorView> inputs, const Epilogue& epilogue, double depth) {
     const bool scales =
         epilogue.combination == Combination::requantise || epilogue.combination == Combination::multiply_all;
-    if (scales && is_integer(inputs[0].type) && !is_integer(inputs[2].type))
-        fill_within(inputs[2], 0.02 / std::sqrt(depth + 1));
+    const double bound = 0.02 / std::sqrt(depth + 1);
+    if (scales && is_integer(inputs[0].type) && !is_integer(inputs[2].type)) fill_within(inputs[2], bound);
+    if (epilogue.truncates() && epilogue.scales > 0) fill_within(inputs.back(), bound);
 }
 
 Tolerance product_tolerance(const Signature& signature, double depth, Fill fill, const Formula& formula) {
@@ -150,6 +190,8 @@ Tolerance product_tolerance(const Signature& signature, double depth, Fill fill,
         sum_error += 0x1p-9 * std::sqrt(depth);
     }
     if (signature.epilogue == FunctorName{}) return {.absolute = sum_error};
+    // Its sum is exact, and nothing is added after that.
+    if (formula.combination == Combination::truncate) return {.relative = 32 * unit_roundoff};
 
     double d_bound = 1;
     for (const Operand d : signature.ds) d_bound = std::max(d_bound, fill_bound(fill, d.type));

@@ -12,6 +12,7 @@
 #include "ck/instances/gemm.hpp"
 #include "core/activations.hpp"
 #include "core/device/tensor_kernels.hpp"
+#include "core/dice.hpp"
 
 namespace ck::profiler {
 
@@ -24,8 +25,12 @@ enum class Combination : std::uint8_t {
     multiply_then_add,  // c d0 + d1
     relu_then_add,      // relu(c + d0) + d1
     requantise,         // c d0 + d1, rounded to a whole number
+    truncate,           // alpha scale (c + bias), with a ReLU before the factors or a tanh after them
     fusion,             // alpha c scales + bias + beta residual
 };
+
+/// Of `truncate`: its tanh levels off at this value, and has a slope of 1 at 0.
+inline constexpr float tanh_amplitude = 100;
 
 /// out = activation(combination(c, ds))
 struct Formula {
@@ -34,13 +39,15 @@ struct Formula {
     int d_count = 0;
     float alpha = 1;
     float beta = 1;
-    /// Of a fusion: its first Ds are scales, and its last may be a residual.
+    /// Of a fusion: its first Ds are scales, and its last may be a residual. The scale of `truncate` comes last.
     int scales = 0;
     bool has_residual = false;
 
     /// d_at(i) gives the value of a D.
     template <class DAt>
     CK_HOST_DEVICE double operator()(double c, DAt d_at) const {
+        if (combination == Combination::truncate)
+            return to_truncate(d_count > scales ? c + d_at(0) : c, scales > 0 ? d_at(d_count - 1) : 1);
         if (combination != Combination::fusion)
             return activated(activation, combine(c, d_count > 0 ? d_at(0) : 0, d_count > 1 ? d_at(1) : 0));
         double x = alpha * c;
@@ -49,6 +56,11 @@ struct Formula {
             x = i < scales ? x * d_at(i) : factor == 0 ? x : x + factor * d_at(i);
         }
         return activated(activation, x);
+    }
+
+    CK_HOST_DEVICE double to_truncate(double biased, double scale) const {
+        if (activation != Activation::tanh) return alpha * scale * activated(activation, biased);
+        return tanh_amplitude * tanh(alpha * scale * biased / tanh_amplitude);
     }
 
     /// `d1` is 0 if there is no such tensor.
@@ -76,11 +88,13 @@ struct Epilogue {
     Activation activation;
     std::vector<Spread> ds;
     std::optional<DataType> d_type{};  // if not the output's
-    int scales = 0;                    // of a fusion. They are f32
+    int scales = 0;                    // of a fusion or `truncate`. They are f32
 
     bool is_fusion() const { return combination == Combination::fusion; }
+    bool truncates() const { return combination == Combination::truncate; }
     bool has_residual() const { return is_fusion() && !ds.empty() && ds.back() == Spread::per_element; }
     DataType type_of_d(std::size_t index, DataType out) const {
+        if (truncates()) return index + scales < ds.size() ? DataType::i32 : DataType::f32;
         return static_cast<int>(index) < scales ? DataType::f32 : d_type.value_or(out);
     }
 
@@ -99,8 +113,16 @@ const Epilogue& find_epilogue(std::string_view name);
 /// Also where the table has the name, as it has bias. Only the fusion takes an alpha.
 const Epilogue& find_fusion(std::string_view name);
 
-/// An epilogue that uses this functor. Throws an Error if the profiler has no formula for it.
-const Epilogue& epilogue_of(const FunctorName& functor);
+/// An epilogue that uses the signature's functor. Throws an Error if the profiler has no formula for it.
+const Epilogue& epilogue_of(const Signature& signature);
+
+/// An epilogue and its alpha, for a seeded problem.
+struct DrawnEpilogue {
+    const Epilogue* epilogue;
+    float alpha;
+};
+
+DrawnEpilogue draw_epilogue(const Signature& signature, Dice& dice);
 
 /// For --help.
 std::string epilogue_help();

@@ -110,7 +110,7 @@ NamedCommand conv_command() {
              {"a-compute", "TYPE", "A narrower type to which A is rounded first"},
              {"b-compute", "TYPE", "The same for B"},
              {"epilogue", "NAME", epilogue_help() + " [none]"},
-             {"alpha", "X", "The factor of the sum in a fusion, bilinear, alpha and conv_* [1]"},
+             {"alpha", "X", "The factor of the sum in a fusion, bilinear, alpha, conv_* and truncate* [1]"},
              {"beta", "X", "The factor of D [1]"}},
             make_conv_task};
 }

@@ -93,19 +93,20 @@ std::unique_ptr<Task> random_conv(const Signature& signature, Dice& dice, Magnit
     const auto rounding = [](Operand stored, DataType compute) {
         return stored_as(compute) == stored.type ? std::nullopt : std::optional(compute);
     };
+    const auto [epilogue, alpha] = draw_epilogue(signature, dice);
     ConvSettings settings{.op = signature.op,
                           .a = operand(signature.a[0], signature.a_compute),
                           .b = operand(signature.b[0], signature.b_compute),
                           .out = signature.out.type,
                           .shape = random_conv_shape(dice, magnitude),
                           .layout = dice.one_in(2) ? static_cast<ConvLayout>(dice.up_to(3)) : ConvLayout::nhwc,
-                          .epilogue = &epilogue_of(signature.epilogue),
-                          .d_type = signature.ds.empty() || epilogue_of(signature.epilogue).is_fusion()
+                          .epilogue = epilogue,
+                          .d_type = signature.ds.empty() || epilogue->is_fusion() || epilogue->truncates()
                                         ? std::nullopt
                                         : std::optional(signature.ds[0].type),
                           .a_compute = rounding(signature.a[0], signature.a_compute),
                           .b_compute = rounding(signature.b[0], signature.b_compute),
-                          .alpha = 1.5,
+                          .alpha = alpha,
                           .beta = 0.75};
     if (dice.one_in(4)) {
         const ConvShape settled = conv_shape(ConvTask(settings).problem());

@@ -130,7 +130,7 @@ std::vector<Flag> gemm_flags(const char* size_name) {
         {"compute-dtype", "TYPE", "Round A and B to this narrower type first"},
         {"layout", "XXX", "r (row-major) or c for each of A, B and C [rcr]"},
         {"epilogue", "NAME", epilogue_help() + " [none]"},
-        {"alpha", "X", "The factor of A * B in a fusion, bilinear and alpha [1]"},
+        {"alpha", "X", "The factor of A * B in a fusion, bilinear, alpha and truncate* [1]"},
         {"beta", "X", "The factor of a residual, or of bilinear's D [1]"}};
     for (std::size_t i = 0; i < std::size(size_flags); ++i) {
         const bool required = i < required_sizes;
@@ -165,7 +165,7 @@ std::string gemm_flags_of(std::span<const GemmSettings> groups) {
     if (first.d_type) add("d-dtype", flag_value(*first.d_type));
     if (first.compute) add("compute-dtype", flag_value(*first.compute));
     if (first.epilogue->name != "none") add("epilogue", first.epilogue->name);
-    if (first.epilogue->combination == Combination::bilinear || (first.epilogue->is_fusion() && first.alpha != 1))
+    if (first.epilogue->combination == Combination::bilinear || (takes_alpha(*first.epilogue) && first.alpha != 1))
         add("alpha", first.alpha);
     if (first.epilogue->name == "bilinear" || (first.epilogue->has_residual() && first.beta != 1))
         add("beta", first.beta);

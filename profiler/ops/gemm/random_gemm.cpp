@@ -9,7 +9,7 @@ GemmSettings settings_for(const Signature& signature, const GemmShape& shape) {
                           .b = {rounds ? signature.b[0].type : signature.b_compute, signature.b[0].layout},
                           .out = signature.out,
                           .shape = shape,
-                          .epilogue = &epilogue_of(signature.epilogue),
+                          .epilogue = &epilogue_of(signature),
                           .ds = signature.ds,
                           .compute = rounds ? std::optional(signature.a_compute) : std::nullopt,
                           .alpha = 1.5,
@@ -40,7 +40,11 @@ std::unique_ptr<Task> random_gemm(const Signature& signature, Dice& dice, Magnit
         if (dice.one_in(2)) own.ld = 0;
         shape.ds.push_back(own);
     }
-    return std::make_unique<GemmTask>(settings_for(signature, shape));
+    GemmSettings settings = settings_for(signature, shape);
+    const DrawnEpilogue drawn = draw_epilogue(signature, dice);
+    settings.epilogue = drawn.epilogue;
+    settings.alpha = drawn.alpha;
+    return std::make_unique<GemmTask>(settings);
 }
 
 }  // namespace ck::profiler
