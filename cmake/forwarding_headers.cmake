@@ -17,7 +17,7 @@ ck_forward_headers(ck/tensor_operation/gpu/device/device_gemm.hpp
 ck_forward_headers(ck/library/tensor_operation_instance/gpu/gemm.hpp
   batched_gemm gemm_add gemm_add_add_fastgelu gemm_add_fastgelu gemm_add_multiply gemm_add_relu gemm_add_silu
   gemm_bilinear gemm_fastgelu gemm_multiply_add gemm_multiply_multiply gemm_splitk gemm_streamk gemm_universal
-  grouped_gemm grouped_gemm_fastgelu)
+  grouped_gemm grouped_gemm_fastgelu quantization/gemm_quantization)
 ck_forward_headers(ck/library/tensor_operation_instance/gpu/grouped_gemm_fixed_nk.hpp
   grouped_gemm_bias grouped_gemm_tile_loop grouped_gemm_tile_loop_multiply)
 ck_forward_headers(ck/tensor_operation/gpu/device/device_gemm_multiple_abd.hpp
@@ -29,7 +29,7 @@ ck_forward_headers(ck/tensor_operation/gpu/device/device_gemm_multiple_d_layerno
 ck_forward_headers(ck/library/tensor_operation_instance/gpu/gemm_add_relu_add_layernorm.hpp
   device_gemm_mean_squaremean_instance)
 ck_forward_headers(ck/tensor_operation/gpu/element/element_wise_operation.hpp
-  binary_element_wise_operation unary_element_wise_operation)
+  binary_element_wise_operation combined_element_wise_operation unary_element_wise_operation)
 
 ck_forward_headers(ck/tensor_operation/gpu/device/device_pool_fwd.hpp device_avgpool_bwd device_max_pool_bwd)
 ck_forward_headers(ck/tensor_operation/gpu/device/device_elementwise.hpp
@@ -47,6 +47,9 @@ set(conv_headers
   forward_scaleadd_ab forward_scaleadd_scaleadd_relu backward_data backward_data_bilinear backward_data_scale
   backward_weight backward_weight_bilinear backward_weight_scale forward_bias_clamp forward_clamp)
 list(TRANSFORM conv_headers PREPEND grouped_convolution_)
+foreach(form forward_perlayer forward_perchannel bias_forward_perlayer bias_forward_perchannel)
+  list(APPEND conv_headers quantization/grouped_convolution_${form}_quantization)
+endforeach()
 ck_forward_headers(ck/library/tensor_operation_instance/gpu/grouped_convolution_forward.hpp ${conv_headers})
 ck_forward_headers(ck/tensor_operation/gpu/device/device_conv_fwd.hpp device_conv_bwd_data device_conv_fwd_bias_activation)
 ck_forward_headers(ck/library/tensor_operation_instance/gpu/convolution_forward.hpp convolution_backward_data)

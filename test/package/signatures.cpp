@@ -88,6 +88,7 @@ void expect_gemm_instances() {
     Fused<all, DeviceGroupedGemm, FastGelu, F16, F16, F16>::expect();
     Fused<all, DeviceGemmMultipleD, Bilinear, F16, F16, F16, F16>::expect();
     Fused<all, DeviceGemmMultipleD, Bilinear, I8, I8, I8, I8>::expect();
+    Fused<all, DeviceGemmMultipleD, Activation_Mul_Clamp<P>, I8, I8, I8>::expect();
     Fused<rr, DeviceGemmMultipleD, Add, F16, I8, F16, F16>::expect();
     Fused<rr, DeviceGemmMultipleD, Add, BF16, I8, BF16, BF16>::expect();
     Fused<rr, DeviceGemmMultipleD, AddRelu, F16, I8, F16, F16>::expect();
@@ -206,6 +207,11 @@ void expect_conv_instances() {
     expect_instances<Forward<F16, F16, F16, P, Tuple<>, Tuple<>, F8>, Forward<F8, F8, F8, ConvInvscale>,
                      Forward<F8, F8, F8, ConvScaleRelu>, Forward<F8, F8, F8, ConvScaleAdd, Tuple<F32>, Tuple<NDHWGK>>,
                      ForData<F16, P, Tuple<>, Tuple<>, BF8, F8>>();
+    expect_instances<Forward<F8, F8, F32, ScaleScalePass>, Forward<F8, F8, F32, ScaleScaleRelu>,
+                     Forward<I8, I8, I8, Activation_Mul_Clamp<Relu>>,
+                     Forward<I8, I8, I8, Activation_Mul2_Clamp<P>, Tuple<F32>, Tuple<G_K>>,
+                     Forward<I8, I8, I8, Add_Mul_Activation_Mul_Clamp<TanH>, Tuple<I32>, Tuple<G_K>>,
+                     Forward<I8, I8, I8, Add_Activation_Mul2_Clamp<Relu>, Tuple<I32, F32>, Tuple<G_K, G_K>>>();
     expect_data_instances<F32, F16, BF16>();
     expect_weight_instances<F32, F32>();
     expect_weight_instances<F16, F16>();

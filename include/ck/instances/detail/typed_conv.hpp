@@ -58,8 +58,8 @@ bool add_operands([[maybe_unused]] List& list, std::size_t capacity, Tuple<Scala
 template <Operator Op, class As, class Bs, class Ds, class Out, class AOp, class BOp, class Epilogue, class ACompute,
           class BCompute>
 std::optional<Signature> typed_conv_signature() {
-    if constexpr (has_name<AOp> && has_name<BOp> && has_name<Epilogue> && has_data_type<Out> &&
-                  has_data_type<ACompute> && has_data_type<BCompute>) {
+    if constexpr (has_name<AOp> && has_name<BOp> && has_name<Epilogue> && takes_ds<Epilogue, Ds> &&
+                  has_data_type<Out> && has_data_type<ACompute> && has_data_type<BCompute>) {
         Signature signature;
         if (!add_operands(signature.a, max_operand_tensors, static_cast<As*>(nullptr)) ||
             !add_operands(signature.b, max_operand_tensors, static_cast<Bs*>(nullptr)) ||

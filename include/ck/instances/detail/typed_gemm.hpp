@@ -91,7 +91,7 @@ constexpr DataType compute_type(DataType stored) {
 template <class Types>
 std::optional<Signature> typed_gemm_signature() {
     if constexpr (has_name<typename Types::AOp> && has_name<typename Types::BOp> &&
-                  has_name<typename Types::Epilogue>) {
+                  has_name<typename Types::Epilogue> && takes_ds<typename Types::Epilogue, typename Types::Ds>) {
         const auto a = matrix_operand<typename Types::ALayout, typename Types::A>();
         const auto b = matrix_operand<typename Types::BLayout, typename Types::B>();
         const auto out = matrix_operand<typename Types::OutLayout, typename Types::Out>();

@@ -128,9 +128,24 @@ inline constexpr bool has_name = false;
 template <class Functor>
 inline constexpr bool has_name<Functor, std::void_t<decltype(FunctorName(Functor::name))>> = true;
 
+/// A functor may stand for one of the library's, whose name it then has. Its `library_form` gives that one's values.
+template <class Functor, class = void>
+inline constexpr bool has_library_form = false;
+template <class Functor>
+inline constexpr bool has_library_form<Functor, std::void_t<decltype(&Functor::library_form)>> = true;
+
+/// Functors that share a name state their `Ds`, so that one does not find the instances of another.
+template <class Functor, class Ds, class = void>
+inline constexpr bool takes_ds = true;
+template <class Functor, class Ds>
+inline constexpr bool takes_ds<Functor, Ds, std::void_t<typename Functor::Ds>> =
+    std::is_same_v<Ds, typename Functor::Ds>;
+
 template <class Functor>
 FunctorValue functor_value([[maybe_unused]] const Functor& functor) {
-    if constexpr (has_name<Functor>) {
+    if constexpr (has_name<Functor> && has_library_form<Functor>) {
+        return functor.library_form();
+    } else if constexpr (has_name<Functor>) {
         return functor;
     } else {
         return {};
