@@ -4,14 +4,12 @@ Tensors lie as batch, position, head, column. On a GPU the peer is cuDNN, and ea
 copies of its operands than the cache holds. A line with one query is also timed from shuffled pages.
 """
 
-import argparse
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 import torch
 import torch.nn.functional as F
-from timing import DEVICE, Contender, as_graph, race
+from timing import DEVICE, Contender, as_graph, measure_workloads, race
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 TYPES = {"f16": torch.float16, "bf16": torch.bfloat16, "f32": torch.float32}
@@ -61,15 +59,5 @@ def measure(line: str) -> str:
     return f"{ours:10.1f} us  {theirs / ours:5.2f}  {f'paged {ours / paged[0]:4.2f}' if paged else '':10}  {line}"
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("workloads", type=Path, nargs="+")
-    for workload in parser.parse_args().workloads:
-        for line in workload.read_text().splitlines():
-            if line.strip() and not line.startswith("#"):
-                print(measure(line), flush=True)
-                torch.cuda.empty_cache()
-
-
 if __name__ == "__main__":
-    main()
+    measure_workloads(__doc__, measure)

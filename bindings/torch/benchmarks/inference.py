@@ -4,14 +4,12 @@ Each side is a graph that goes round more copies of its operands than the cache 
 multiplies the same sizes in bf16.
 """
 
-import argparse
 from collections.abc import Callable
-from pathlib import Path
 from typing import NamedTuple
 
 import torch
 import torch.nn.functional as F
-from timing import Contender, as_graph, race
+from timing import Contender, as_graph, measure_workloads, race
 
 import ck_instances
 
@@ -104,16 +102,5 @@ def measure(line: str) -> str:
     return f"{ours:8.1f} us  {pairs[0].size / ours / 1e6:5.2f} TB/s  {theirs / ours:5.2f}  {line}"
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("workloads", type=Path, nargs="+")
-    for workload in parser.parse_args().workloads:
-        for line in workload.read_text().splitlines():
-            if line.strip() and not line.startswith("#"):
-                print(measure(line), flush=True)
-                # The memory of a graph is not reused until then.
-                torch.cuda.empty_cache()
-
-
 if __name__ == "__main__":
-    main()
+    measure_workloads(__doc__, measure)

@@ -1,9 +1,11 @@
 """Times several ways to do the same, in alternation, since a GPU's clock wanders."""
 
+import argparse
 import statistics
 import time
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
 from typing import NamedTuple
 
 import torch
@@ -66,3 +68,15 @@ def as_graph(contender: Contender) -> Contender:
 
 def relative_error(ours: torch.Tensor, theirs: torch.Tensor) -> float:
     return float((ours.float() - theirs.float()).norm() / theirs.float().norm())
+
+
+def measure_workloads(description: str | None, measure: Callable[[str], str]) -> None:
+    """Prints what it gives for each line of the files on the command line."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("workloads", type=Path, nargs="+")
+    for workload in parser.parse_args().workloads:
+        for line in workload.read_text(encoding="utf-8-sig").splitlines():
+            if line.strip() and not line.startswith("#"):
+                print(measure(line), flush=True)
+                # The memory of a graph is not reused until then.
+                torch.cuda.empty_cache()

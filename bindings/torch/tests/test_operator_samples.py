@@ -88,7 +88,7 @@ def test_results_and_gradients(op, dtype):
     # Statistics in f32 also get the tolerance of the input, since PyTorch rounds some of them to that type.
     tolerance = 3e-5 if is_noisy else TOLERANCES[dtype]
     if op.name in ATTENTION:
-        # Scores reach 100, and gradients are differences of large terms. PyTorch's own are this far from the exact ones.
+        # Scores reach 100, and gradients are differences of large terms. PyTorch's own are about as inexact.
         tolerance = max(3e-5, 4 * tolerance)
     check_samples(op, dtype, tolerance)
     # A 1-D pooling is never channels-last, and so small a one may have only a fallback.

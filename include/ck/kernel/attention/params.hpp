@@ -145,6 +145,15 @@ struct Params {
         return {page >= 0 && page < pages ? page : -1, row, 1};
     }
 
+    /// Of k or v. Null if it is stale or reads as zeros.
+    template <class Element>
+    CK_HOST_DEVICE const Element* key_row(const Heads& tensor, const Work& work, int key) const {
+        const Rows place = place_of(work, key);
+        return work.live.has(key) && place.entry >= 0
+                   ? tensor.row<const Element>(place.entry, work.kv_head, place.first)
+                   : nullptr;
+    }
+
     /// The tiles of a section go by their position, down and up by turns, and down in the last. So neighbours in this
     /// order have nearly the same number of keys under a causal mask, and the last have the fewest.
     CK_HOST_DEVICE Work work_at(int number) const {

@@ -31,12 +31,8 @@ struct AttentionRows {
                     work.keys.count);
     }
 
-    /// Of k or v. Null if it is stale or reads as zeros.
     const Element* key_row(const attention::Heads& tensor, int key) const {
-        const attention::Rows place = params.place_of(work, key);
-        return work.live.has(key) && place.entry >= 0
-                   ? tensor.row<const Element>(place.entry, work.kv_head, place.first)
-                   : nullptr;
+        return params.key_row<Element>(tensor, work, key);
     }
 
     /// The rows of one head lie far apart, where the processor would not look ahead.

@@ -19,12 +19,8 @@ struct KeyBlock {
         const Work& work;
         int first_column;  // of v
 
-        /// Null if it reads as zeros.
         CK_DEVICE const Element* row(const Heads& tensor, int key) const {
-            const Rows place = params.place_of(work, key);
-            return work.live.has(key) && place.entry >= 0
-                       ? tensor.row<const Element>(place.entry, work.kv_head, place.first)
-                       : nullptr;
+            return params.key_row<Element>(tensor, work, key);
         }
     };
 
