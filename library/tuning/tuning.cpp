@@ -92,6 +92,18 @@ Choices& choices() {
 
 std::shared_mutex& choices_lock() { return detail::process_locks().choices; }
 
+/// The plan of that key. If there is none yet, choose(the choices) makes it while they are locked.
+template <class Choose>
+Plan remembered(PickKey key, Choose choose) {
+    Choices& known = choices();
+    {
+        const std::shared_lock lock(choices_lock());
+        if (const auto found = known.picks.find(key); found != known.picks.end()) return found->second;
+    }
+    const std::unique_lock lock(choices_lock());
+    return known.remember(std::move(key), choose(known));
+}
+
 /// The best instance for one split of K may be a poor one for another, so all are ranked again.
 Plan best_with(const Plan& free_choice, const Knobs& split) {
     const Problem& problem = free_choice.problem();
@@ -113,14 +125,8 @@ void use_tuning_file(const std::string& path) {
 }
 
 Plan pick(const Problem& problem, std::size_t max_workspace_bytes) {
-    Choices& known = choices();
-    PickKey key = pick_key(problem, max_workspace_bytes);
-    {
-        const std::shared_lock lock(choices_lock());
-        if (const auto found = known.picks.find(key); found != known.picks.end()) return found->second;
-    }
-    const std::unique_lock lock(choices_lock());
-    return known.remember(std::move(key), known.choose(problem, max_workspace_bytes));
+    return remembered(pick_key(problem, max_workspace_bytes),
+                      [&](Choices& known) { return known.choose(problem, max_workspace_bytes); });
 }
 
 Plan detail::pick_with_split(const Problem& problem, const Knobs& split) {
@@ -129,13 +135,8 @@ Plan detail::pick_with_split(const Problem& problem, const Knobs& split) {
     // A key of `pick` starts with a device's ordinal, which is never negative.
     PickKey key = pick_key(problem, any_workspace);
     key.numbers.insert(key.numbers.begin(), {-1, split.split_k.value_or(0), split.stream_k_blocks.value_or(0)});
-    Choices& known = choices();
-    {
-        const std::shared_lock lock(choices_lock());
-        if (const auto found = known.picks.find(key); found != known.picks.end()) return found->second;
-    }
-    const std::unique_lock lock(choices_lock());
-    return known.remember(std::move(key), best_with(known.choose(problem, any_workspace), split));
+    return remembered(std::move(key),
+                      [&](Choices& known) { return best_with(known.choose(problem, any_workspace), split); });
 }
 
 void run(const Problem& problem, const Arguments& arguments, hipStream_t stream) {
