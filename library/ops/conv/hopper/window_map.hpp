@@ -82,10 +82,11 @@ inline CUtensorMap make_row_map(const ConvTensor& images, const MatrixGeometry& 
                                 Box box) {
     const auto [depth, height, width] = images.lengths;
     const cuuint64_t pitch = pixels.ld * pixels.element_bytes;
-    return make_tiled_map<5>(static_cast<const std::byte*>(images.data) + columns.first * pitch, pixels, values, box,
-                             {cuuint64_t(pixels.line_length), cuuint64_t(columns.size()), cuuint64_t(height),
-                              cuuint64_t(depth), cuuint64_t(images.images)},
-                             {pitch, pitch * width, pitch * width * height, pitch * images.pixels()});
+    return swizzled_map<5>(pixels.name, static_cast<const std::byte*>(images.data) + columns.first * pitch, values,
+                           {cuuint64_t(pixels.line_length), cuuint64_t(columns.size()), cuuint64_t(height),
+                            cuuint64_t(depth), cuuint64_t(images.images)},
+                           {pitch, pitch * width, pitch * width * height, pitch * images.pixels()},
+                           {cuuint32_t(box.inner), cuuint32_t(box.outer), 1, 1, 1});
 }
 
 }  // namespace ck::detail::hopper

@@ -69,37 +69,21 @@ CUtensorMap encode_map(const char* name, std::int64_t span, Encode encode) {
     return map;
 }
 
-/// The box lies in the two innermost axes, and the swizzle is as wide as the box.
+/// The swizzle is as wide as the innermost side of the box.
 template <int Rank>
-CUtensorMap make_tiled_map(const void* data, const MatrixGeometry& matrix, DataType values, Box box,
-                           const cuuint64_t (&sizes)[Rank], const cuuint64_t (&stride_bytes)[Rank - 1]) {
-    static const auto encode = driver_function<PFN_cuTensorMapEncodeTiled_v12000>("cuTensorMapEncodeTiled");
-    const cuuint32_t box_sides[] = {cuuint32_t(box.inner), cuuint32_t(box.outer), 1, 1, 1};
-    const cuuint32_t unit_steps[] = {1, 1, 1, 1, 1};
-    const int box_bytes = box.inner * matrix.element_bytes;
-    const auto swizzle = box_bytes == 128  ? CU_TENSOR_MAP_SWIZZLE_128B
-                         : box_bytes == 64 ? CU_TENSOR_MAP_SWIZZLE_64B
-                                           : CU_TENSOR_MAP_SWIZZLE_32B;
-    cuuint64_t span = sizes[0] * matrix.element_bytes;
-    for (int axis = 1; axis < Rank; ++axis) span += (sizes[axis] - 1) * stride_bytes[axis - 1];
-    return encode_map(matrix.name, static_cast<std::int64_t>(span), [&](CUtensorMap* map) {
-        return encode(map, tma_type(values), Rank, const_cast<void*>(data), sizes, stride_bytes, box_sides, unit_steps,
-                      CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle, CU_TENSOR_MAP_L2_PROMOTION_L2_256B,
-                      CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
-    });
-}
-
-/// The innermost side of the box is 128 bytes, which are swizzled.
-template <int Rank>
-CUtensorMap swizzled_map(const char* name, void* data, DataType type, const cuuint64_t (&sizes)[Rank],
+CUtensorMap swizzled_map(const char* name, const void* data, DataType type, const cuuint64_t (&sizes)[Rank],
                          const cuuint64_t (&stride_bytes)[Rank - 1], const cuuint32_t (&box)[Rank]) {
     static const auto encode = driver_function<PFN_cuTensorMapEncodeTiled_v12000>("cuTensorMapEncodeTiled");
     const cuuint32_t unit_steps[] = {1, 1, 1, 1, 1};
+    const cuuint32_t box_bytes = box[0] * size_of(type);
+    const auto swizzle = box_bytes == 128  ? CU_TENSOR_MAP_SWIZZLE_128B
+                         : box_bytes == 64 ? CU_TENSOR_MAP_SWIZZLE_64B
+                                           : CU_TENSOR_MAP_SWIZZLE_32B;
     cuuint64_t span = sizes[0] * size_of(type);
     for (int axis = 1; axis < Rank; ++axis) span += (sizes[axis] - 1) * stride_bytes[axis - 1];
     return encode_map(name, static_cast<std::int64_t>(span), [&](CUtensorMap* map) {
-        return encode(map, tma_type(type), Rank, data, sizes, stride_bytes, box, unit_steps,
-                      CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B, CU_TENSOR_MAP_L2_PROMOTION_L2_256B,
+        return encode(map, tma_type(type), Rank, const_cast<void*>(data), sizes, stride_bytes, box, unit_steps,
+                      CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle, CU_TENSOR_MAP_L2_PROMOTION_L2_256B,
                       CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
     });
 }
@@ -111,9 +95,9 @@ inline CUtensorMap make_tensor_map(const void* data, const MatrixGeometry& matri
     // The stride of an axis of length 1 is never used, but must still be valid.
     const cuuint64_t line_bytes = round_up(matrix.ld * matrix.element_bytes, tma_alignment);
     const cuuint64_t entry_bytes = entries == 1 ? line_bytes : matrix.batch_stride * matrix.element_bytes;
-    return make_tiled_map<3>(data, matrix, values, box,
-                             {cuuint64_t(matrix.line_length), cuuint64_t(matrix.lines), entries},
-                             {line_bytes, entry_bytes});
+    return swizzled_map<3>(matrix.name, data, values,
+                           {cuuint64_t(matrix.line_length), cuuint64_t(matrix.lines), entries},
+                           {line_bytes, entry_bytes}, {cuuint32_t(box.inner), cuuint32_t(box.outer), 1});
 }
 
 }  // namespace ck::detail::hopper
