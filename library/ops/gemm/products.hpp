@@ -55,9 +55,12 @@ inline BoundGemm bind(const GemmGeometry& gemm, const Arguments& arguments, std:
 inline double bytes_moved(const GemmGeometry& gemm) {
     double bytes = 0;
     for (const MatrixGeometry* matrix : {&gemm.a_matrix, &gemm.b_matrix, &gemm.out_matrix}) {
-        bytes += double(matrix->lines) * double(matrix->line_length) * matrix->element_bytes;
+        // The product of a convolution has no shape, and no batch strides either.
+        const bool is_shared = gemm.shape.batch > 1 && matrix->batch_stride == 0;
+        bytes += double(matrix->lines) * double(matrix->line_length) * matrix->element_bytes *
+                 double(is_shared ? 1 : gemm.batch);
     }
-    return bytes * double(gemm.batch);
+    return bytes;
 }
 
 /// True if every line of the matrix starts at a multiple of `bytes`.
