@@ -4,6 +4,7 @@
 #include "ck/epilogue/fusion.hpp"
 #include "ck/instances/arguments.hpp"
 #include "ck/instances/attention.hpp"
+#include "ck/instances/contraction.hpp"
 #include "ck/instances/conv.hpp"
 #include "ck/instances/device.hpp"
 #include "ck/instances/device_buffer.hpp"

@@ -1,6 +1,7 @@
 #include "ck/instances/instance.hpp"
 
 #include "core/built_for.hpp"
+#include "core/fusions.hpp"
 #include "core/kernel_offer.hpp"
 #include "core/operator_info.hpp"
 #include "core/words.hpp"
@@ -17,8 +18,13 @@ bool Instance::serves(const Problem& problem) const {
     const auto computes = [&](const Signature& wanted) {
         return wanted == signature() || detail::exact_form(wanted) == signature();
     };
-    const std::optional<Signature>& plain = problem.data().unfused_signature;
-    return computes(problem.data().kernel_signature) || (runs_fusions() && plain && computes(*plain));
+    const auto runs = [&](const Signature& own, const std::optional<Signature>& plain) {
+        return computes(own) || (runs_fusions() && plain && computes(*plain));
+    };
+    const detail::Composite* const composite = detail::composite_of(problem.signature());
+    if (composite == nullptr) return runs(problem.data().kernel_signature, problem.data().unfused_signature);
+    return std::ranges::any_of(composite->inner_signatures(problem.signature()),
+                               [&](const Signature& inner) { return runs(inner, detail::unfused(inner)); });
 }
 
 std::vector<TuningParameter> Instance::parameters() const {

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <climits>
 
+#include "core/fusions.hpp"
+#include "core/operator_info.hpp"
+
 namespace ck::detail {
 namespace {
 
@@ -17,7 +20,28 @@ int least_slices(const ProblemData& problem) {
 
 }  // namespace
 
+void require_epilogue(const FunctorName& name, bool has_parameters, const FunctorValue& given) {
+    if (given.empty()) {
+        if (has_parameters) reject("epilogue ", name.view(), " has parameters; set Arguments::epilogue");
+    } else if (given.name() != name) {
+        reject("Arguments::epilogue is ", given.name().view(), " but the signature has ", name.view());
+    }
+}
+
+Request launch_request(const InstanceRecord& record, const ProblemData& problem, const Device& device,
+                       const FunctorValue& epilogue) {
+    Request request = request_of(record, problem, device);
+    if (record.runs_fusions) {
+        request.steps = steps_with(problem, epilogue);
+    } else {
+        require_epilogue(record.signature.epilogue, record.epilogue_has_parameters, epilogue);
+    }
+    return request;
+}
+
 Support support_of(const InstanceRecord& record, const ProblemData& problem, const Device& device) {
+    if (const Composite* composite = composite_of(problem.signature))
+        return composite->support(record, problem, device);
     Support support = record.family->support(request_of(record, problem, device));
     const int slices = least_slices(problem);
     if (!support || slices == 1 || set_up(record, problem, device, {}).knobs.split_k >= slices) return support;
@@ -27,6 +51,8 @@ Support support_of(const InstanceRecord& record, const ProblemData& problem, con
 }
 
 LaunchSetup set_up(const InstanceRecord& record, const ProblemData& problem, const Device& device, const Knobs& knobs) {
+    if (const Composite* composite = composite_of(problem.signature))
+        return composite->set_up(record, problem, device, knobs);
     const Request request = request_of(record, problem, device);
     const LaunchSetup setup = record.family->set_up(request, knobs);
     const int slices = least_slices(problem);

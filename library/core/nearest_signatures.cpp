@@ -50,6 +50,10 @@ int distance(const Signature& wanted, const Signature& other) {
 
 std::string why_no_instance(const Signature& signature) {
     const detail::OperatorInfo& info = detail::info_of(signature.op);
+    if (info.composite != nullptr) {
+        return detail::text(to_string(signature), " runs on the instances of another operator, and ",
+                            why_no_instance(info.composite->inner_signatures(signature).front()));
+    }
     std::set<std::string> seen;
     std::set<std::pair<int, std::string>> ranked;
     const auto rank = [&](const Signature& other) { ranked.emplace(distance(signature, other), to_string(other)); };

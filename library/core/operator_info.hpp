@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "ck/instances/problem.hpp"
+#include "ck/instances/detail/instance_record.hpp"
 #include "core/shape_fields.hpp"
 
 namespace ck::detail {
@@ -18,6 +18,17 @@ public:
 
 protected:
     ~KeyFields() = default;
+};
+
+/// Takes the place of the kernel families, for an operator that turns its problems into those of others and runs on
+/// their instances.
+struct Composite {
+    /// Of those instances. No two find the same one.
+    std::vector<Signature> (*inner_signatures)(const Signature&);
+    Support (*support)(const InstanceRecord&, const ProblemData&, const Device&);
+    LaunchSetup (*set_up)(const InstanceRecord&, const ProblemData&, const Device&, const Knobs&);
+    void (*launch)(const InstanceRecord&, const ProblemData&, const Device&, const LaunchSetup&, const Arguments&,
+                   hipStream_t);
 };
 
 struct OperatorInfo {
@@ -39,6 +50,7 @@ struct OperatorInfo {
     bool f32_serves_tf32 = false;
     /// If a search cannot make its sums exact: by how much of the largest result two right ones may differ.
     double spread = 0;
+    const Composite* composite = nullptr;
 };
 
 /// Those of every folder. The build writes the definition.
@@ -46,6 +58,9 @@ std::vector<OperatorInfo> list_operators();
 
 const std::vector<OperatorInfo>& operator_infos();
 const OperatorInfo& info_of(Operator op);
+
+/// Null if the operator has kernels.
+inline const Composite* composite_of(const Signature& signature) { return info_of(signature.op).composite; }
 
 Signature kernel_signature(const Signature& signature);
 

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <span>
 
+#include "ck/instances/contraction.hpp"
 #include "core/pointers.hpp"
 
 namespace ck::detail {
@@ -73,7 +74,8 @@ private:
         return false;
     }
 
-    static constexpr std::size_t max_axes = 9;
+    /// Those of a contraction, and the bytes of an element.
+    static constexpr std::size_t max_axes = 3 * max_contraction_rank + 1;
     SmallList<Step, 2 * max_axes> steps_;
     std::int64_t distance_;
     std::int64_t& tries_left_;

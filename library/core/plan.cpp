@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <utility>
 
-#include "core/fusions.hpp"
 #include "core/kernel_offer.hpp"
+#include "core/operator_info.hpp"
 #include "core/overlap.hpp"
 #include "core/pointers.hpp"
 
@@ -46,15 +46,6 @@ void check_tensors(const detail::ProblemData& problem, const Arguments& argument
     }
 }
 
-void check_epilogue(const detail::InstanceRecord& record, const FunctorValue& epilogue) {
-    const std::string_view expected = record.signature.epilogue.view();
-    if (epilogue.empty()) {
-        if (record.epilogue_has_parameters) reject("epilogue ", expected, " has parameters; set Arguments::epilogue");
-    } else if (epilogue.name() != record.signature.epilogue) {
-        reject("Arguments::epilogue is ", epilogue.name().view(), " but the signature has ", expected);
-    }
-}
-
 void check_workspace(const Workspace& workspace, std::size_t needed) {
     if (needed == 0) return;
     const std::size_t given = workspace.data == nullptr ? 0 : workspace.bytes;
@@ -88,19 +79,16 @@ void Plan::launch(const Arguments& arguments, hipStream_t stream) const {
     if (problem_.empty()) return;
     const detail::InstanceRecord& record = instance_.record();
     const detail::ProblemData& problem = problem_.data();
-    detail::Request request = detail::request_of(record, problem, *device_);
     check_tensors(problem, arguments);
-    if (record.runs_fusions) {
-        request.steps = detail::steps_with(problem, arguments.epilogue);
-    } else {
-        check_epilogue(record, arguments.epilogue);
-    }
     check_workspace(arguments.workspace, setup_.workspace_bytes);
     detail::require_no_overlap(problem, arguments, setup_.workspace_bytes);
     if (const int current = current_device().ordinal; current != device_->ordinal) {
         reject("the plan was made for device ", device_->ordinal, " but device ", current, " is current");
     }
-    record.family->launch(request, setup_, arguments, stream);
+    if (const detail::Composite* composite = detail::composite_of(problem.signature))
+        return composite->launch(record, problem, *device_, setup_, arguments, stream);
+    record.family->launch(detail::launch_request(record, problem, *device_, arguments.epilogue), setup_, arguments,
+                          stream);
 }
 
 }  // namespace ck

@@ -72,9 +72,14 @@ std::vector<Instance> all_instances() {
 }
 
 std::vector<Instance> find_instances(const Signature& signature) {
+    std::vector<Instance> found;
+    if (const detail::Composite* composite = detail::composite_of(signature)) {
+        for (const Signature& inner : composite->inner_signatures(signature))
+            std::ranges::copy(find_instances(inner), std::back_inserter(found));
+        return found;
+    }
     const std::shared_lock lock(detail::process_locks().registry);
     const Signature own = detail::kernel_signature(signature);
-    std::vector<Instance> found;
     const auto add = [&](const Signature& kernels, bool must_fuse) {
         const auto before = std::ssize(found);
         std::ranges::copy_if(registry().instances_of(kernels), std::back_inserter(found),

@@ -17,6 +17,8 @@ namespace {
 
 /// A server that meets ever new shapes must not grow without bound. Each group takes as much memory as a problem.
 constexpr std::size_t max_remembered_problems = 1 << 14;
+/// About so many lie within the problem of a composite operator.
+constexpr std::size_t problems_of_a_composite = 32;
 
 struct PickKey final : detail::KeyFields {
     Signature signature;
@@ -62,7 +64,9 @@ struct Choices {
     }
 
     const Plan& remember(PickKey key, Plan plan) {
-        const std::size_t problems = 1 + plan.problem().data().groups.size();
+        const std::size_t problems = detail::composite_of(key.signature) != nullptr
+                                         ? problems_of_a_composite
+                                         : 1 + plan.problem().data().groups.size();
         if (remembered_problems + problems > max_remembered_problems) forget_picks();
         remembered_problems += problems;
         return picks.emplace(std::move(key), std::move(plan)).first->second;

@@ -33,6 +33,7 @@ enum class Operator : std::uint8_t {
     pack,
     quantise,
     attention,
+    contraction,
 };
 
 enum class Layout : std::uint8_t {

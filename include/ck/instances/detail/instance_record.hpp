@@ -30,6 +30,7 @@ struct LaunchSetup {
     std::array<int, 8> box{};  // the sides of a permute's tile
     Knobs knobs{0, 1, 0};
     const char* caveat = "";
+    int route = 0;  // of an operator that has several ways to use another's instance
 };
 
 /// Throws an Error that names a knob whose value has no meaning.
