@@ -28,6 +28,9 @@ ck_forward_headers(ck/library/tensor_operation_instance/gpu/gemm_ab_scale.hpp ge
 ck_forward_headers(ck/tensor_operation/gpu/device/device_gemm_multiple_d_layernorm.hpp device_gemm_reduce)
 ck_forward_headers(ck/library/tensor_operation_instance/gpu/gemm_add_relu_add_layernorm.hpp
   device_gemm_mean_squaremean_instance)
+ck_forward_headers(ck/tensor_operation/gpu/device/device_contraction_multiple_d.hpp device_batched_contraction_multiple_d)
+ck_forward_headers(ck/library/tensor_operation_instance/gpu/contraction_scale.hpp
+  batched_gemm_bias_permute contraction_bilinear)
 ck_forward_headers(ck/tensor_operation/gpu/element/element_wise_operation.hpp
   binary_element_wise_operation combined_element_wise_operation unary_element_wise_operation)
 

@@ -20,6 +20,8 @@ std::vector<TypedEntry> typed_entries(const Signature& signature) {
 
 std::string typed_name(const TypedEntry& entry) {
     if (entry.instance) {
+        // One list has several layouts, and the same tiles exist for each.
+        if (entry.signature.op == Operator::contraction) return std::string(entry.instance->id());
         // The list for tf32 also has the instances of f32, and the same tiles exist for both.
         const bool stands_in =
             entry.signature.a_compute == DataType::tf32 && entry.instance->signature().a_compute != DataType::tf32;
