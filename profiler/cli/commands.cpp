@@ -26,6 +26,15 @@ std::unique_ptr<Task> random_task(const Signature& signature, Dice& dice, Magnit
     invalid("ckProfiler has no problems for {}", to_string(signature.op));
 }
 
+std::vector<Signature> composites_on(const Signature& kernels) {
+    std::vector<Signature> signatures;
+    for (const ProfiledOperators& one : profiled_operators()) {
+        if (const auto found = one.composite_on == nullptr ? std::nullopt : one.composite_on(kernels))
+            signatures.push_back(*found);
+    }
+    return signatures;
+}
+
 const std::vector<NamedCommand>& named_commands() {
     static const std::vector<NamedCommand> commands = joined(&ProfiledOperators::named);
     return commands;

@@ -52,6 +52,8 @@ struct ProfiledOperators {
     std::unique_ptr<Task> (*random_task)(const Signature&, Dice&, Magnitude);
     std::vector<NamedCommand> named{};
     std::vector<PositionalCommand> positional{};
+    /// If its operator has no instances of its own: the signature of it that may run on those of another.
+    std::optional<Signature> (*composite_on)(const Signature& kernels) = nullptr;
 };
 
 /// Those of every folder. The build writes the definition.
@@ -59,6 +61,9 @@ std::vector<ProfiledOperators> list_profiled_operators();
 
 /// Throws an Error if no folder has the signature's operator.
 std::unique_ptr<Task> random_task(const Signature& signature, Dice& dice, Magnitude magnitude);
+
+/// Those that the folders offer for the instances of a signature.
+std::vector<Signature> composites_on(const Signature& kernels);
 
 const std::vector<NamedCommand>& named_commands();
 const std::vector<PositionalCommand>& positional_commands();

@@ -16,6 +16,8 @@ namespace {
 
 // The rarest rule takes about one draw in a thousand.
 constexpr int max_draws = 100000;
+// An instance need not accept any problem of another operator, so the search for one is short.
+constexpr int composite_draws_per_round = 40;
 
 /// A fusion of `plain`, or a functor that runs as one.
 Signature random_fusion(Signature plain, Dice& dice) {
@@ -57,9 +59,9 @@ std::string key_of(const Task& task) {
 class SignatureTest {
 public:
     /// With `fuses`, each problem has a fusion of it.
-    SignatureTest(const std::vector<Candidate>& candidates, bool fuses, const SelfTestSettings& settings,
-                  SelfTestResult& result)
-        : own_signature_(candidates[0].instance.signature()), fuses_(fuses), settings_(settings), result_(result) {
+    SignatureTest(const Signature& signature, const std::vector<Candidate>& candidates, bool fuses,
+                  const SelfTestSettings& settings, SelfTestResult& result)
+        : own_signature_(signature), fuses_(fuses), settings_(settings), result_(result) {
         for (const Candidate& candidate : candidates) entries_.push_back({candidate});
     }
 
@@ -73,6 +75,20 @@ public:
             result_.failures.push_back(fmt::format("{} never ran: it refused {} problems, the last because {}",
                                                    entry.instance.id(), max_draws, entry.refusal));
         }
+    }
+
+    /// The signature is that of an operator which runs on these instances. Their own problems have reached their edges,
+    /// and those that failed there are left out.
+    void run_composite() {
+        std::erase_if(entries_, [&](const Entry& entry) {
+            const std::string start = fmt::format("{} ", entry.instance.id());
+            return std::ranges::any_of(result_.failures,
+                                       [&](const std::string& line) { return line.starts_with(start); });
+        });
+        const int rounds = settings_.composite_rounds;
+        draws_ = composite_draws_per_round * rounds;
+        edge_rounds_ = 0;
+        run_until(rounds, std::min(settings_.magnitude, Magnitude::small));
     }
 
 private:
@@ -101,7 +117,7 @@ private:
         std::mt19937_64 seeds(seed);
         const bool has_floats = !is_integer(own_signature_.a[0].type);
         const auto is_waiting = [&](const Entry& entry) { return entry.rounds < rounds && !entry.is_wrong; };
-        for (int draw = 0; draw < max_draws && std::ranges::any_of(entries_, is_waiting); ++draw) {
+        for (int draw = 0; draw < draws_ && std::ranges::any_of(entries_, is_waiting); ++draw) {
             Dice dice(seeds()), other_dice(seeds());
             signature_ = fuses_ ? random_fusion(own_signature_, other_dice) : own_signature_;
             const std::shared_ptr<Task> task = random_task(signature_, dice, magnitude);
@@ -114,7 +130,7 @@ private:
             for (Entry& entry : entries_) {
                 if (!is_waiting(entry) || !entry.accepts(*task)) continue;
                 enter(entry, task);
-                if (entry.rounds++ < (fuses_ ? 1 : settings_.edge_rounds) && magnitude != Magnitude::large)
+                if (entry.rounds++ < edge_rounds_ && magnitude != Magnitude::large)
                     enter(entry, push_to_edge(entry, {dice, task}, other_dice, magnitude, turns));
             }
             const Knobs knobs = random_knobs(other_dice);
@@ -187,6 +203,8 @@ private:
     const SelfTestSettings& settings_;
     SelfTestResult& result_;
     std::vector<Entry> entries_;
+    int draws_ = max_draws;
+    int edge_rounds_ = fuses_ ? 1 : settings_.edge_rounds;
 };
 
 }  // namespace
@@ -209,9 +227,14 @@ SelfTestResult self_test(std::span<const Candidate> candidates, const SelfTestSe
     Progress progress(by_signature.size());
     for (auto& [name, own] : by_signature) {
         progress.begin_step(name);
-        SignatureTest(own, false, settings, result).run();
-        std::erase_if(own, [](const Candidate& candidate) { return !candidate.instance.runs_fusions(); });
-        if (!own.empty()) SignatureTest(own, true, settings, result).run();
+        const Signature signature = own[0].instance.signature();
+        for (const bool fuses : {false, true}) {
+            if (fuses)
+                std::erase_if(own, [](const Candidate& candidate) { return !candidate.instance.runs_fusions(); });
+            SignatureTest(signature, own, fuses, settings, result).run();
+            for (const Signature& composite : composites_on(signature))
+                SignatureTest(composite, own, fuses, settings, result).run_composite();
+        }
     }
     return result;
 }

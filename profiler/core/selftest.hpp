@@ -22,6 +22,8 @@ struct SelfTestSettings {
     /// For each instance: problems as they are drawn, and how many of those it also runs pushed to its edge.
     int rounds = 8;
     int edge_rounds = 3;
+    /// Small problems of each operator that runs on the instances of others, for those that accept any.
+    int composite_rounds = 2;
     /// With `large`, one round of each instance is, and the others are small.
     Magnitude magnitude = CK_BACKEND_CPU ? Magnitude::small : Magnitude::large;
 };

@@ -29,6 +29,7 @@ TEST_P(SeededProblems, EveryInstanceMatchesTheReference) {
     if (is_emulated()) {
         settings.rounds = GetParam().starts_with("gemm") ? 1 : 8;
         settings.edge_rounds = 1;
+        settings.composite_rounds = 0;
         settings.magnitude = profiler::Magnitude::tiny;
     }
     const profiler::SelfTestResult result = profiler::self_test(own, settings);

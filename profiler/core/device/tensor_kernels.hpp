@@ -9,7 +9,8 @@
 
 namespace ck::profiler {
 
-inline constexpr int max_rank = 8;
+/// That of a contraction's tensors.
+inline constexpr int max_rank = 18;
 
 struct TensorView {
     void* data = nullptr;
