@@ -91,7 +91,7 @@ private:
 
     void try_plan(const Plan& plan, std::vector<Entrant>& correct) {
         progress_.begin_step(plan.instance().name());
-        const Contender& contender = contenders_.emplace_back(make_contender(plan));
+        const Contender& contender = contenders_.emplace_back(task_.contender_of(plan));
         InstanceResult& entry = entry_of(contender.name);
         const std::string fault = first_run(contender);
         entry.checked = options_.verify;

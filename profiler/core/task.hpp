@@ -24,6 +24,9 @@ public:
     virtual std::vector<TensorSpec> outputs() const = 0;
     virtual Arguments bind(std::span<const TensorView> inputs, std::span<const TensorView> outputs) const = 0;
 
+    /// What runs the task on a plan of its problem.
+    virtual Contender contender_of(const Plan& plan) const { return make_contender(plan); }
+
     /// The input in which a NaN has only one right outcome. Whether others meet padding is left to the kernel.
     virtual std::size_t data_input() const { return 0; }
     /// Rewrites those inputs that may not hold just any random values.

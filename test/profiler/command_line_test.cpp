@@ -42,13 +42,19 @@ TEST_F(CommandLine, NamesWhatIsWrongWithItsArguments) {
     expect_refusal("gemm 1 1 1 1 0 1 8 8", "12 or 14 arguments");
     expect_refusal("gemm_universal_batched 0 1", "16 or 17 or 19 or 20 arguments");
     expect_refusal("gemm_universal_streamk 1 0 1 1 0 1 8 8 8 -1 -1 -1 5 -1", "strategy is 5");
-    expect_refusal("gemm_ab_scale 7 1 0 1 1 0 1 8 128 128 -1 -1 -1", "tile 0: this data_type");
+    expect_refusal("gemm_ab_scale 7 1 2 1 1 0 1 8 128 128 -1 -1 -1", "tile 2: this data_type");
     expect_refusal("gemm 9 1 1 1 0 1 8 8 8 -1 -1 -1", "this data_type & layout is not implemented");
     expect_refusal("gemm 1 1 1 1 0 1 eight 8 8 -1 -1 -1", "M is 'eight'");
     expect_refusal("gemm_add 0 1 1 1 0 1 8 8 8 -1 -1 -1 -1", "this data_type & layout is not implemented");
     expect_refusal("grouped_gemm 1 0 1 1 0 1 8,8 8 8,8 8,8 8,8 8,8", "N has 1 values but M has 2");
     expect_refusal("grouped_gemm --m 8,8 --n 8,8,8 --k 8", "--n has 3 values but there are 2 groups");
     expect_refusal("grouped_gemm --m 8,-1 --n 8 --k 8", "group 1: M is -1");
+    expect_refusal("gemm_quantization 4 1 1 0 1 8 8 8 -1 -1 -1 0.5", "layout 4: this data_type");
+    expect_refusal("gemm_bias_add_reduce 1 1 1 1 0 1 8 0 8 -1 -1 -1 -1", "N is 0");
+    expect_refusal("contraction --m 2,2 --k 2 --a-strides 1,2", "must be 3 numbers");
+    expect_refusal("contraction --m 2 --d0-strides 1", "--d0-strides needs an --epilogue");
+    expect_refusal("contraction_scale 0 0 2 0 1 1 0 1 1.5 8 8 8", "9 + 3 R arguments");
+    expect_refusal("contraction_scale 2 2 1 0 1 1 0 1 1.5 8 8 8", "f16 computed in f16: this data_type");
     expect_refusal("run missing.txt", "cannot read missing.txt");
     expect_refusal("list --json no/such/folder.json", "cannot write");
     expect_refusal("list --instance '('", "regular expression");
@@ -115,6 +121,11 @@ TEST_F(Profiling, RunsEveryPositionalGemmLine) {
         {"gemm_add_multiply 1 3 1 1 0 1 40 48 56 -1 -1 0 -1 -1", "\nBest Perf: "},
         {"gemm_multiply_add 1 1 1 1 0 1 40 48 56 -1 -1 -1 -1 -1", "\nBest Perf: "},
         {"gemm_multiply_multiply 7 1 1 1 0 1 40 48 64 -1 -1 0 -1 -1", " StrideE = 48 KBatch = 1 : "},
+        {"gemm_ab_scale 7 1 0 1 2 0 0 130 128 384 -1 -1 136", " StrideE = 136 : "},
+        {"gemm_add_relu_add_layernorm 1 2 1 1 0 1 40 45 56 -1 -1 -1 50 47", "\nBest Perf: "},
+        {"gemm_bias_add_reduce 1 3 1 2 0 0 40 45 56 -1 -1 47 50", "\nBest Perf: "},
+        {"contraction_scale 1 0 2 3 1 2 0 0 -2 3 4 5 6 2 7",
+         "datatype = f64 ALayout =  ColumnMajor BLayout =  ColumnMajor "},
     };
     for (const auto& [line, words] : lines) {
         const Outcome outcome = run(line);
@@ -149,6 +160,14 @@ TEST(PositionalLines, MeanTheseProblems) {
          "grouped_gemm --dtype f16 --layout rrr --m 8,4 --n 16,8 --k 24"},
         {"grouped_gemm_multiply_tile_loop 0 0 1 1 0 1 8,4 16,8 24,24 -1,-1 -1,-1 -1,-1",
          "grouped_gemm --dtype bf16 --layout rrr --m 8,4 --n 16,8 --k 24 --ldd0 16,8 --b-dtype i8 --epilogue scale"},
+        {"gemm_quantization 2 1 1 0 1 8 16 24 -1 -1 20 0.25",
+         "gemm --dtype i8 --layout crr" + sizes + " --ldc 20 --out-dtype i8 --epilogue truncate --alpha 0.25"},
+        {"contraction_scale 0 3 2 1 1 1 0 1 2 2 3 4 5 6 7",
+         "contraction --dtype f32 --m 2,3 --n 4,5 --k 6,7 --a-strides 126,42,7,1 --b-strides 5,1,140,20 "
+         "--compute-dtype bf16 --epilogue alpha --alpha 2"},
+        {"contraction_bilinear 2 0 1 0 1 1 0 1 2 3 4 5 6 8 1 1 8 1 4 0 1",
+         "contraction --dtype f16 --m 4 --n 5 --k 6 --a-strides 8,1 --b-strides 1,8 --c-strides 1,4 --d0-strides 0,1 "
+         "--epilogue bilinear --alpha 2 --beta 3"},
         {"conv_fwd 2 1 1 1 0 1 2 1" + image, "conv --dir fwd --dtype bf16" + one},
         {"conv_bwd_data 0 0 1 1 0 1 2 1" + image, "conv --dir bwd_data --dtype f32" + one + " --layout nchw"},
         {"grouped_conv_fwd 8 3 0 1 1 0 1 2 3" + image, "conv --dir fwd --dtype tf32" + three + " --layout nchw"},
@@ -194,7 +213,8 @@ TEST_F(Profiling, NamesEachProblemByALineThatRunsIt) {
           "batched_gemm 2 2 1 1 0 0 40 48 56 -1 -1 -1 -1 0 -1 3",
           "norm --kind group --groups 2 --dir bwd --layout nchw --shape 2,6,5 --no-time",
           "norm --kind rms --shape 3,64 --residual --sum --out-dtype i8 --scales --no-time",
-          "softmax --log --shape 3,5 --axes 0 --no-time", "reduce --op amax --shape 3,5 --axes 1 --indices --no-time",
+          "contraction_bilinear 0 0 2 1 1 1 0 0 2 3 2 3 4 5 6 7", "softmax --log --shape 3,5 --axes 0 --no-time",
+          "reduce --op amax --shape 3,5 --axes 1 --indices --no-time",
           "elementwise --op gated --activation silu --shape 3,8 --a-strides 16,1 --no-time",
           "grouped_gemm 1 0 1 1 0 0 8,8 48,8 56,56 -1,64 48,8 48,8"}) {
         std::ofstream(folder / "line.txt") << line;

@@ -6,6 +6,7 @@
 
 #include "cli/controls.hpp"
 #include "cli/flag_values.hpp"
+#include "ops/gemm/composed_tasks.hpp"
 #include "ops/gemm/gemm_commands.hpp"
 #include "ops/gemm/gemm_positional_table.hpp"
 #include "ops/gemm/grouped_gemm_task.hpp"
@@ -18,13 +19,16 @@ namespace {
 constexpr int max_runs = 100000;
 
 std::string all_arguments(const PositionalGemm& op, std::string_view after_k) {
-    return fmt::format("dtype layout {}verify init log time M N K {}", op.linear_flags.empty() ? "" : "tile ", after_k);
+    return fmt::format("{}layout {}verify init log time M N K {}",
+                       op.types[0].code == TypeCode::implied ? "" : "dtype ", op.linear_flags.empty() ? "" : "tile ",
+                       after_k);
 }
 
 std::string usage(const PositionalGemm& op) {
     std::string types;
     for (const TypeCode& type : op.types) {
-        types += fmt::format("{}{} {}", types.empty() ? "" : ", ", type.code, to_string(type.a));
+        types += fmt::format("{}{} {}", types.empty() ? "" : ", ",
+                             type.code == TypeCode::implied ? "always" : fmt::to_string(type.code), to_string(type.a));
         if (type.b != type.a || type.out != type.a)
             types += fmt::format(" x {} to {}", to_string(type.b), to_string(type.out));
         if (type.compute) types += fmt::format(" computed in {}", to_string(*type.compute));
@@ -60,7 +64,8 @@ FlagValues name_words(const PositionalGemm& op, std::span<const std::string> wor
 
 class Line {
 public:
-    Line(const PositionalGemm& op, std::span<const std::string> words) : op_(op), words_(name_words(op, words)) {}
+    Line(const PositionalGemm& op, std::span<const std::string> words)
+        : op_(op), words_(name_words(op, words)), text_(fmt::format("{} {}", op.name, fmt::join(words, " "))) {}
 
     Job job(const Options& inherited) const {
         Job job{.task = nullptr, .options = options(inherited)};
@@ -71,12 +76,14 @@ public:
         } else if (has("tile")) {
             job.task = linear_task(groups[0]);
         } else {
-            job.task = std::make_unique<GemmTask>(groups[0]);
+            job.task = product_task(groups[0]);
         }
+        const bool has_flop = op_.summary != SummaryForm::brief_without_flop;
         job.upstream = {.format = summary_format(groups[0]),
                         .split_label = op_.sweep.empty() ? "" : "KBatch",
-                        .needs_timing = op_.summary == SummaryForm::brief_and_split,
-                        .time_width = has("Batch") ? 1 : 10};
+                        .needs_timing = op_.summary == SummaryForm::brief_and_split || !has_flop,
+                        .time_width = has("Batch") ? 1 : 10,
+                        .has_flop = has_flop};
         return job;
     }
 
@@ -130,8 +137,22 @@ private:
         return strategy < 0 ? std::vector{off, on} : std::vector{strategy == 0 ? off : on};
     }
 
+    std::unique_ptr<Task> product_task(GemmSettings settings) const {
+        if (op_.sequel == Sequel::none) return std::make_unique<GemmTask>(settings);
+        if (settings.shape.n == 0) invalid("N is 0, but a row must have an element to have a mean");
+        const auto ds = settings.shape.ds;
+        if (op_.sequel == Sequel::layer_norm) {
+            settings.shape.ds = {ds[0]};
+            return make_gemm_norm_task(text_, settings, ds[1]);
+        }
+        settings.shape.ds = {default_storage(Spread::per_column), ds[0]};
+        return make_gemm_means_task(text_, settings);
+    }
+
     std::unique_ptr<Task> linear_task(const GemmSettings& settings) const {
-        if (number("tile") != 1) invalid("tile {}: this data_type & layout is not implemented", number("tile"));
+        const bool shares_scales = number("tile") == 0 && op_.linear_flags.contains("block-scales");
+        if (number("tile") != 1 && !shares_scales)
+            invalid("tile {}: this data_type & layout is not implemented", number("tile"));
         const GemmShape& sizes = settings.shape;
         FlagValues flags = op_.linear_flags;
         const auto add = [&](const char* flag, const auto& value) { flags[flag] = fmt::to_string(value); };
@@ -143,14 +164,15 @@ private:
         if (sizes.a.ld) add("lda", *sizes.a.ld);
         if (sizes.b.ld.value_or(sizes.k) != sizes.k) add("ldb", *sizes.b.ld);
         if (sizes.out.ld) add("ldc", *sizes.out.ld);
-        return linear_task_of(flags);
+        return shares_scales ? make_shared_scales_task(text_, linear_task_of(flags)) : linear_task_of(flags);
     }
 
     GemmSettings types_and_epilogue() const {
-        const int dtype = number("dtype"), layout = number("layout");
+        const int dtype = has("dtype") ? number("dtype") : TypeCode::implied, layout = number("layout");
         const auto type = std::ranges::find(op_.types, dtype, &TypeCode::code);
         if (type == op_.types.end() || layout < type->first_layout || layout >= type->layouts) {
-            invalid("dtype {}, layout {}: this data_type & layout is not implemented", dtype, layout);
+            invalid("{}layout {}: this data_type & layout is not implemented",
+                    has("dtype") ? fmt::format("dtype {}, ", dtype) : "", layout);
         }
         return {.a = {type->a, layout < 2 ? Layout::row : Layout::col},
                 .b = {type->b, layout % 2 == 0 ? Layout::row : Layout::col},
@@ -183,7 +205,9 @@ private:
                         .batch = has("Batch") ? size("Batch") : 1,
                         .a = storage("A"),
                         .b = storage("B"),
-                        .out = storage(has("StrideE") ? "E" : "C")};
+                        .out = storage(has("StrideE")   ? "E"
+                                       : has("StrideH") ? "H"
+                                                        : "C")};
         for (const std::string d : {"D0", "D1"}) {
             if (has("Stride" + d)) shape.ds.push_back(storage(d));
         }
@@ -194,7 +218,8 @@ private:
     }
 
     std::string summary_format(const GemmSettings& settings) const {
-        if (op_.summary == SummaryForm::brief) return "Best Perf: {measurement}";
+        if (op_.summary == SummaryForm::brief || op_.summary == SummaryForm::brief_without_flop)
+            return "Best Perf: {measurement}";
         if (op_.summary == SummaryForm::brief_and_split) return "Best Perf: {measurement}, KBatch = {split}";
         const GemmShape& shape = settings.shape;
         const DataType out = settings.out.type;
@@ -219,6 +244,7 @@ private:
 
     const PositionalGemm& op_;
     FlagValues words_;
+    std::string text_;
 };
 
 }  // namespace

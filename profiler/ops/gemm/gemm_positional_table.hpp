@@ -1,4 +1,4 @@
-// Composable Kernel's positional GEMM lines. Each begins: dtype layout [tile] verify init log time M N K.
+// Composable Kernel's positional GEMM lines. Each begins: [dtype] layout [tile] verify init log time M N K.
 #pragma once
 
 #include <optional>
@@ -11,6 +11,9 @@ namespace ck::profiler {
 
 /// What a value of `dtype` means.
 struct TypeCode {
+    /// The code of a line that has no `dtype`.
+    static constexpr int implied = -1;
+
     int code;
     DataType a, b, out;
     int layouts = 4;  // the codes below this are implemented
@@ -26,7 +29,11 @@ enum class SummaryForm : std::uint8_t {
     batch_and_split,  // with the batch and KBatch
     brief,            // Best Perf: ...
     brief_and_split,
+    brief_without_flop,
 };
+
+/// What is computed from the rows of the product.
+enum class Sequel : std::uint8_t { none, layer_norm, means };
 
 struct PositionalGemm {
     const char* name;
@@ -39,8 +46,10 @@ struct PositionalGemm {
     std::vector<int> sweep{};
     /// The arguments of an earlier release. Their counts differ from today's.
     std::string_view older_arguments{};
-    /// If there are any, it is a linear problem with these named flags, and the line has a `tile` of 1.
+    /// If there are any, it is a linear problem with these named flags, and the line has a `tile`. That is 1, or with
+    /// block scales also 0, where 128 rows of A share a scale.
     FlagValues linear_flags{};
+    Sequel sequel = Sequel::none;
 };
 
 inline const std::vector<PositionalGemm>& positional_gemms() {
@@ -99,6 +108,11 @@ inline const std::vector<PositionalGemm>& positional_gemms() {
         {"gemm_multiply_multiply", "StrideA StrideB StrideD0 StrideD1 StrideE [KBatch warmup iterations rotatingMiB]",
          {{7, f8, f8, bf16, 2, 1}, {8, i8, i8, bf16, 2, 1}, {10, f8, f8, f16, 2, 1}},
          sizes_and_split, "multiply_multiply", universal_sweep},
+        {"gemm_quantization", "StrideA StrideB StrideE alpha", {all(TypeCode::implied, i8)}, brief, "truncate"},
+        {.name = "gemm_add_relu_add_layernorm", .arguments = "StrideA StrideB StrideD0 StrideD1 StrideH",
+         .types = {all(1, f16)}, .summary = brief_without_flop, .epilogue = "add_relu", .sequel = Sequel::layer_norm},
+        {.name = "gemm_bias_add_reduce", .arguments = "StrideA StrideB StrideC StrideD0",
+         .types = {all(1, f16)}, .epilogue = "bias+residual", .sequel = Sequel::means},
         {"gemm_ab_scale", "StrideA StrideB StrideE KBatch [warmup iterations rotatingMiB]",
          {{7, f8, f8, bf16, 2, 1}}, sizes, "none", universal_sweep,
          "StrideA StrideB StrideE [warmup iterations rotatingMiB]", {{"block-scales", ""}, {"scales-by-row", ""}}},
