@@ -62,7 +62,7 @@ ck_one_of_each_kind("${ids}" "unit=[a-z0-9]+|(i4|i8|f8_ocp|f8_ocp_b?f16)_tiled" 
 ck_ids_of_table(attention/tiled ids)
 ck_one_of_each_kind("${ids}" "unit=[a-z0-9]+" attention)
 ck_ids_of_table(attention/hopper ids)
-ck_one_of_each_kind("${ids}" "tile=(64|128|192)" attention_hopper)
+ck_one_of_each_kind("${ids}" "tile=(64|128|192|256)" attention_hopper)
 
 function(ck_emulate stem ids target)
   set(CK_INSTANCES_PER_SOURCE 100)

@@ -19,7 +19,7 @@ constexpr Address first_address = 1024;
 constexpr int row_bytes = 128, depth = 16;
 
 struct Box {
-    Address to;
+    Address shared;
     TensorMap map;
     std::array<int, 4> corner;
 
@@ -48,6 +48,7 @@ struct Block {
     std::array<NamedBarrier, 16> named{};
     /// For each thread its groups, of which the last is open.
     std::vector<std::deque<std::vector<Product>>> products{};
+    std::vector<Box> stores{};
 } block;
 
 /// Where the hardware keeps the byte of this address.
@@ -58,23 +59,31 @@ std::byte* swizzled(Address address) {
     return block.shared;
 }
 
-void land(const Box& box) {
+/// act(shared, global) gets each element. The second is null outside the tensor.
+template <class Act>
+void for_each_element(const Box& box, Act act) {
     const TensorMap& map = box.map;
     for (int row = 0; row < box.rows(); ++row) {
-        const auto* from = static_cast<const std::byte*>(map.data);
+        auto* line = static_cast<std::byte*>(map.data);
         bool is_inside = true;
         for (unsigned axis = 1, rest = row; axis < 4; rest /= map.box[axis++]) {
             const std::int64_t index = box.corner[axis] + std::int64_t{rest % map.box[axis]};
             is_inside = is_inside && index >= 0 && std::cmp_less(index, map.sizes[axis]);
-            if (is_inside) from += index * map.stride_bytes[axis];
+            if (is_inside) line += index * map.stride_bytes[axis];
         }
         for (int byte = 0; byte < row_bytes; byte += 2) {
             const std::int64_t column = box.corner[0] + byte / 2;
-            std::byte* const to = swizzled(box.to + row * row_bytes + byte);
-            std::memset(to, 0, 2);
-            if (is_inside && column >= 0 && std::cmp_less(column, map.sizes[0])) std::memcpy(to, from + 2 * column, 2);
+            act(swizzled(box.shared + row * row_bytes + byte),
+                is_inside && column >= 0 && std::cmp_less(column, map.sizes[0]) ? line + 2 * column : nullptr);
         }
     }
+}
+
+void land(const Box& box) {
+    for_each_element(box, [](std::byte* shared, const std::byte* global) {
+        std::memset(shared, 0, 2);
+        if (global != nullptr) std::memcpy(shared, global, 2);
+    });
 }
 
 float decoded(DataType type, std::uint16_t bits) {
@@ -178,6 +187,33 @@ void load_box(Address to, const TensorMap& map, const int (&corner)[4], Address 
     if (to % (8 * row_bytes) != 0) report_fault("a box does not start at a multiple of 1024 bytes");
     const Box& box = block.barriers.at(barrier).boxes.emplace_back(Box{to, map, std::to_array(corner)});
     for (int byte = 0; byte < box.rows() * row_bytes; byte += 16) std::memset(swizzled(to + byte), 0xff, 16);
+}
+
+void store_box(const TensorMap& map, const int (&corner)[4], Address from) {
+    block.stores.push_back({from, map, std::to_array(corner)});
+}
+
+void wait_for_stores() {
+    for (const Box& box : std::exchange(block.stores, {})) {
+        for_each_element(box, [](const std::byte* shared, std::byte* global) {
+            if (global != nullptr) std::memcpy(global, shared, 2);
+        });
+    }
+}
+
+void store_matrices(Address row, const std::array<std::uint32_t, 4>& pairs) {
+    struct Lane {
+        Address row;
+        std::array<std::uint32_t, 4> pairs;
+    } own{row, pairs};
+    meet_wave(32, &own, [](std::span<void* const> lanes) {
+        const auto lane = [&](int index) { return static_cast<const Lane*>(lanes[index]); };
+        for (int i = 0; i < 32 * 4; ++i) {
+            const int source = i % 32, matrix = i / 32;
+            const Address to = lane(matrix * 8 + source / 4)->row + source % 4 * 4;
+            std::memcpy(block.shared + (to - first_address), &lane(source)->pairs[matrix], 4);
+        }
+    });
 }
 
 void start_product(const Product& product) { block.products[thread_index()].back().push_back(product); }

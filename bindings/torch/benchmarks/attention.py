@@ -26,17 +26,22 @@ def ways_of(flags: dict[str, str]) -> tuple[list[Callable[[], object]], int]:
         for length, count in ((q_len, heads), (kv_len, kv_heads), (kv_len, kv_heads))
     )
     dense, causal = [tensor.transpose(1, 2) for tensor in (q, k, v)], "causal" in flags
+    bias = None
+    if "bias-strides" in flags:
+        sizes, strides = (batch, heads, q_len, kv_len), [int(stride) for stride in flags["bias-strides"].split(",")]
+        span = 1 + sum((length - 1) * stride for length, stride in zip(sizes, strides, strict=True))
+        bias = q.new_empty(span).uniform_(-1, 1).as_strided(sizes, strides)
     ways: list[Callable[[], object]] = [
         lambda: F.scaled_dot_product_attention(
-            dense[0], dense[1], dense[2], is_causal=causal, enable_gqa=heads != kv_heads
+            dense[0], dense[1], dense[2], bias, is_causal=causal, enable_gqa=heads != kv_heads
         ),
-        partial(torch.ops.ck.attention, *dense, causal=causal),
+        partial(torch.ops.ck.attention, *dense, bias, causal=causal),
     ]
     if q_len == 1 and kv_len % PAGE_SIZE == 0:
         pages = [tensor.view(-1, PAGE_SIZE, kv_heads, size).transpose(1, 2) for tensor in (k, v)]
         table = torch.randperm(len(pages[0]), device=DEVICE, dtype=torch.int32).view(batch, -1)
         lengths = torch.full([batch], kv_len, device=DEVICE, dtype=torch.int32)
-        ways.append(partial(torch.ops.ck.attention, dense[0], *pages, kv_lengths=lengths, page_table=table))
+        ways.append(partial(torch.ops.ck.attention, dense[0], *pages, bias, kv_lengths=lengths, page_table=table))
     return ways, 2 * (q.nbytes + k.nbytes)
 
 

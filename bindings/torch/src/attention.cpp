@@ -162,26 +162,65 @@ torch::jit::Stack empty_attention(std::string_view name, Given given) {
     return results;
 }
 
+/// The arguments that all of PyTorch's operators have. The scale is the last, and the causal flag follows the dropout.
+AttentionCall routed_attention(const Call& call, std::size_t dropout, const View& bias = {}) {
+    AttentionCall attention(call);
+    const c10::IValue& scale = call[call.size() - 1];
+    require(call[dropout].toDouble() == 0, "it has dropout");
+    require(attention.fits() && attention.k.size(0) == attention.q.size(0), "q, k and v do not fit together");
+    require(CK_BACKEND_CPU || attention.q.type != at::kFloat, "the type is float32");
+    require(scale.isNone() || std::isfinite(scale.toDouble()), "the scale is not finite");
+    attention.set_sizes();
+    attention.shape.is_causal = call[dropout + 1].toBool();
+    if (bias.exists()) {
+        require(attention.takes(bias), "the mask has another type or other sizes");
+        attention.add_bias(bias);
+    }
+    return attention;
+}
+
+/// Only dropout and debugging give a meaning to the results after the log-sum-exp.
+void add_routed_step(Call& call, AttentionCall& attention) {
+    std::vector<View> results = call.make_like_their_results({}, 2);
+    View& lse = results[1];
+    // That of cuDNN has a last axis of length 1.
+    if (lse.rank() == 4)
+        lse = {
+            lse.slot, {lse.sizes.begin(), lse.sizes.end() - 1}, {lse.strides.begin(), lse.strides.end() - 1}, lse.type};
+    call.recipe.steps.push_back(attention.step(results[0], lse, call[call.size() - 1]));
+}
+
 }  // namespace
 
 void plan_cpu_attention(Call& call) {
-    constexpr std::size_t dropout = 3, is_causal = 4, mask = 5, scale = 6;
-    AttentionCall attention(call);
-    require(call[dropout].toDouble() == 0, "it has dropout");
-    require(attention.fits() && attention.k.size(0) == attention.q.size(0), "q, k and v do not fit together");
-    require(call[scale].isNone() || std::isfinite(call[scale].toDouble()), "the scale is not finite");
-    attention.set_sizes();
-    attention.shape.is_causal = call[is_causal].toBool();
-    if (const View bias = call.tensor(mask); bias.exists()) {
-        require(attention.takes(bias), "the mask has another type or other sizes");
-        attention.add_bias(bias);
-        // PyTorch's backward kernel expects 0 where a query sees no key.
+    constexpr std::size_t dropout = 3, mask = 5;
+    AttentionCall attention = routed_attention(call, dropout, call.tensor(mask));
+    // PyTorch's backward kernel expects 0 where a query sees no key.
+    if (call.tensor(mask).exists())
         call.recipe.finish = [lse = static_cast<std::size_t>(call.next_slot()) + 1](Tensors& tensors) {
             tensors[lse].nan_to_num_(NAN, INFINITY, 0);
         };
-    }
-    const std::vector<View> results = call.make_like_their_results();
-    call.recipe.steps.push_back(attention.step(results[0], results[1], call[scale]));
+    add_routed_step(call, attention);
+}
+
+void plan_flash_attention(Call& call) {
+    constexpr std::size_t dropout = 3, debugs = 5;
+    AttentionCall attention = routed_attention(call, dropout);
+    AttentionShape& shape = attention.shape;
+    require(!call[debugs].toBool(), "it asks for the debug mask");
+    require(!shape.is_causal || shape.q_len <= shape.kv_len, "some queries see no key");
+    shape.corner = Corner::bottom_right;
+    add_routed_step(call, attention);
+}
+
+void plan_biased_attention(Call& call, bool is_cudnns) {
+    constexpr std::size_t mask = 3, saves_lse = 4, dropout = 5, debugs = 7;
+    AttentionCall attention = routed_attention(call, dropout, call.tensor(mask));
+    require(!is_cudnns || !call[debugs].toBool(), "it asks for the debug mask");
+    // Each marks a query that sees no key in its own way, and the memory-efficient one also pads.
+    require(!call[saves_lse].toBool() || (is_cudnns && !call.tensor(mask).exists()),
+            "its backward kernel reads statistics of another kind");
+    add_routed_step(call, attention);
 }
 
 TORCH_LIBRARY_FRAGMENT(ck, library) {

@@ -51,6 +51,18 @@ void add_row_routes(std::deque<Route>& routes) {
         routes.emplace_back(names.first, [=](Call& call) { plan_broadcast(call, names.second); }, why_not_broadcast);
 }
 
+void add_attention_routes(std::deque<Route>& routes) {
+    const auto add = [&](const char* name, Planner planner) {
+        routes.emplace_back(c10::str("_scaled_dot_product_", name), planner);
+    };
+    if (CK_BACKEND_CPU) add("flash_attention_for_cpu", plan_cpu_attention);
+    // ROCm's backward kernels are not known to read the same statistics.
+    if (!CK_BACKEND_CUDA) return;
+    add("flash_attention", plan_flash_attention);
+    add("cudnn_attention", [](Call& call) { plan_biased_attention(call, true); });
+    add("efficient_attention", [](Call& call) { plan_biased_attention(call, false); });
+}
+
 std::deque<Route>* list_routes() {
     auto* const routes = new std::deque<Route>;
     add_norm_routes(*routes);
@@ -63,7 +75,7 @@ std::deque<Route>* list_routes() {
     }
     routes->emplace_back("convolution", plan_convolution);
     routes->emplace_back("convolution_backward", plan_convolution_backward);
-    if (CK_BACKEND_CPU) routes->emplace_back("_scaled_dot_product_flash_attention_for_cpu", plan_cpu_attention);
+    add_attention_routes(*routes);
     routes->emplace_back("copy_", plan_copy, why_not_copy);
     for (const int rank : {2, 3}) {
         for (const Direction direction : {Direction::forward, Direction::backward}) {

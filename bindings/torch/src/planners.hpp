@@ -32,6 +32,9 @@ void plan_group_norm_backward(Call& call);
 
 /// The operator into which scaled_dot_product_attention decomposes on the CPU.
 void plan_cpu_attention(Call& call);
+void plan_flash_attention(Call& call);
+/// That of cuDNN, or the memory-efficient one.
+void plan_biased_attention(Call& call, bool is_cudnns);
 
 void plan_softmax(Call& call, SoftmaxKind kind, Direction direction);
 /// Its second argument is an axis, a list of them, or None.

@@ -48,7 +48,7 @@ View Call::laid_out(const View& view, const Sizes& strides) {
     return copy;
 }
 
-std::vector<View> Call::make_like_their_results(std::initializer_list<View> changed) {
+std::vector<View> Call::make_like_their_results(std::initializer_list<View> changed, std::size_t computed) {
     // A type that is not routed is refused before any work.
     tensor(0).data_type();
     torch::jit::Stack stack = arguments_.vec();
@@ -59,6 +59,10 @@ std::vector<View> Call::make_like_their_results(std::initializer_list<View> chan
     theirs_(stack);
     std::vector<View> views;
     for (const c10::IValue& result : stack) {
+        if (views.size() == computed) {
+            recipe.idle_results.push_back(result);
+            continue;
+        }
         const at::Tensor& theirs = result.toTensor();
         const View like =
             theirs.defined() ? make(theirs.sizes().vec(), theirs.strides().vec(), theirs.scalar_type()) : View{};

@@ -71,6 +71,8 @@ struct Recipe {
     /// Runs after the steps, through PyTorch's operators. It may append tensors.
     std::function<void(Tensors&)> finish;
     std::vector<Slot> results;
+    /// The results after those, which nothing computes. Of a tensor, each call gets a new one like it.
+    std::vector<c10::IValue> idle_results;
 };
 
 /// A call whose recipe is being written.
@@ -91,7 +93,9 @@ public:
     View packed(const View& view) { return view.exists() ? laid_out(view, packed_strides(view.sizes)) : view; }
     /// Runs PyTorch's kernel, and so checks the arguments as it does. Returns tensors laid out like its results, of
     /// which those without elements do not exist. The kernel gets copies of the tensors that it would change.
-    std::vector<View> make_like_their_results(std::initializer_list<View> changed = {});
+    /// Those after the first `computed` are idle.
+    std::vector<View> make_like_their_results(std::initializer_list<View> changed = {},
+                                              std::size_t computed = SIZE_MAX);
     /// That of the first tensor which Recipe::finish appends.
     Slot next_slot() const { return static_cast<Slot>(arguments_.size() + recipe.made.size()); }
 

@@ -2,6 +2,7 @@
 
 #include <ATen/EmptyTensor.h>
 #include <ATen/Parallel.h>
+#include <ATen/ops/empty_like.h>
 #include <c10/core/DeviceGuard.h>
 
 #include <bit>
@@ -221,6 +222,8 @@ bool Route::try_ours(torch::jit::Stack& stack, c10::ArrayRef<c10::IValue> argume
     torch::jit::drop(stack, arguments.size());
     for (const Slot slot : recipe.results)
         stack.emplace_back(slot == Slot::none ? at::Tensor() : at_slot(tensors, slot));
+    for (const c10::IValue& idle : recipe.idle_results)
+        stack.push_back(idle.isTensor() && idle.toTensor().defined() ? at::empty_like(idle.toTensor()) : idle);
     return true;
 }
 

@@ -3,7 +3,9 @@
 import pytest
 import torch
 import torch.nn.functional as F
-from support import DEVICE, assert_routed, assert_same, rand
+from support import DEVICE, assert_routed, assert_same, needs_gpu, rand
+from torch.nn.attention import SDPBackend, sdpa_kernel
+from torch.nn.attention.bias import causal_lower_right
 
 ck = torch.ops.ck
 HALF = torch.float16
@@ -24,7 +26,7 @@ def assert_close(ours, theirs):
     torch.testing.assert_close(ours, theirs, atol=2e-3, rtol=2e-3)
 
 
-@pytest.mark.skipif(DEVICE != "cpu", reason="only the CPU's operator is routed")
+@pytest.mark.skipif(DEVICE != "cpu", reason="it is the CPU's operator")
 @pytest.mark.parametrize("mask", ["none", "causal", "boolean", "padding"])
 def test_pytorchs_backward_runs_on_our_statistics(mask):
     q, k, v = (rand(2, 70, heads, 24).mul(3).transpose(1, 2).requires_grad_() for heads in (4, 2, 2))
@@ -37,6 +39,33 @@ def test_pytorchs_backward_runs_on_our_statistics(mask):
         return out, torch.autograd.grad(out.square().sum(), (q, k, v))
 
     assert_routed(step, "_scaled_dot_product_flash_attention_for_cpu", tolerance=1e-5)
+
+
+@needs_gpu
+@pytest.mark.parametrize("causal", [False, True])
+@pytest.mark.parametrize("kind", ["flash", "cudnn"])
+def test_a_gpus_backward_runs_on_our_statistics(kind, causal):
+    q, k, v = (rand(2, 300, heads, 64, dtype=HALF).mul(2).transpose(1, 2).requires_grad_() for heads in (4, 2, 2))
+
+    def step():
+        with sdpa_kernel(getattr(SDPBackend, f"{kind.upper()}_ATTENTION")):
+            out = F.scaled_dot_product_attention(q, k, v, is_causal=causal, enable_gqa=True)
+        return out, torch.autograd.grad(out.square().sum(), (q, k, v))
+
+    assert_routed(step, f"_scaled_dot_product_{kind}_attention", tolerance=2e-3)
+
+
+@needs_gpu
+@pytest.mark.parametrize("kind", ["flash", "cudnn", "efficient"])
+def test_each_operator_of_a_gpu_keeps_its_corner_and_its_mask(kind):
+    q, k, v = (rand(2, 4, length, 64, dtype=HALF).mul(2) for length in (40, 72, 72))
+    mask = causal_lower_right(40, 72) if kind == "flash" else rand(2, 1, 40, 72) > 0
+
+    def step():
+        with sdpa_kernel(getattr(SDPBackend, f"{kind.upper()}_ATTENTION")):
+            return [F.scaled_dot_product_attention(q, k, v, *given) for given in ([mask], [None, 0, kind != "flash"])]
+
+    assert_routed(step, f"_scaled_dot_product_{kind}_attention")
 
 
 def test_a_window_and_a_bias():

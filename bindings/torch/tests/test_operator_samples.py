@@ -23,7 +23,7 @@ NORMS = [
 REDUCTIONS = ["sum", "mean", "amax", "amin", "linalg.vector_norm", "max.reduction_with_dim", "min.reduction_with_dim"]
 # Their samples are too small to be routed, but must come through unharmed.
 UNROUTED = ["contiguous", "clone", "add", "sub", "mul"]
-ATTENTION = ["nn.functional.scaled_dot_product_attention"] if DEVICE == "cpu" else []
+ATTENTION = ["nn.functional.scaled_dot_product_attention"]
 ROUTED = PRODUCTS + CONVOLUTIONS + POOLINGS + NORMS + REDUCTIONS + ATTENTION
 
 
@@ -91,6 +91,9 @@ def test_results_and_gradients(op, dtype):
         # Scores reach 100, and gradients are differences of large terms. PyTorch's own are about as inexact.
         tolerance = max(3e-5, 4 * tolerance)
     check_samples(op, dtype, tolerance)
+    if op.name in ATTENTION and DEVICE == "cuda" and dtype == torch.float32:
+        assert not any("attention" in name for name in ran_on_library())
+        return
     # A 1-D pooling is never channels-last, and so small a one may have only a fallback.
     assert op.name in UNROUTED or op.name.endswith("pool1d") or ran_on_library()
 

@@ -24,6 +24,8 @@ struct KernelCosts {
     double block_seconds, work_seconds;
     /// A launch, and that of a second pass.
     double launch_seconds;
+    /// The share of its time that a work takes if it has a compute unit to itself.
+    double lone_share = 1;
 };
 
 /// Chooses how heads are packed and keys are split, and sizes the workspace for their sums.

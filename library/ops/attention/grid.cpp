@@ -12,23 +12,32 @@ constexpr int max_splits = 256, max_works = 1 << 30;
 
 /// The choices that a LaunchSetup keeps.
 struct Choices {
-    int pack, positions, keys, section, splits, least_blocks;
+    int pack, positions, keys, section, splits, least_blocks, split_tiles;
 
     static Choices of(const LaunchSetup& setup) {
         const auto& box = setup.box;
-        return {box[0], box[1], box[2], box[3], box[4], box[5]};
+        return {box[0], box[1], box[2], box[3], box[4], box[5], box[6]};
     }
-    void keep_in(LaunchSetup& setup) const { setup.box = {pack, positions, keys, section, splits, least_blocks}; }
+    void keep_in(LaunchSetup& setup) const {
+        setup.box = {pack, positions, keys, section, splits, least_blocks, split_tiles};
+    }
 
     Grid grid(const Params& params) const {
+        const int tiles = ceil_div(params.q_len, positions), packs = params.batch * params.heads / pack;
+        const int last_section = (packs - 1) / section;
         return {.pack = FastDivisor(pack),
                 .positions = positions,
-                .keys = keys,
-                .tiles = ceil_div(params.q_len, positions),
-                .packs = params.batch * params.heads / pack,
-                .section = section,
+                .keys = FastDivisor(keys),
+                .tiles = tiles,
+                .all_tiles = packs * tiles,
+                .sequence_packs = FastDivisor(params.heads / pack),
+                .section_packs = FastDivisor(section),
+                .last_section_packs = FastDivisor(packs - last_section * section),
+                .section_tiles = FastDivisor(section * tiles),
+                .last_section = last_section,
+                .whole_tiles = packs * tiles - split_tiles,
                 .splits = FastDivisor(splits),
-                .least_blocks = least_blocks};
+                .least_blocks = FastDivisor(least_blocks)};
     }
 };
 
@@ -51,7 +60,7 @@ struct BlockCounts {
         const int tiles = params.grid.tiles, samples = smaller(tiles, 17);
         for (int sample = 0; sample < samples; ++sample) {
             const auto tile = static_cast<int>(std::int64_t{sample} * (tiles - 1) / larger(samples - 1, 1));
-            const int blocks = params.work_of(0, 0, tile, 0).blocks.size();
+            const int blocks = params.tile_of(0, 0, tile).blocks.size();
             mean += static_cast<double>(blocks) / samples;
             least = smaller(least, blocks);
             most = larger(most, blocks);
@@ -66,9 +75,9 @@ LaunchSetup choose_grid(const Request& request, const KernelCosts& costs, const 
     const Device& device = request.device;
     Params params = geometry.params;
     const int pack = best_pack(params, costs.rows);
-    Choices choices{pack, smaller(costs.rows / pack, params.q_len), costs.keys, 1, 1, 1};
+    Choices choices{pack, smaller(costs.rows / pack, params.q_len), costs.keys, 1, 1, 1, 0};
     params.grid = choices.grid(params);
-    const int tiles = params.grid.tiles, packs = params.grid.packs, works = params.grid.works();
+    const int tiles = params.grid.tiles, works = params.grid.all_tiles, packs = works / tiles;
     const BlockCounts blocks(params);
 
     // A section's keys stay in the cache. With too few works it would not even out, and they run at once anyway.
@@ -82,19 +91,31 @@ LaunchSetup choose_grid(const Request& request, const KernelCosts& costs, const 
     const double seen_keys = smaller<double>(params.kv_len, 1.0 * params.q_len + params.reach_back + params.reach_on);
     const double kv_rows = seen_keys * params.batch * params.heads / params.group.divisor();
     const double memory_seconds = (queries + kv_rows) * columns * element_bytes / device.memory_bytes_per_second;
-    const auto partial_bytes = [&](int splits) {
-        return splits == 1 ? 0 : queries * splits * params.partial_floats() * 4;
+    const auto partial_bytes = [&](int split_tiles, int splits) {
+        return 4.0 * split_tiles * splits * params.grid.rows() * params.partial_floats();
     };
-    const auto seconds = [&](int splits) {
-        const auto work = [&](double own) { return own * costs.block_seconds + costs.work_seconds; };
-        const double waves = 1.0 * works * splits / costs.workers;
-        const double busy =
-            std::max({waves * work(blocks.mean / splits), std::ceil(waves) * work(1.0 * blocks.least / splits),
-                      work(ceil_div(blocks.most, splits))});
+    const auto seconds_with = [&](int split_tiles, int splits) {
+        const auto phase = [&](int count, int ways) {
+            if (count == 0) return 0.0;
+            const double share = 1.0 * count * ways <= device.compute_units ? costs.lone_share : 1;
+            const auto work = [&](double own) { return share * (own * costs.block_seconds + costs.work_seconds); };
+            const double waves = 1.0 * count * ways / costs.workers;
+            return std::max({waves * work(blocks.mean / ways), std::ceil(waves) * work(1.0 * blocks.least / ways),
+                             work(ceil_div(blocks.most, ways))});
+        };
+        const double busy = phase(works - split_tiles, 1) + phase(split_tiles, splits);
         // The smaller of the two is not wholly hidden.
-        return larger(busy, memory_seconds) + 0.1 * smaller(busy, memory_seconds) +
-               (splits > 1 ? 2 : 1) * costs.launch_seconds + 2 * partial_bytes(splits) / device.memory_bytes_per_second;
+        return std::pow(std::pow(busy, 4.5) + std::pow(1.3 * memory_seconds, 4.5), 1 / 4.5) +
+               (split_tiles > 0 ? 2 : 1) * costs.launch_seconds +
+               2 * partial_bytes(split_tiles, splits) / device.memory_bytes_per_second;
     };
+    // Where all tiles are alike, only those of a last wave that would leave workers idle need be split.
+    const auto split_tiles = [&](int splits) {
+        const int last_wave = works % costs.workers;
+        const bool are_alike = blocks.least == blocks.most && !geometry.has_device_lengths();
+        return splits == 1 ? 0 : are_alike && last_wave > 0 ? last_wave : works;
+    };
+    const auto seconds = [&](int splits) { return seconds_with(split_tiles(splits), splits); };
 
     // In decoding, one long sequence among short ones must not be left to one block, nor those be cut to shreds.
     constexpr int longest_share = 4096, shortest_share = 256;
@@ -105,7 +126,7 @@ LaunchSetup choose_grid(const Request& request, const KernelCosts& costs, const 
         choices.splits = smaller(*knobs.split_k, most);
     } else {
         if (may_be_uneven) choices.splits = std::clamp(blocks.most / ceil_div(longest_share, costs.keys), 1, most);
-        const int worth_trying = smaller(most, 8 * costs.workers / works);
+        const int worth_trying = smaller(most, 8 * costs.workers / split_tiles(2));
         double best = seconds(choices.splits);
         for (int splits = choices.splits + 1; splits <= worth_trying; ++splits) {
             if (seconds(splits) >= best) continue;
@@ -113,9 +134,10 @@ LaunchSetup choose_grid(const Request& request, const KernelCosts& costs, const 
             choices.splits = splits;
         }
     }
-    LaunchSetup setup{.workspace_bytes = static_cast<std::size_t>(partial_bytes(choices.splits)),
+    choices.split_tiles = split_tiles(choices.splits);
+    LaunchSetup setup{.workspace_bytes = static_cast<std::size_t>(partial_bytes(choices.split_tiles, choices.splits)),
                       .estimated_seconds = seconds(choices.splits),
-                      .workers = smaller(costs.workers, works * choices.splits)};
+                      .workers = smaller(costs.workers, choices.grid(params).works())};
     setup.knobs.split_k = choices.splits;
     choices.keep_in(setup);
     return setup;
@@ -141,7 +163,7 @@ Params bind(const Request& request, const LaunchSetup& setup, const Arguments& a
     params.scales_early = params.bias.data != nullptr || !(params.scale >= 0x1p-100F && params.scale <= 0x1p100F);
     params.late_scale = params.scales_early ? 1 : params.scale;
     params.grid = Choices::of(setup).grid(params);
-    if (params.grid.splits.divisor() > 1) params.partials = static_cast<float*>(arguments.workspace.data);
+    params.partials = static_cast<float*>(arguments.workspace.data);
     return params;
 }
 

@@ -65,6 +65,35 @@ TEST_F(AttentionHardCases, HugeScoresPickTheLargestOrUnderANegativeScaleTheSmall
     }
 }
 
+TEST_F(AttentionHardCases, ScoresMayGrowSlowlyOrInOneLeapFromAnyLevel) {
+    constexpr std::int64_t keys = 700;
+    for (const double level : {-400.0, 0.0, 400.0}) {
+        for (const double slope : {0.0, 0.0625}) {
+            // The last key outweighs all others, so the result is its value.
+            Values k(8 * keys, 0), v(8 * keys, 3);
+            for (std::int64_t key = 0; key < keys; ++key) {
+                k[8 * key] = level;
+                k[8 * key + 1] = key + 1 < keys ? slope * static_cast<double>(key) : 100;
+            }
+            std::fill(v.end() - 8, v.end(), 0);
+            const auto task =
+                make_attention_task({DataType::f16, {.q_len = 1, .kv_len = keys, .head_dim = 8}, {.scale = 1}});
+            expect_values(*task, {rows_of({1}), k, v}, {rows_of({0})});
+        }
+    }
+}
+
+TEST_F(AttentionHardCases, TheKeysOfALastWaveAreSplitAlone) {
+    const std::int64_t heads = 2 * candidates().front().device.compute_units + 1;
+    const auto task =
+        make_attention_task({DataType::f16,
+                             {.heads = heads, .q_len = 2, .kv_len = 420, .head_dim = 8, .lse = TensorStorage{}},
+                             {.scale = 2}});
+    profiler::Bench bench(*task, {});
+    for (const Plan& plan : required_plans(*task, {.split_k = 2}))
+        EXPECT_EQ(bench.find_fault(profiler::make_contender(plan)), "") << plan.instance().id();
+}
+
 TEST_F(AttentionHardCases, WithoutKeysEveryQueryGetsZeros) {
     const auto task =
         make_attention_task({DataType::f16, {.q_len = 2, .kv_len = 0, .head_dim = 8, .lse = TensorStorage{}}});

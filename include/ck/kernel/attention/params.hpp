@@ -54,32 +54,43 @@ struct Grid {
     /// faster.
     FastDivisor pack{};
     int positions = 1;
-    int keys = 1;  // of a block, which is what a kernel takes in one step
-    int tiles = 1, packs = 1;
-    /// The keys of so many packs fit in the cache.
-    int section = 1;
-    /// So many pieces of work share the keys of a tile, or fewer if each would get less than `least_blocks`.
-    FastDivisor splits{};
-    int least_blocks = 1;
+    FastDivisor keys{};  // of a block, which is what a kernel takes in one step
+    /// The tiles of one pack, and of all.
+    int tiles = 1, all_tiles = 1;
+    FastDivisor sequence_packs{};
+    /// The keys of a section's packs fit in the cache. The last may have fewer.
+    FastDivisor section_packs{}, last_section_packs{}, section_tiles{};
+    int last_section = 0;
+    /// The first tiles are one piece of work each. The keys of the others are shared among `splits`, or among fewer if
+    /// each would get less than `least_blocks`.
+    int whole_tiles = 1;
+    FastDivisor splits{}, least_blocks{};
 
-    CK_HOST_DEVICE int works() const { return packs * tiles * splits.divisor(); }
+    CK_HOST_DEVICE int rows() const { return positions * pack.divisor(); }
+    CK_HOST_DEVICE int split_tiles() const { return all_tiles - whole_tiles; }
+    CK_HOST_DEVICE int works() const { return whole_tiles + split_tiles() * splits.divisor(); }
 };
 
 /// Some queries of one sequence, and the blocks of keys that they meet.
 struct Work {
-    int sequence, first_head, kv_head, split, splits;
+    /// There is at least one, though a mask may hide it all.
+    Span blocks;
+    /// The blocks whose scores need no mask, bias or scale.
+    Span plain;
+    Span positions;
+    /// Its place among the partial sums, and the works that share its keys.
+    int slot, splits;
+    int sequence, first_head, kv_head;
     Rows queries, keys;
     /// Query i lies on key i + shift.
     int shift;
-    Span positions;
-    /// There is at least one, though a mask may hide it all.
-    Span blocks;
     /// The keys that some query of the sequence sees, outside which a cache may be stale; and those that all of this
     /// tile see.
     Span live, unmasked;
 
     /// A launch numbers those of the longest sequence.
-    CK_HOST_DEVICE bool exists() const { return positions.size() > 0 && split < splits; }
+    CK_HOST_DEVICE bool exists() const { return positions.size() > 0; }
+    CK_HOST_DEVICE bool is_split() const { return splits > 1; }
 };
 
 struct Query {
@@ -102,15 +113,16 @@ struct Params {
     bool scales_early = false;
     float late_scale = 1;
     Grid grid{};
-    /// If the keys are split: for each query and split its sums, and then their maximum and weight.
+    /// For each split work and row its sums, and then their maximum and weight.
     float* partials = nullptr;
 
     CK_HOST_DEVICE float exponent_scale() const { return late_scale * static_cast<float>(log2_of_e); }
-    CK_HOST_DEVICE bool is_split() const { return partials != nullptr; }
+    CK_HOST_DEVICE bool has_device_lengths() const {
+        return q_starts != nullptr || kv_starts != nullptr || kv_lengths != nullptr;
+    }
     CK_HOST_DEVICE int partial_floats() const { return value_dim + 4; }
-    CK_HOST_DEVICE float* partial(int sequence, Query query, int split) const {
-        const std::int64_t row = (sequence * heads + query.head) * q_len + query.position;
-        return partials + (row * grid.splits.divisor() + split) * partial_floats();
+    CK_HOST_DEVICE float* partial(int slot, int row) const {
+        return partials + (std::int64_t{slot} * grid.rows() + row) * partial_floats();
     }
 
     CK_HOST_DEVICE Rows queries_of(int sequence) const { return rows_of(sequence, q_starts, q_rows, q_len); }
@@ -154,24 +166,38 @@ struct Params {
                    : nullptr;
     }
 
-    /// The tiles of a section go by their position, down and up by turns, and down in the last. So neighbours in this
-    /// order have nearly the same number of keys under a causal mask, and the last have the fewest.
     CK_HOST_DEVICE Work work_at(int number) const {
-        const auto [whole, split] = grid.splits.divide(number);
-        const int section = whole / (grid.section * grid.tiles), first_pack = section * grid.section;
-        const int inner = whole - first_pack * grid.tiles, width = smaller(grid.section, grid.packs - first_pack);
-        const bool goes_down = ((grid.packs - 1) / grid.section - section) % 2 == 0;
-        const int tile = goes_down ? grid.tiles - 1 - inner / width : inner / width;
-        const int head = (first_pack + inner % width) * grid.pack.divisor();
-        return work_of(head / heads, head % heads, tile, split);
+        const int slot = larger(number - grid.whole_tiles, 0);
+        const auto [split_tile, split] = grid.splits.divide(slot);
+        Work work = tile_at(smaller(number, grid.whole_tiles) + split_tile);
+        if (number < grid.whole_tiles) return work;
+        const int count = work.blocks.size();
+        work.slot = slot;
+        work.splits = smaller(larger(grid.least_blocks.divide(count).quotient, 1), grid.splits.divisor());
+        const int share = count / work.splits, remainder = count % work.splits;
+        work.blocks.first += split * share + smaller(split, remainder);
+        work.blocks.end = work.blocks.first + share + (split < remainder ? 1 : 0);
+        if (split >= work.splits) work.positions = {};
+        return work;
     }
 
-    CK_HOST_DEVICE Work work_of(int sequence, int first_head, int tile, int split) const {
+    /// The tiles of a section go by their position, down and up by turns, and down in the last. So neighbours in this
+    /// order have nearly the same number of keys under a causal mask, and the last have the fewest.
+    CK_HOST_DEVICE Work tile_at(int number) const {
+        const auto [section, inner] = grid.section_tiles.divide(number);
+        const auto [step, own_pack] =
+            grid.last_section_packs.or_else(section == grid.last_section, grid.section_packs).divide(inner);
+        const auto [sequence, pack] = grid.sequence_packs.divide(section * grid.section_packs.divisor() + own_pack);
+        const bool goes_down = ((grid.last_section - section) & 1) == 0;
+        return tile_of(sequence, pack * grid.pack.divisor(), goes_down ? grid.tiles - 1 - step : step);
+    }
+
+    CK_HOST_DEVICE Work tile_of(int sequence, int first_head, int tile) const {
         Work work{};
         work.sequence = sequence;
         work.first_head = first_head;
         work.kv_head = group.divide(first_head).quotient;
-        work.split = split;
+        work.splits = 1;
         work.queries = queries_of(sequence);
         work.keys = keys_of(sequence);
         work.shift = is_bottom_right ? work.keys.count - work.queries.count : 0;
@@ -180,14 +206,10 @@ struct Params {
         work.live = {seen_by(work, 0).first, seen_by(work, work.queries.count - 1).end};
         work.unmasked = {bottom.first, top.end};
 
-        const int first = top.first / grid.keys, count = larger(ceil_div(bottom.end, grid.keys) - first, 0);
-        work.splits = 1;
-        work.blocks = {first, first + larger(count, 1)};
-        if (grid.splits.divisor() == 1 || count < 2 * grid.least_blocks) return work;
-        work.splits = smaller(count / grid.least_blocks, grid.splits.divisor());
-        const int share = count / work.splits, remainder = count % work.splits;
-        work.blocks.first = first + split * share + smaller(split, remainder);
-        work.blocks.end = work.blocks.first + share + (split < remainder ? 1 : 0);
+        const auto down = [&](int key) { return grid.keys.divide(larger(key, 0)).quotient; };
+        const auto up = [&](int key) { return down(key + grid.keys.divisor() - 1); };
+        work.blocks = {down(top.first), larger(up(bottom.end), down(top.first) + 1)};
+        work.plain = {up(bottom.first), scales_early ? 0 : down(top.end)};
         return work;
     }
 

@@ -7,7 +7,7 @@ namespace ck::detail::attention {
 
 inline constexpr float minus_infinity = -__builtin_huge_valf();
 
-/// The largest score that a query has met, and the sum of its weights. The weight of that score is 1.
+/// The largest score that a query has met, or one a little below it, and the sum of its weights. That score weighs 1.
 struct Running {
     float maximum = minus_infinity, weight = 0;
 
@@ -23,16 +23,24 @@ struct Running {
     /// What is subtracted from a score. While all are masked, that must not be their maximum.
     CK_HOST_DEVICE float reference() const { return maximum == minus_infinity ? 0.0F : maximum; }
 
-    /// Turns scores into weights. score(i) is a reference to each.
+    /// Above it, the rounding of a scaled reference would show in the weights.
+    static constexpr float largest_offset = 0x1p10F;
+
+    /// The scaled reference, so that one fused operation serves a score. One that is too large is taken from the scores
+    /// instead. score(i) is a reference to each.
     template <int Count, class Score>
-    CK_DEVICE void weigh(Score score, float exponent_scale) {
-        float offset = reference() * exponent_scale;
-        // One fused operation serves a score, unless the offset is so large that its rounding would show.
-        if (!(fabsf(offset) < 0x1p10F)) [[unlikely]] {
-            CK_UNROLL
-            for (int i = 0; i < Count; ++i) score(i) -= maximum;
-            offset = 0;
-        }
+    CK_DEVICE float offset_for(Score score, float exponent_scale) const {
+        const float offset = reference() * exponent_scale;
+        if (fabsf(offset) < largest_offset) [[likely]]
+            return offset;
+        CK_UNROLL
+        for (int i = 0; i < Count; ++i) score(i) -= maximum;
+        return 0;
+    }
+
+    /// Turns scores into weights.
+    template <int Count, class Score>
+    CK_DEVICE void weigh(Score score, float exponent_scale, float offset) {
         float sums[2] = {weight, 0};
         CK_UNROLL
         for (int i = 0; i < Count; ++i) {
@@ -48,25 +56,26 @@ struct Running {
     }
 
     /// Leaves what a query has besides its sums, for the caller or for the merge.
-    CK_HOST_DEVICE void write(const Params& params, const Work& work, Query query) const {
-        if (!params.is_split()) return write_lse(params, work.queries, query);
-        float* const after_sums = params.partial(work.sequence, query, work.split) + params.value_dim;
+    CK_HOST_DEVICE void write(const Params& params, const Work& work, int row) const {
+        if (!work.is_split()) return write_lse(params, work.queries, params.query_at(work, row));
+        float* const after_sums = params.partial(work.slot, row) + params.value_dim;
         after_sums[0] = maximum;
         after_sums[1] = weight;
     }
 };
 
-/// One query of the whole problem, in the order of the partial sums.
+/// A row of one of the tiles that a launch may split.
 struct MergedRow {
+    int row;
+    Work work;  // the first of them
     Query query;
-    Work work;
 
-    CK_HOST_DEVICE MergedRow(const Params& params, int number)
-        : query{number / params.q_len % params.heads, number % params.q_len},
-          work(params.work_of(number / params.q_len / params.heads, query.head, query.position / params.grid.positions,
-                              0)) {}
+    CK_HOST_DEVICE MergedRow(const Params& params, int split_tile, int own_row)
+        : row(own_row),
+          work(params.work_at(params.grid.whole_tiles + split_tile * params.grid.splits.divisor())),
+          query(params.query_at(work, row)) {}
 
-    CK_HOST_DEVICE bool exists() const { return query.position < work.queries.count; }
+    CK_HOST_DEVICE bool exists() const { return work.is_split() && query.position < work.positions.end; }
 };
 
 /// Four columns of one query's result, from some of its splits.
@@ -83,12 +92,11 @@ struct Merged {
     }
 
     /// Every `step`-th split of the query, from `first` on.
-    static CK_DEVICE Merged of_splits(const Params& params, const Work& work, Query query, int column, int first,
-                                      int step) {
+    static CK_DEVICE Merged of_splits(const Params& params, const MergedRow& row, int column, int first, int step) {
         Merged total;
         CK_UNROLL_BY_4
-        for (int split = first; split < work.splits; split += step) {
-            const float *partial = params.partial(work.sequence, query, split), *sums = partial + column;
+        for (int split = first; split < row.work.splits; split += step) {
+            const float *partial = params.partial(row.work.slot + split, row.row), *sums = partial + column;
             total.add(
                 {{partial[params.value_dim], partial[params.value_dim + 1]}, {sums[0], sums[1], sums[2], sums[3]}},
                 params.exponent_scale());

@@ -46,7 +46,7 @@ void launch_attention(const Request& request, const LaunchSetup& setup, const Ar
     void* start = static_cast<std::byte*>(arguments.workspace.data) + (setup.workspace_bytes - room);
     auto* const scratches =
         static_cast<AttentionScratch*>(std::align(cache_line_bytes, room - cache_line_bytes, start, room));
-    const int merged_rows = params.is_split() ? params.batch * params.heads * params.q_len : 0;
+    const int merged_rows = params.grid.split_tiles() * params.grid.rows();
 #pragma omp parallel num_threads(setup.workers)
     {
 #pragma omp for schedule(dynamic)

@@ -8,9 +8,13 @@ namespace ck::detail::attention {
 
 inline void merge_splits(const gpu::KernelHandle& kernel, const Device& device, const Params& params,
                          hipStream_t stream) {
-    if (!params.is_split()) return;
-    const std::int64_t blocks = ceil_div(MergeKernel<DataType::f16>::items_of(params), kernel.threads);
-    gpu::launch(kernel, device, static_cast<int>(smaller<std::int64_t>(blocks, 1 << 20)), &params, stream);
+    if (params.grid.split_tiles() == 0) return;
+    const int splits = params.grid.splits.divisor(), lanes = splits > 16 ? 8 : splits > 8 ? 4 : splits > 4 ? 2 : 1;
+    const int row_threads = params.value_dim / Merged::columns * lanes,
+              tile_blocks = ceil_div(params.grid.rows() * row_threads, kernel.threads);
+    const MergeParams own{params, FastDivisor(lanes), FastDivisor(row_threads), FastDivisor(tile_blocks)};
+    gpu::launch(kernel, device, smaller(params.grid.split_tiles(), (1 << 20) / tile_blocks) * tile_blocks, &own,
+                stream);
 }
 
 }  // namespace ck::detail::attention

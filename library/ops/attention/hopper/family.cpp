@@ -35,20 +35,27 @@ std::array<Input, 3> inputs_of(const AttentionShape& shape, const Params& params
 
 int piece_of(const AttentionShape& shape, int keys) { return static_cast<int>(std::gcd(shape.page_size, keys)); }
 
+/// Null if TMA can reach all its rows.
+const char* fault_of_strides(const Input& input) {
+    const Heads& tensor = input.tensor;
+    if ((input.entries > 1 && tensor.entry_stride == 0) || (input.heads > 1 && tensor.head_stride == 0) ||
+        (input.rows > 1 && tensor.row_stride == 0))
+        return " has a stride of 0";
+    return std::max({tensor.entry_stride, tensor.head_stride, tensor.row_stride}) >= std::int64_t{1} << 38
+               ? " has a stride that is too long for TMA"
+               : nullptr;
+}
+
 Support support_hopper(const Request& request) {
     constexpr const char* way_out = "; use a tiled instance";
     const Geometry& geometry = geometry_of(request);
     const HopperShape& shape = hopper_kernel_of(request).shape;
     if (Support support = require_head_sizes(geometry.params, shape.head, shape.values); !support) return support;
     if (geometry.params.kv_len == 0) return refuse("kv_len is 0", way_out);
-    for (const auto& [name, tensor, columns, heads, rows, entries] : inputs_of(geometry.shape, geometry.params)) {
-        if (!tensor.has_vectors)
-            return refuse("the rows of ", name, " must be dense and start at multiples of 16 bytes", way_out);
-        if ((entries > 1 && tensor.entry_stride == 0) || (heads > 1 && tensor.head_stride == 0) ||
-            (rows > 1 && tensor.row_stride == 0))
-            return refuse(name, " has a stride of 0", way_out);
-        if (std::max({tensor.entry_stride, tensor.head_stride, tensor.row_stride}) >= std::int64_t{1} << 38)
-            return refuse("a stride of ", name, " is too long for TMA", way_out);
+    for (const Input& input : inputs_of(geometry.shape, geometry.params)) {
+        if (!input.tensor.has_vectors)
+            return refuse("the rows of ", input.name, " must be dense and start at multiples of 16 bytes", way_out);
+        if (const char* fault = fault_of_strides(input)) return refuse(input.name, fault, way_out);
     }
     if (!geometry.params.out.has_vectors)
         return refuse("the rows of out must be dense and start at multiples of 16 bytes", way_out);
@@ -57,23 +64,42 @@ Support support_hopper(const Request& request) {
     return {};
 }
 
-/// The constants come from the published rates of the matrix unit and of exponentials, and not from timings.
+struct Cycles {
+    double block, work;
+};
+
+/// With so many blocks on a multiprocessor. The factors are fitted to timings of every tile.
+Cycles cycles_of(const HopperShape& shape, const AttentionShape& sizes, int neighbours) {
+    const double groups = neighbours * shape.groups, keys = shape.keys;
+    const double products = keys * (shape.head + shape.values) / 32;
+    // The matrix unit and the exponentials serve all warpgroups, each of which also waits for its own steps.
+    const double busy = std::cbrt(std::pow(groups * products, 3) + std::pow(5.9 * groups * keys, 3) +
+                                  std::pow(1.66 * products + 2.7 * keys + 760, 3));
+    const double biasing = sizes.bias ? 9.8 * keys * (groups + 1) : 0;
+    const int slabs = shape.head_slabs + shape.value_slabs;
+    const double empty_slabs =
+        slabs - static_cast<double>(ceil_div(sizes.head_dim, slab_columns) + ceil_div(sizes.value_dim, slab_columns));
+    // TMA is slow to fill in zeros.
+    const double loading =
+        keys * (element_bytes * static_cast<double>(sizes.head_dim + sizes.value_dim) / 37 + empty_slabs) +
+        40.0 * slabs * keys / piece_of(sizes, shape.keys);
+    const bool is_masked = sizes.is_causal || sizes.window > 0 || sizes.kv_len % shape.keys != 0;
+    return {larger(busy + biasing, neighbours * loading),
+            120 + 20 * groups * shape.values + (is_masked ? 6 * keys : 0)};
+}
+
 LaunchSetup set_up_hopper(const Request& request, const Knobs& knobs) {
     const HopperShape& shape = hopper_kernel_of(request).shape;
     const AttentionShape& sizes = geometry_of(request).shape;
-    const double scores = shape.rows * shape.keys, clock = request.device.clock_hz / shape.config.blocks;
-    const double product_cycles = scores * (shape.head + shape.values) / 2048, softmax_cycles = scores / 12;
-    const double load_cycles = element_bytes * shape.keys * static_cast<double>(sizes.head_dim + sizes.value_dim) / 32 +
-                               60.0 * (shape.head_slabs + shape.value_slabs) * shape.keys / piece_of(sizes, shape.keys);
-    const double block_cycles =
-        larger(larger(product_cycles, softmax_cycles) + smaller(product_cycles, softmax_cycles) / 2 + 200, load_cycles);
+    const Cycles cycles = cycles_of(shape, sizes, shape.config.blocks);
     return choose_grid(request,
                        {.rows = shape.rows,
                         .keys = shape.keys,
                         .workers = shape.config.blocks * request.device.compute_units,
-                        .block_seconds = block_cycles / clock,
-                        .work_seconds = (shape.q_stages == 1 ? 1500 : 700) / clock,
-                        .launch_seconds = 2.5e-6},
+                        .block_seconds = cycles.block / request.device.clock_hz,
+                        .work_seconds = cycles.work / request.device.clock_hz,
+                        .launch_seconds = 2.2e-6,
+                        .lone_share = cycles_of(shape, sizes, 1).block / cycles.block},
                        knobs);
 }
 
@@ -99,15 +125,22 @@ void launch_hopper(const Request& request, const LaunchSetup& setup, const Argum
     const Params all = bind(request, setup, arguments);
     const auto [q, k, v] = inputs_of(shape, all);
     const int piece = piece_of(shape, kernel.shape.keys), pack = all.grid.pack.divisor();
+    const Input out{"out", all.out, all.value_dim, q.heads, q.rows, q.entries};
+    // TMA would not stop at the end of a sequence that another follows.
+    const bool stages_results = kernel.shape.can_stage_results && !shape.q_rows && fault_of_strides(out) == nullptr;
     // The rows of a tile past the box hold other data, whose results are dropped.
-    const HopperParams params{.q = map_of(q, type, pack, all.grid.positions),
-                              .k = map_of(k, type, 1, piece),
-                              .v = map_of(v, type, 1, piece),
-                              .all = all,
-                              .q_box_bytes = pack * all.grid.positions * slab_row_bytes,
-                              .piece = piece,
-                              .clears_stale = geometry.has_device_lengths() || shape.page_size > 0 ||
-                                              shape.window > 0 || (shape.is_causal && shape.q_len < shape.kv_len)};
+    const HopperParams params{
+        .q = map_of(q, type, pack, all.grid.positions),
+        .k = map_of(k, type, 1, piece),
+        .v = map_of(v, type, 1, piece),
+        .out = stages_results ? map_of(out, type, pack, all.grid.positions) : CUtensorMap{},
+        .all = all,
+        .q_box_bytes = pack * all.grid.positions * slab_row_bytes,
+        .piece = piece,
+        .key_policy = getenv("X_EVICT") && atoi(getenv("X_EVICT")) ? hopper::Eviction::first : hopper::Eviction::normal,
+        .clears_stale = geometry.has_device_lengths() || shape.page_size > 0 || shape.window > 0 ||
+                        (shape.is_causal && shape.q_len < shape.kv_len),
+        .stages_results = stages_results};
     // Where the sizes of the works are not known, the hardware evens them out among more blocks than fit at once.
     const int blocks = geometry.has_device_lengths() ? smaller(all.grid.works(), 8 * setup.workers) : setup.workers;
     gpu::launch(kernel.attend, request.device, blocks, &params, stream);

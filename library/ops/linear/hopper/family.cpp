@@ -63,6 +63,22 @@ LaunchSetup set_up_hopper(const Request& request, const Knobs& knobs) {
     return setup;
 }
 
+/// It may cost a stage, which a short main loop misses less than the time of its stores.
+bool buffers_whole_tile(const HopperShape& shape, const Product& product, int panel_bytes, int tiles_of_block) {
+    if (shape.config.blocks > 1 || tiles_of_block < 2 || product.m < shape.config.tile.m || product.rows.is_gated ||
+        !product.out.is_aligned || product.rows.outputs() % run_length != 0 || product.out.ld >= std::int64_t{1} << 38)
+        return false;
+    const int stages = shape.stages(panel_bytes, 1, true);
+    return stages >= 4 || (stages == 3 && ceil_div(product.k, shape.depth) <= 32);
+}
+
+CUtensorMap map_of_results(const Product& product, DataType type, cuuint32_t piece_tokens) {
+    const cuuint64_t line = product.out.ld * size_of(type);
+    return hopper::swizzled_map<3>("the results", product.out.data, type,
+                                   {cuuint64_t(product.rows.outputs()), cuuint64_t(product.m), 1}, {line, line},
+                                   {panel_rows, piece_tokens, 1});
+}
+
 CUtensorMap map_of_weights(const Product& product, DataType type, cuuint32_t tile_rows) {
     const cuuint32_t depth = hopper::step_bytes / size_of(type);
     const cuuint64_t k = product.k, n = product.rows.count, matrices = larger(product.experts, 1),
@@ -92,24 +108,30 @@ void launch_hopper(const Request& request, const LaunchSetup& setup, const Argum
         const auto band = static_cast<int>(larger<std::size_t>(
             request.device.cache_bytes / 3 / (std::size_t{1} * tile.m * product.k * size_of(type)), 2048 / tile.m));
         const int resident = shape.config.blocks * request.device.compute_units / team.sharers;
+        const int clusters = team.slices > 1 ? token_tiles * columns : smaller(token_tiles * columns, resident);
+        const bool buffers_tile =
+            buffers_whole_tile(shape, product, panel_bytes, ceil_div(token_tiles * columns, clusters));
         const HopperParams params{
             .x = hopper::swizzled_map<3>(
                 "the activations", product.x.data, type, {cuuint64_t(product.k), cuuint64_t(product.m), 1},
                 {line, line},
                 {cuuint32_t(hopper::step_bytes / size_of(type)), cuuint32_t(box_tokens / team.sharers), 1}),
             .weights = shape.kind == Kind::packed ? CUtensorMap{} : map_of_weights(product, type, tile.n),
+            .out = buffers_tile ? map_of_results(product, layer.signature.out.type, shape.piece_tokens) : CUtensorMap{},
             .product = product,
             .sharers = team.sharers,
             .slices = team.slices,
             .by_slices = FastDivisor(team.slices),
-            .clusters = team.slices > 1 ? token_tiles * columns : smaller(token_tiles * columns, resident),
+            .clusters = clusters,
             .columns = columns,
             .band = smaller(setup.knobs.tile_band > 0 ? setup.knobs.tile_band : band, token_tiles),
             .steps = ceil_div(product.k, shape.depth),
-            .stages = shape.stages(panel_bytes, team.slices),
+            .stages = shape.stages(panel_bytes, team.slices, buffers_tile),
+            .stages_offset = shape.stages_offset(buffers_tile),
             .stage_bytes = shape.stage_bytes(panel_bytes),
             .panel_bytes = panel_bytes,
-            .loaded_bytes = shape.x_boxes * box_tokens * hopper::step_bytes + shape.panels * panel_bytes};
+            .loaded_bytes = shape.x_boxes * box_tokens * hopper::step_bytes + shape.panels * panel_bytes,
+            .buffers_tile = buffers_tile};
         // No more fit on a multiprocessor than must. Else they crowd onto those that the previous kernel leaves first.
         int neighbours = 1;
         while (neighbours < shape.config.blocks &&

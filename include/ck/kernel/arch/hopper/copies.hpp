@@ -1,4 +1,4 @@
-// Copies between the memories of sm_90a that need no tensor map, and the barriers among some of a block's warps.
+// The copies, votes and named barriers of sm_90a that the GEMM kernel has no use for.
 #pragma once
 
 #include "ck/kernel/arch/hopper/ptx.hpp"
@@ -44,6 +44,39 @@ CK_DEVICE void store_matrix(SharedAddress row, std::uint32_t pair) {
         asm volatile("stmatrix.sync.aligned.m8n8.x1.shared.b16 [%0], {%1};" ::"r"(row), "r"(pair) : "memory");
     }
 }
+
+/// What createpolicy gives for all of an access.
+enum class Eviction : std::uint64_t { normal = 0x1000000000000000, first = 0x12f0000000000000 };
+
+CK_DEVICE void tma_load_4d(SharedAddress to, const CUtensorMap& map, Coordinates4 at, Barrier done, Eviction eviction) {
+    asm volatile(
+        "cp.async.bulk.tensor.4d.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint"
+        " [%0], [%1, {%2, %3, %4, %5}], [%6], %7;" ::"r"(to),
+        "l"(&map), "r"(at.of[0]), "r"(at.of[1]), "r"(at.of[2]), "r"(at.of[3]), "r"(done.address),
+        "l"(static_cast<std::uint64_t>(eviction))
+        : "memory");
+}
+
+CK_DEVICE void tma_store_4d(const CUtensorMap& map, Coordinates4 at, SharedAddress from) {
+    asm volatile("cp.async.bulk.tensor.4d.global.shared::cta.bulk_group [%0, {%1, %2, %3, %4}], [%5];" ::"l"(&map),
+                 "r"(at.of[0]), "r"(at.of[1]), "r"(at.of[2]), "r"(at.of[3]), "r"(from)
+                 : "memory");
+}
+
+/// The largest of three, of which the first is not negative. As integers, they take one instruction. In C++, nvcc would
+/// keep a copy of each.
+CK_DEVICE float raise_positive(float bound, float first, float second) {
+    asm("{ .reg .b32 a, b, c; mov.b32 a, %0; mov.b32 b, %1; mov.b32 c, %2; max.s32 a, a, b; max.s32 a, a, c;"
+        "mov.b32 %0, a; }"
+        : "+f"(bound)
+        : "f"(first), "f"(second));
+    return bound;
+}
+
+CK_DEVICE bool any_lane(bool holds) { return __any_sync(~0U, holds) != 0; }
+
+/// That of one lane, for all.
+CK_DEVICE int from_lane(int value, int lane) { return __shfl_sync(~0U, value, lane); }
 
 /// Barrier 0 is the whole block's.
 template <int Threads>

@@ -37,10 +37,9 @@ struct CompiledAttention {
 template <DataType Type>
 void merge_attention_row(const attention::Params& params, int number) {
     using attention::Merged;
-    const attention::MergedRow row(params, number);
+    const attention::MergedRow row(params, number / params.grid.rows(), number % params.grid.rows());
     for (int column = 0; row.exists() && column < params.value_dim; column += Merged::columns)
-        Merged::of_splits(params, row.work, row.query, column, 0, 1)
-            .write<Type>(params, row.work.queries, row.query, column);
+        Merged::of_splits(params, row, column, 0, 1).write<Type>(params, row.work.queries, row.query, column);
 }
 
 CK_API extern KernelFamily attention_family;

@@ -309,6 +309,6 @@ struct AttentionKernels {
         }
         queries.finish();
         for (int row = 0; row < queries.rows.count(); ++row)
-            attention::Running{scratch.maxima[row], scratch.weights[row]}.write(params, work, queries.rows.query(row));
+            attention::Running{scratch.maxima[row], scratch.weights[row]}.write(params, work, row);
     }
 };

@@ -55,8 +55,7 @@ struct AttentionRows {
 
     void write_sums(int row, int column, Vec<float> sums, float weight) const {
         const int left = smaller(width, params.value_dim - column);
-        if (params.is_split())
-            return Channels<false>{left}.write(params.partial(work.sequence, query(row), work.split) + column, 1, sums);
+        if (work.is_split()) return Channels<false>{left}.write(params.partial(work.slot, row) + column, 1, sums);
         const Vec<float> results = weight == 0 ? Vec<float>{} : sums * (1 / weight);
         const std::int64_t stride = params.out.column_stride;
         Element* const to = params.row_of<Element>(params.out, work.queries, query(row)) + column * stride;

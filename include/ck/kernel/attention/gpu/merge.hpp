@@ -5,40 +5,37 @@
 
 namespace ck::detail::attention {
 
+struct MergeParams : Params {
+    /// The neighbouring lanes that share four columns, so that none waits for many loads in turn.
+    FastDivisor lanes;
+    FastDivisor row_threads, tile_blocks;
+};
+
+/// A block has a part of one tile.
 template <DataType Type>
 struct MergeKernel : gpu::PlainKernel {
-    using Params = attention::Params;
+    using Params = MergeParams;
     static constexpr int threads = 128;
-
-    /// The neighbouring lanes that share four columns, so that none waits for many loads in turn.
-    static CK_HOST_DEVICE int lanes_of(const Params& params) {
-        const int splits = params.grid.splits.divisor();
-        return splits > 16 ? 8 : splits > 8 ? 4 : splits > 4 ? 2 : 1;
-    }
-    static CK_HOST_DEVICE std::int64_t items_of(const Params& params) {
-        return std::int64_t{params.batch} * params.heads * params.q_len * (params.value_dim / Merged::columns) *
-               lanes_of(params);
-    }
 
     static CK_DEVICE void run(const Params& params, std::byte*) {
         gpu::release_next_kernel();
-        gpu::wait_for_previous_kernel();
-        const int lanes = lanes_of(params), per_row = params.value_dim / Merged::columns * lanes;
-        const std::int64_t items = items_of(params), step = std::int64_t{gpu::block_count()} * threads;
-        for (std::int64_t first = std::int64_t{gpu::block_index()} * threads; first < items; first += step) {
-            // All lanes take part in an exchange, so those past the end repeat the last item.
-            const std::int64_t wanted = first + gpu::thread_index(), item = smaller(wanted, items - 1);
-            const MergedRow row(params, static_cast<int>(item / per_row));
-            const int place = static_cast<int>(item % per_row), column = place / lanes * Merged::columns;
+        const int lanes = params.lanes.divisor();
+        const auto [first_tile, block] = params.tile_blocks.divide(gpu::block_index());
+        const auto [own_row, place] = params.row_threads.divide(block * threads + gpu::thread_index());
+        const auto [run, lane] = params.lanes.divide(place);
+        const int column = run * Merged::columns, step = params.tile_blocks.divide(gpu::block_count()).quotient;
+        for (int tile = first_tile; tile < params.grid.split_tiles(); tile += step) {
+            // The first pass has waited for the lengths before it let this one start.
+            const MergedRow row(params, tile, own_row);
+            gpu::wait_for_previous_kernel();
             Merged total;
-            if (row.exists()) total = Merged::of_splits(params, row.work, row.query, column, place % lanes, lanes);
+            if (row.exists()) total = Merged::of_splits(params, row, column, lane, lanes);
             for (int distance = 1; distance < lanes; distance *= 2) {
                 Merged other{{of_lane(total.running.maximum, distance), of_lane(total.running.weight, distance)}};
                 for (int i = 0; i < Merged::columns; ++i) other.sums[i] = of_lane(total.sums[i], distance);
                 total.add(other, params.exponent_scale());
             }
-            if (wanted < items && place % lanes == 0 && row.exists())
-                total.write<Type>(params, row.work.queries, row.query, column);
+            if (lane == 0 && row.exists()) total.write<Type>(params, row.work.queries, row.query, column);
         }
     }
 };

@@ -63,32 +63,34 @@ struct HeldScores {
     template <class Score>
     static CK_DEVICE void bias_and_mask(const Params& params, const Work& work, int row, int part, int block,
                                         Score score) {
-        const int start = block * Keys, first = start + part * Run;
+        const int first = block * Keys + part * Run;
         if (params.scales_early) scale_and_add_bias(params, work, row, first, score);
+        if (block * Keys >= work.unmasked.first && (block + 1) * Keys <= work.unmasked.end) return;
         const Span seen = params.seen_by(work, params.query_at(work, row).position);
-        if (start + Keys > work.unmasked.end) {
-            CK_UNROLL
-            for (int i = 0; i < count; ++i) score(i) = offset_of(i) < seen.end - first ? score(i) : minus_infinity;
-        }
-        if (start < work.unmasked.first) {
-            CK_UNROLL
-            for (int i = 0; i < count; ++i) score(i) = offset_of(i) >= seen.first - first ? score(i) : minus_infinity;
-        }
+        // NVIDIA turns seven bits into predicates in one instruction, unless they come from a bitwise operation.
+        const std::uint64_t is_seen = bit_at(larger(seen.end, seen.first) - first) - bit_at(seen.first - first);
+        const std::uint32_t words[] = {static_cast<std::uint32_t>(is_seen), static_cast<std::uint32_t>(is_seen >> 32)};
+        CK_UNROLL
+        for (int i = 0; i < count; ++i) score(i) = (words[i / 32] & 1U << i % 32) != 0 ? score(i) : minus_infinity;
     }
 
-    /// The blocks that need none of that.
-    static CK_DEVICE Span plain_blocks(const Params& params, const Work& work) {
-        return {ceil_div(work.unmasked.first, Keys), params.scales_early ? 0 : work.unmasked.end / Keys};
+    /// That of the first score with this offset or more.
+    static CK_DEVICE std::uint64_t bit_at(int offset) {
+        static_assert(count < 64);
+        const unsigned within = smaller(larger(offset, 0), Keys);
+        return std::uint64_t{1} << (within / (Run * Parts) * Run + smaller<unsigned>(within % (Run * Parts), Run));
     }
 
-    /// Returns what the earlier sums must be multiplied by.
     template <class Score>
-    static CK_DEVICE float raise(const Params& params, Running& running, Score score) {
+    static CK_DEVICE float own_largest(Score score) {
         float maxima[2] = {score(0), score(1)};
         CK_UNROLL
         for (int i = 2; i < count; ++i) maxima[i % 2] = fmaxf(maxima[i % 2], score(i));
-        const auto maximum = [](float left, float right) { return fmaxf(left, right); };
-        return running.raise(across_parts(maximum(maxima[0], maxima[1]), maximum), params.exponent_scale());
+        return fmaxf(maxima[0], maxima[1]);
+    }
+
+    static CK_DEVICE float largest_of(float own) {
+        return across_parts(own, [](float left, float right) { return fmaxf(left, right); });
     }
 };
 

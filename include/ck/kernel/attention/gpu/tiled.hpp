@@ -92,10 +92,12 @@ struct TiledKernel {
             CK_UNROLL
             for (int own = 0; own < own_queries; ++own) {
                 const auto score = [&](int i) CK_INLINE_LAMBDA -> float& { return scores[own][i]; };
-                if (!Scores::plain_blocks(params, work).has(number))
+                if (!work.plain.has(number))
                     Scores::bias_and_mask(params, work, row(own), product.part(), number, score);
-                const float factor = Scores::raise(params, running[own], score);
-                running[own].template weigh<Scores::count>(score, params.exponent_scale());
+                const float scale = params.exponent_scale();
+                const float factor = running[own].raise(Scores::largest_of(Scores::own_largest(score)), scale);
+                const float offset = running[own].template offset_for<Scores::count>(score, scale);
+                running[own].template weigh<Scores::count>(score, scale, offset);
                 CK_UNROLL
                 for (int line = 0; line < values / step; ++line) sums[line].scale(own, factor);
             }
@@ -118,15 +120,15 @@ struct TiledKernel {
                 const Running total = Scores::total_of(running[own]);
                 const Query query = params.query_at(work, row(own));
                 if (!work.positions.has(query.position)) continue;
-                if (first_column == 0 && product.part() == 0) total.write(params, work, query);
+                if (first_column == 0 && product.part() == 0) total.write(params, work, row(own));
                 const float normaliser = 1 / total.weight;
                 CK_UNROLL
                 for (int line = 0; line < values / step; ++line) {
                     const int column = first_column + line * step + product.part() * run;
                     const auto sum = [&](int i) CK_INLINE_LAMBDA { return sums[line].get(own, i); };
                     if (column >= params.value_dim) continue;
-                    if (params.is_split()) {
-                        Pack<float, run>::of(sum).store(params.partial(work.sequence, query, work.split) + column);
+                    if (work.is_split()) {
+                        Pack<float, run>::of(sum).store(params.partial(work.slot, row(own)) + column);
                         continue;
                     }
                     const auto results = round_to_pack<Spec::type, run>([&](int i) {
@@ -146,8 +148,8 @@ struct TiledKernel {
     };
 
     static CK_DEVICE void run(const Params& params, std::byte* shared) {
-        gpu::release_next_kernel();
         gpu::wait_for_previous_kernel();
+        gpu::release_next_kernel();
         const auto [number, part] = params.column_parts.divide(gpu::block_index());
         const Work work = gpu::uniform(params.work_at(params.first_work + number));
         if (!work.exists()) return;

@@ -128,17 +128,19 @@ struct HopperKernel {
         for_each_work(params, [&](const Work& work) CK_INLINE_LAMBDA {
             typename MainLoop<Spec>::Sums sums;
             MainLoop<Spec>::multiply(sums, params, ring, hopper::uniform(work.steps), group * shape.slabs);
-            const Writer<Spec> writer{params.product, shared, work.tile, work.first_panel * panel_rows, group};
+            const Writer<Spec> writer{params, shared, work.tile, work.first_panel * panel_rows, group};
             if constexpr (shape.can_split) {
                 if (params.slices > 1) return writer.write_slices(sums, params.by_slices);
             }
             writer.write(sums);
         });
+        // Shared memory must outlive the stores that read it.
+        hopper::wait_for_stores<0>();
     }
 
     static CK_DEVICE void run(const Params& params, std::byte* shared) {
         const int warp = hopper::warp_index();
-        const Ring ring(params, shared, shape.stages_offset);
+        const Ring ring(params, shared);
         // Without each __syncwarp, ptxas no longer knows that the warps are converged.
         if (warp == 0 && hopper::elect_one()) {
             ring.initialize(kind == Kind::block_scaled ? 1 + hopper::warp_size : 1, consumer_warps);

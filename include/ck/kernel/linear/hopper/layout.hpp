@@ -22,8 +22,8 @@ struct HopperConfig {
 
 inline constexpr int max_slices = 8;
 
-/// Shared memory holds the barriers, a buffer of results for each warpgroup, the stages, and if K is split an inbox for
-/// sums. A stage holds the tokens, the weights and any block scales.
+/// Shared memory holds the barriers, buffers for one piece of each warpgroup's results or for all, the stages, and if K
+/// is split an inbox for sums. A stage holds the tokens, the weights and any block scales.
 struct HopperShape {
     static constexpr int barrier_bytes = 1024, max_stages = 16;
 
@@ -50,7 +50,7 @@ struct HopperShape {
                        : width % 16 == 0                                                          ? 16
                                                                                                   : 8;
     int piece_bytes = piece_tokens * panel_rows * 2;
-    int stages_offset = barrier_bytes + config.groups * piece_bytes;
+    int pieces = slabs * width / piece_tokens;  // of each warpgroup
     int shared_bytes = hopper::max_shared_bytes(config.blocks);
 
     int x_boxes = kind == Kind::packed ? 2 : 1;
@@ -69,15 +69,18 @@ struct HopperShape {
         const int scale_bytes = kind == Kind::block_scaled ? (config.tile.m + 2 * panels) * int{sizeof(float)} : 0;
         return round_up(weights_offset + panels * panel_bytes + scale_bytes, 1024);
     }
-    constexpr int stages(int panel_bytes, int slices) const {
-        return smaller(((slices > 1 ? inbox_offset : shared_bytes) - stages_offset) / stage_bytes(panel_bytes),
-                       max_stages);
+    constexpr int stages_offset(bool buffers_tile) const {
+        return barrier_bytes + (buffers_tile ? pieces : 1) * config.groups * piece_bytes;
+    }
+    constexpr int stages(int panel_bytes, int slices, bool buffers_tile = false) const {
+        const int end = slices > 1 ? inbox_offset : shared_bytes;
+        return smaller((end - stages_offset(buffers_tile)) / stage_bytes(panel_bytes), max_stages);
     }
 };
 
 /// A cluster's blocks either share the tokens of neighbouring tiles, or have the slices of K of one tile.
 struct HopperParams {
-    CUtensorMap x, weights;
+    CUtensorMap x, weights, out;
     Product product;
     int sharers, slices;
     FastDivisor by_slices;
@@ -85,7 +88,9 @@ struct HopperParams {
     int columns;  // the clusters that one tile of tokens needs
     int band;     // tiles of tokens that are finished together
     int steps;
-    int stages, stage_bytes, panel_bytes, loaded_bytes;
+    int stages, stages_offset, stage_bytes, panel_bytes, loaded_bytes;
+    /// Every piece of a tile has a buffer, from which TMA stores it during the next tile's main loop.
+    bool buffers_tile;
 };
 
 }  // namespace ck::detail::linear

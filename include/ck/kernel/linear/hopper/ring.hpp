@@ -8,11 +8,10 @@ namespace ck::detail::linear {
 class Ring {
 public:
     /// The address is hidden from the compiler, which would read it from a slow special register in every step.
-    CK_DEVICE Ring(const HopperParams& params, std::byte* shared, int stages_offset)
+    CK_DEVICE Ring(const HopperParams& params, std::byte* shared)
         : params_(params),
           base_(hopper::uniform(static_cast<int>(__cvta_generic_to_shared(shared)))),
-          first_(stages_offset),
-          offset_(stages_offset) {}
+          offset_(params.stages_offset) {}
 
     CK_DEVICE void initialize(int producers, int consumer_warps) const {
         CK_UNROLL
@@ -32,7 +31,7 @@ public:
         offset_ += params_.stage_bytes;
         if (++stage_ < params_.stages) return;
         stage_ = 0;
-        offset_ = first_;
+        offset_ = params_.stages_offset;
         phase_ ^= 1;
     }
 
@@ -66,7 +65,7 @@ private:
 
     const HopperParams& params_;
     SharedAddress base_;
-    int first_, offset_;
+    int offset_;
     int neighbour_ = hopper::uniform(hopper::rank_in_cluster() ^ (params_.sharers - 1));
     int stage_ = 0, phase_ = 0;
 };

@@ -23,7 +23,7 @@ struct Writer {
         int token, row;
     };
 
-    const Product& product;
+    const HopperParams& params;
     std::byte* shared;
     TokenTile tile;
     int first_row, group;
@@ -32,17 +32,18 @@ struct Writer {
     int member =
         gpu::computed_once(gpu::thread_index() / hopper::warp_size * hopper::warp_size + hopper::fresh_lane_index()) &
         (hopper::group_size - 1);
+    const Product& product = params.product;
 
     /// A warpgroup turns its pieces into whole lines of the output, through its buffer.
     CK_DEVICE void write(const Sums& sums) const {
         CK_NO_UNROLL
-        for (int piece = 0; piece < shape.slabs * pieces_across; ++piece) {
+        for (int piece = 0; piece < shape.pieces; ++piece) {
             const int lead = (group * shape.slabs + piece / pieces_across) * hopper::wgmma_rows,
                       across = piece % pieces_across * shape.piece_tokens;
             const Place corner = weights_lead ? Place{across, first_row + lead} : Place{lead, first_row + across};
             if (corner.token >= tile.count) continue;
             float values[squares][2];
-            hopper::with_constant<shape.slabs * pieces_across>(piece, [&](int own) CK_INLINE_LAMBDA {
+            hopper::with_constant<shape.pieces>(piece, [&](int own) CK_INLINE_LAMBDA {
                 CK_UNROLL
                 for (int i = 0; i < 2 * squares; ++i)
                     values[i / 2][i % 2] = sums[own / pieces_across][own % pieces_across * 2 * squares + i];
@@ -58,10 +59,21 @@ struct Writer {
                     }
                 },
                 Gates{});
-            sync_group();
-            deposit(values);
-            sync_group();
-            store(corner);
+            std::byte* const buffer =
+                shared + HopperShape::barrier_bytes +
+                ((params.buffers_tile ? piece * shape.config.groups : 0) + group) * shape.piece_bytes;
+            if (piece == 0 || !params.buffers_tile) {
+                hopper::wait_for_stores<0>();
+                sync_group();
+            }
+            deposit(buffer, values);
+            // The rows after an expert's are another's, and TMA would not leave them out.
+            if (params.buffers_tile && corner.token + shape.piece_tokens <= tile.count) {
+                send(buffer, corner);
+            } else {
+                sync_group();
+                store(buffer, corner);
+            }
         }
     }
 
@@ -129,9 +141,8 @@ private:
     }
 
     /// Runs are swizzled, so that those of eight tokens lie in different banks.
-    CK_DEVICE std::byte* run_at(int token, int run) const {
-        return shared + HopperShape::barrier_bytes + group * shape.piece_bytes + token * line_bytes +
-               (run ^ token % 8) * sizeof(Run<Element>);
+    static CK_DEVICE std::byte* run_at(std::byte* buffer, int token, int run) {
+        return buffer + token * line_bytes + (run ^ token % 8) * sizeof(Run<Element>);
     }
 
     CK_DEVICE void sync_group() const { hopper::sync_threads_at<hopper::group_size>(1 + group); }
@@ -150,7 +161,7 @@ private:
             values[i / 2][i % 2] += biases[weights_lead ? i / 2 % 2 : i / 4 * 2 + i % 2];
     }
 
-    CK_DEVICE void deposit(const float (&values)[squares][2]) const {
+    CK_DEVICE void deposit(std::byte* buffer, const float (&values)[squares][2]) const {
         const int line = hopper::fresh_lane_index() % 8;
         const bool is_gated = product.rows.is_gated;
         CK_UNROLL
@@ -158,12 +169,22 @@ private:
             const Place corner = corner_of(square);
             if (is_partner(square) && is_gated) continue;
             hopper::store_matrix<weights_lead>(
-                address_of(run_at(corner.token + line, corner.row >> (is_gated ? 4 : 3))),
+                address_of(run_at(buffer, corner.token + line, corner.row >> (is_gated ? 4 : 3))),
                 narrow_pair<Spec::out_type>(values[square][0], values[square][1]));
         }
     }
 
-    CK_DEVICE void store(Place corner) const {
+    CK_DEVICE void send(std::byte* buffer, Place corner) const {
+        hopper::publish_shared_writes();
+        sync_group();
+        if (member == 0) {
+            hopper::tma_store(params.out, {corner.row, tile.first + corner.token, 0}, address_of(buffer));
+            hopper::close_store_group();
+        }
+        __syncwarp();
+    }
+
+    CK_DEVICE void store(std::byte* buffer, Place corner) const {
         constexpr int tokens_at_once = hopper::group_size / runs_across;
         const int run = member % runs_across, first = product.rows.output_of(corner.row) + run * run_length;
         if (product.rows.is_gated && run >= runs_across / 2) return;
@@ -174,7 +195,7 @@ private:
             CK_UNROLL
             for (int i = 0; i < shape.piece_tokens; i += tokens_at_once) {
                 const int token = i + member / runs_across;
-                if (token < end) Run<Element>::load(run_at(token, run)).store(to + token * product.out.ld);
+                if (token < end) Run<Element>::load(run_at(buffer, token, run)).store(to + token * product.out.ld);
             }
             return;
         }
@@ -182,7 +203,7 @@ private:
         for (int token = member / runs_across; token < end; token += tokens_at_once) {
             CK_NO_UNROLL
             for (int i = 0; i < length; ++i)
-                to[token * product.out.ld + i] = reinterpret_cast<const Element*>(run_at(token, run))[i];
+                to[token * product.out.ld + i] = reinterpret_cast<const Element*>(run_at(buffer, token, run))[i];
         }
     }
 };

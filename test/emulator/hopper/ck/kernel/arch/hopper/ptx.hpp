@@ -63,6 +63,18 @@ inline void tma_load_4d(SharedAddress to, const CUtensorMap& map, Coordinates4 a
 }
 
 inline void tma_prefetch_4d(const CUtensorMap&, Coordinates4) {}
+inline void close_store_group() {}
+template <int Pending>
+void wait_for_stores() {
+    static_assert(Pending == 0);
+    model::wait_for_stores();
+}
+
+template <class Pair>
+void store_matrices(SharedAddress row, const Pair* pairs) {
+    model::store_matrices(row, {pairs[0].words[0], pairs[1].words[0], pairs[2].words[0], pairs[3].words[0]});
+}
+
 inline void prefetch(const CUtensorMap&) {}
 inline void publish_barriers() {}
 inline void publish_shared_writes() {}
