@@ -58,7 +58,7 @@ ck_ids_of_table(conv/tiled ids)
 ck_one_of_each_kind("${ids}" "unit=[a-z0-9]+|_(fwd|bwd_[a-z]+)_" conv)
 
 ck_ids_of_table(linear/tiled ids)
-ck_one_of_each_kind("${ids}" "unit=[a-z0-9]+|(i4|i8|f8_ocp|f8_ocp_b?f16)_tiled" linear)
+ck_one_of_each_kind("${ids}" "unit=[a-z0-9]+|(i4|i8|f8_ocp|f8_ocp_b?f16|f8_fnuz_bf16)_tiled" linear)
 ck_ids_of_table(attention/tiled ids)
 ck_one_of_each_kind("${ids}" "unit=[a-z0-9]+" attention)
 ck_ids_of_table(attention/hopper ids)

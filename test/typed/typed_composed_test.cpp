@@ -77,11 +77,11 @@ protected:
         EXPECT_TRUE(refuses(*entries.at(0), make(*entries.at(0), k), "a stride of 0"));
     }
 
-    template <index_t Rows>
+    template <index_t Rows, class Fp8 = f8_t>
     void expect_block_scales() {
-        using Op = DeviceGemmMultipleD_ABScale<Row, Col, Empty_Tuple, Row, f8_ocp_t, F32, f8_ocp_t, F32, Empty_Tuple,
-                                               BF16, Rows, 128, 128, P, P, P>;
-        const Mirrored<f8_ocp_t> a(m * lda, 1), b(n * k, 2);
+        using Op = DeviceGemmMultipleD_ABScale<Row, Col, Empty_Tuple, Row, Fp8, F32, Fp8, F32, Empty_Tuple, BF16, Rows,
+                                               128, 128, P, P, P>;
+        const Mirrored<Fp8> a(m * lda, 1), b(n * k, 2);
         Floats factors((m + Rows - 1) / Rows * 2);
         for (std::size_t i = 0; i < factors.size(); ++i) factors[i] = static_cast<float>(1 + i % 7);
         const Mirrored<F32> a_scales(factors), b_scales({1, -2, 0.5, 4});
@@ -126,8 +126,9 @@ TEST_F(TypedComposed, ASingleBMayHaveItsScalesInADOfAnyStride) {
 }
 
 TEST_F(TypedComposed, ABlockOfAHasOneRowOr128) {
-    expect_block_scales<1>();
+    expect_block_scales<1, f8_ocp_t>();
     expect_block_scales<128>();
+    if (CK_BACKEND_CPU) expect_block_scales<128, f8_fnuz_t>();
 }
 
 TEST_F(TypedComposed, Int4WeightsComeWithTheirEvenStepsFirst) {

@@ -19,12 +19,13 @@ int gate_number(const FunctorName& name) {
 std::shared_ptr<LayerGeometry> start_layer(const Signature& signature, Operator op, std::int64_t group_size) {
     require_operator(signature, op);
     const DataType x = signature.a_compute, weights = signature.b[0].type, out = signature.out.type;
-    const bool is_block_scaled = x == DataType::f8_ocp && weights == x;
+    const bool is_block_scaled = (x == DataType::f8_ocp || x == DataType::f8_fnuz) && weights == x;
+    if (op == Operator::moe && x == DataType::f8_fnuz) reject("a layer of experts quantises to f8_ocp, not to f8_fnuz");
     if (!is_half(out) || signature.a[0].type != (op == Operator::moe ? out : x) ||
         !(is_block_scaled || (x == out && (weights == x || can_be_packed(weights))))) {
         reject(to_string(signature),
                " has no meaning: multiply f16 or bf16 by weights of the same type, i4, i8 or f8_ocp, "
-               "or f8_ocp by f8_ocp, into f16 or bf16");
+               "or f8_ocp or f8_fnuz by the same, into f16 or bf16");
     }
     auto geometry = std::make_shared<LayerGeometry>();
     set_signature(*geometry, signature);

@@ -13,10 +13,10 @@ Choice read_one_of(const FlagValues& values, std::string_view flag, std::span<co
     return static_cast<Choice>(found - names.begin());
 }
 
-/// Checkpoints hold OCP fp8, whichever this build's own is.
+/// Checkpoints hold OCP fp8, whichever this build's own is. FNUZ must be asked for by name.
 DataType read_layer_type(const FlagValues& values, std::string_view flag, DataType fallback) {
     const DataType type = read_flag(values, flag, parse_data_type).value_or(fallback);
-    return type == DataType::f8 ? DataType::f8_ocp : type;
+    return type == DataType::f8 && read_flag(values, flag, lower_case) != "f8_fnuz" ? DataType::f8_ocp : type;
 }
 
 LayerSettings read_layer(const FlagValues& values, Activation usual_gate) {

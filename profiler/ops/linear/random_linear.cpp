@@ -50,7 +50,8 @@ private:
 
 std::unique_ptr<Task> random_layer(const Signature& signature, Dice& dice, Magnitude magnitude) {
     LayerDraw draw(dice, magnitude);
-    const bool is_moe = signature.op == Operator::moe || dice.one_in(4), has_experts = is_moe || dice.one_in(3);
+    const bool is_moe = signature.op == Operator::moe || (dice.one_in(4) && signature.a_compute != DataType::f8_fnuz);
+    const bool has_experts = is_moe || dice.one_in(3);
     LayerSettings settings{draw.weights(signature.b[0].type, signature.a_compute, has_experts), signature.out.type};
     if (is_moe || dice.one_in(3))
         settings.gate = pick(dice, {Activation::silu, Activation::gelu, Activation::fast_gelu});

@@ -22,7 +22,7 @@ struct SeededWeights {
     double bound = 1;
 
     CK_HOST_DEVICE bool is_packed() const { return type != x_type; }
-    CK_HOST_DEVICE bool has_block_scales() const { return x_type == DataType::f8_ocp; }
+    CK_HOST_DEVICE bool has_block_scales() const { return x_type == DataType::f8_ocp || x_type == DataType::f8_fnuz; }
     CK_HOST_DEVICE std::int64_t matrices() const { return shape.experts > 0 ? shape.experts : 1; }
     CK_HOST_DEVICE std::int64_t groups() const { return shape.group_size > 0 ? shape.k / shape.group_size : 1; }
 };

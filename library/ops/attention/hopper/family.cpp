@@ -64,6 +64,10 @@ Support support_hopper(const Request& request) {
     return {};
 }
 
+bool streams_keys(const HopperShape& shape, const AttentionShape& sizes) {
+    return sizes.q_len * (sizes.heads / sizes.kv_heads) <= shape.rows;
+}
+
 struct Cycles {
     double block, work;
 };
@@ -79,9 +83,10 @@ Cycles cycles_of(const HopperShape& shape, const AttentionShape& sizes, int neig
     const int slabs = shape.head_slabs + shape.value_slabs;
     const double empty_slabs =
         slabs - static_cast<double>(ceil_div(sizes.head_dim, slab_columns) + ceil_div(sizes.value_dim, slab_columns));
+    const double bytes_per_cycle = streams_keys(shape, sizes) ? 23 : 37;
     // TMA is slow to fill in zeros.
     const double loading =
-        keys * (element_bytes * static_cast<double>(sizes.head_dim + sizes.value_dim) / 37 + empty_slabs) +
+        keys * (element_bytes * static_cast<double>(sizes.head_dim + sizes.value_dim) / bytes_per_cycle + empty_slabs) +
         40.0 * slabs * keys / piece_of(sizes, shape.keys);
     const bool is_masked = sizes.is_causal || sizes.window > 0 || sizes.kv_len % shape.keys != 0;
     return {larger(busy + biasing, neighbours * loading),
@@ -129,18 +134,17 @@ void launch_hopper(const Request& request, const LaunchSetup& setup, const Argum
     // TMA would not stop at the end of a sequence that another follows.
     const bool stages_results = kernel.shape.can_stage_results && !shape.q_rows && fault_of_strides(out) == nullptr;
     // The rows of a tile past the box hold other data, whose results are dropped.
-    const HopperParams params{
-        .q = map_of(q, type, pack, all.grid.positions),
-        .k = map_of(k, type, 1, piece),
-        .v = map_of(v, type, 1, piece),
-        .out = stages_results ? map_of(out, type, pack, all.grid.positions) : CUtensorMap{},
-        .all = all,
-        .q_box_bytes = pack * all.grid.positions * slab_row_bytes,
-        .piece = piece,
-        .key_policy = getenv("X_EVICT") && atoi(getenv("X_EVICT")) ? hopper::Eviction::first : hopper::Eviction::normal,
-        .clears_stale = geometry.has_device_lengths() || shape.page_size > 0 || shape.window > 0 ||
-                        (shape.is_causal && shape.q_len < shape.kv_len),
-        .stages_results = stages_results};
+    const HopperParams params{.q = map_of(q, type, pack, all.grid.positions),
+                              .k = map_of(k, type, 1, piece),
+                              .v = map_of(v, type, 1, piece),
+                              .out = stages_results ? map_of(out, type, pack, all.grid.positions) : CUtensorMap{},
+                              .all = all,
+                              .q_box_bytes = pack * all.grid.positions * slab_row_bytes,
+                              .piece = piece,
+                              .streams_keys = streams_keys(kernel.shape, shape),
+                              .clears_stale = geometry.has_device_lengths() || shape.page_size > 0 ||
+                                              shape.window > 0 || (shape.is_causal && shape.q_len < shape.kv_len),
+                              .stages_results = stages_results};
     // Where the sizes of the works are not known, the hardware evens them out among more blocks than fit at once.
     const int blocks = geometry.has_device_lengths() ? smaller(all.grid.works(), 8 * setup.workers) : setup.workers;
     gpu::launch(kernel.attend, request.device, blocks, &params, stream);

@@ -1,7 +1,6 @@
 // The tuning parameters of attention on Hopper, and where its tiles lie in shared memory.
 #pragma once
 
-#include "ck/kernel/arch/hopper/copies.hpp"
 #include "ck/kernel/arch/hopper/ring.hpp"
 #include "ck/kernel/arch/hopper/wgmma_registers.hpp"
 #include "ck/kernel/attention/params.hpp"
@@ -13,6 +12,7 @@ struct HopperConfig {
     /// The largest size of v, or 0 for that of the head.
     int values = 0;
     int blocks = 1;  // on a multiprocessor
+    /// The most for keys and values. Too many loads in flight slow the memory down.
     int stages = 12;
 };
 
@@ -60,7 +60,8 @@ struct HopperParams {
     int q_box_bytes;
     /// The keys of one load: a block, or as much of it as lies in one page.
     int piece;
-    hopper::Eviction key_policy;
+    /// No other tile needs the same keys, so L2 need not keep them.
+    bool streams_keys;
     /// Whether a block may hold rows of v that are neither live nor outside the tensor.
     bool clears_stale;
     /// Whether TMA stores the results of the works that are not split.

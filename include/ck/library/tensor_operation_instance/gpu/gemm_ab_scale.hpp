@@ -29,9 +29,10 @@ public:
 
     static std::optional<Signature> signature() {
         if constexpr (is_plain_layer<typename Adapter::Types> && is_16_bit_float<E> &&
-                      std::is_same_v<Tuple<A, AScale, B, BScale>, Tuple<f8_ocp_t, float, f8_ocp_t, float>> &&
-                      BlockM > 0 && BlockN == scale_block && BlockK == scale_block) {
-            return linear_signature(DataType::f8_ocp, DataType::f8_ocp, data_type_of_v<E>);
+                      (std::is_same_v<A, f8_ocp_t> || std::is_same_v<A, f8_fnuz_t>) &&
+                      std::is_same_v<Tuple<AScale, B, BScale>, Tuple<float, A, float>> && BlockM > 0 &&
+                      BlockN == scale_block && BlockK == scale_block) {
+            return linear_signature(data_type_of_v<A>, data_type_of_v<A>, data_type_of_v<E>);
         }
         return std::nullopt;
     }

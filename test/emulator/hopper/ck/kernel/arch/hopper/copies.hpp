@@ -7,9 +7,10 @@
 
 namespace ck::detail::hopper {
 
-enum class Eviction : std::uint8_t { normal, first };
+struct CachePolicy {};
+inline CachePolicy cache_policy(bool) { return {}; }
 
-inline void tma_load_4d(SharedAddress to, const CUtensorMap& map, Coordinates4 at, Barrier done, Eviction) {
+inline void tma_load_4d(SharedAddress to, const CUtensorMap& map, Coordinates4 at, Barrier done, CachePolicy) {
     tma_load_4d(to, map, at, done);
 }
 
