@@ -1,7 +1,7 @@
 // What is wrong with an attention problem is named, and its pieces of work cover it.
-#include "ck/kernel/attention/params.hpp"
 #include "core/bench.hpp"
 #include "ops/attention/attention_task.hpp"
+#include "ops/attention/choices.hpp"
 #include "support/device_test.hpp"
 #include "support/expect_error.hpp"
 
@@ -37,12 +37,16 @@ TEST(AttentionProblem, TheWorksMeetEachBlockThatAQuerySeesOnce) {
         params.reach_back = up_to(50) - 1;
         params.reach_on = dice.one_in(2) ? 1 : params.reach_back + 1;
         params.is_bottom_right = dice.one_in(2);
-        Grid& grid = params.grid = {.pack = detail::FastDivisor(up_to(2)), .positions = up_to(7), .keys = up_to(5)};
-        grid.tiles = detail::ceil_div(params.q_len, grid.positions);
-        grid.packs = params.batch * params.heads / grid.pack.divisor();
-        grid.section = up_to(grid.packs);
-        grid.splits = detail::FastDivisor(up_to(5));
-        grid.least_blocks = up_to(2);
+        Choices choices{.pack = up_to(2),
+                        .positions = up_to(7),
+                        .keys = up_to(5),
+                        .section = 1,
+                        .splits = up_to(5),
+                        .least_blocks = up_to(2),
+                        .split_tiles = 0};
+        choices.section = up_to(params.batch * params.heads / choices.pack);
+        choices.split_tiles = up_to(choices.grid(params).all_tiles + 1) - 1;
+        const Grid& grid = params.grid = choices.grid(params);
 
         std::map<std::array<int, 4>, int> meetings;
         for (int number = 0; number < grid.works(); ++number) {
@@ -59,7 +63,7 @@ TEST(AttentionProblem, TheWorksMeetEachBlockThatAQuerySeesOnce) {
             for (int key = std::max(diagonal - params.reach_back, 0);
                  key < std::min(diagonal + params.reach_on, params.kv_len); ++key)
                 ASSERT_EQ((meetings[{row / params.q_len / params.heads, row / params.q_len % params.heads, position,
-                                     key / grid.keys}]),
+                                     key / choices.keys}]),
                           1)
                     << round;
         }

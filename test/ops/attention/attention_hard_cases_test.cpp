@@ -84,7 +84,7 @@ TEST_F(AttentionHardCases, ScoresMayGrowSlowlyOrInOneLeapFromAnyLevel) {
 }
 
 TEST_F(AttentionHardCases, TheKeysOfALastWaveAreSplitAlone) {
-    const std::int64_t heads = 2 * candidates().front().device.compute_units + 1;
+    const std::int64_t heads = 2 * candidates().front().device->compute_units + 1;
     const auto task =
         make_attention_task({DataType::f16,
                              {.heads = heads, .q_len = 2, .kv_len = 420, .head_dim = 8, .lse = TensorStorage{}},
