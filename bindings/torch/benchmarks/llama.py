@@ -76,7 +76,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=9)
     rounds = parser.parse_args().rounds
-    print("  eager_ms   ours_ms  speed-up  from graphs    error")
+    print("  eager_ms   ours_ms  speed-up  from graphs: ours_ms  speed-up    error")
     for name, rows, decodes, is_int4 in [
         ("decoding at batch 1", 1, True, False),
         ("decoding at batch 32", 32, True, False),
@@ -88,7 +88,8 @@ def main() -> None:
         theirs, ours = race(sides, rounds)
         graphs = race([as_graph(side) for side in sides], rounds) if DEVICE == "cuda" else [torch.nan] * 2
         error = relative_error(fused(layers, x), eager(layers, x))
-        print(f"{theirs:10.3f}{ours:10.3f}{theirs / ours:10.3f}{graphs[0] / graphs[1]:13.3f}{error:9.1e}  {name}")
+        replayed = f"{graphs[1]:22.3f}{graphs[0] / graphs[1]:10.3f}"
+        print(f"{theirs:10.3f}{ours:10.3f}{theirs / ours:10.3f}{replayed}{error:9.1e}  {name}")
 
 
 if __name__ == "__main__":

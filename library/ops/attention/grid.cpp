@@ -87,11 +87,14 @@ LaunchSetup choose_grid(const Request& request, const KernelCosts& costs, const 
     };
     const auto seconds = [&](int splits) { return seconds_with(split_tiles(splits), splits); };
 
-    // In decoding, one long sequence among short ones must not be left to one block, nor those be cut to shreds.
+    // In decoding, one long sequence among short ones must not be left to one block, nor those be cut to shreds that
+    // wait for a worker.
     constexpr int longest_share = 4096, shortest_share = 256;
     const bool may_be_uneven = geometry.has_device_lengths() && tiles == 1;
-    if (may_be_uneven) choices.least_blocks = ceil_div(shortest_share, costs.keys);
-    const int most = std::min({larger(blocks.most / choices.least_blocks, 1), max_splits, max_works / works});
+    const int least_blocks = may_be_uneven ? ceil_div(shortest_share, costs.keys) : 1,
+              in_one_wave = costs.workers / works;
+    const int most = std::min(
+        {std::max({blocks.most / least_blocks, smaller(blocks.most, in_one_wave), 1}), max_splits, max_works / works});
     if (knobs.split_k) {
         choices.splits = smaller(*knobs.split_k, most);
     } else {
@@ -104,6 +107,7 @@ LaunchSetup choose_grid(const Request& request, const KernelCosts& costs, const 
             choices.splits = splits;
         }
     }
+    if (choices.splits > in_one_wave) choices.least_blocks = least_blocks;
     choices.split_tiles = split_tiles(choices.splits);
     LaunchSetup setup{.workspace_bytes = static_cast<std::size_t>(partial_bytes(choices.split_tiles, choices.splits)),
                       .estimated_seconds = seconds(choices.splits),

@@ -50,7 +50,8 @@ double stored_bytes(const SeededWeights& weights) {
 
 std::string weight_flags(const SeededWeights& weights, DataType out) {
     if (weights.has_block_scales())
-        return fmt::format(" --dtype f8 --block-scales{}", out == DataType::bf16 ? "" : " --out-dtype f16");
+        return fmt::format(" --dtype {} --block-scales{}", weights.x_type == DataType::f8_ocp ? "f8" : "f8_fnuz",
+                           out == DataType::bf16 ? "" : " --out-dtype f16");
     std::string flags = fmt::format(" --dtype {}", to_string(weights.x_type));
     if (!weights.is_packed()) return flags;
     flags += fmt::format(" --b-dtype {} --group-size {}", flag_value(weights.type), weights.shape.group_size);

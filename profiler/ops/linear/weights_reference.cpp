@@ -18,7 +18,7 @@ struct WeightValues : SeededWeights {
         return double(draw(stream, line, column) >> 11) * 0x1p-52 - 1;
     }
     CK_HOST_DEVICE int levels() const { return 1 << bits_of(type); }
-    CK_HOST_DEVICE bool is_fp8() const { return type == DataType::f8_ocp; }
+    CK_HOST_DEVICE bool is_fp8() const { return type == DataType::f8_ocp || type == DataType::f8_fnuz; }
 
     /// Unsigned for integers. For fp8 it is the byte: mostly a large value, as in a checkpoint, and never NaN.
     CK_HOST_DEVICE int code(Index line, Index column) const {
@@ -26,11 +26,13 @@ struct WeightValues : SeededWeights {
         const auto any = static_cast<int>(bits % levels());
         if (!is_fp8()) return any;
         const int byte = bits / 256 % 4 == 0 ? any : any | 0x60;
+        if (type == DataType::f8_fnuz) return byte == 0x80 ? 0 : byte;
         return byte % 128 == 127 ? byte - 1 : byte;
     }
     CK_HOST_DEVICE double fp8_value(Index line, Index column) const {
-        const auto byte = static_cast<std::uint8_t>(code(line, column));
-        return read_element(&byte, DataType::f8_ocp, 0);
+        // The compiler cannot tell that the type has one byte.
+        const std::uint8_t bytes[8] = {static_cast<std::uint8_t>(code(line, column))};
+        return read_element(bytes, type, 0);
     }
     CK_HOST_DEVICE int zero_point(Index line, Index group) const {
         return is_fp8() ? 0 : shape.has_zero_points ? static_cast<int>(draw(1, line, group) % levels()) : levels() / 2;

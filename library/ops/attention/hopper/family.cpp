@@ -64,6 +64,7 @@ Support support_hopper(const Request& request) {
     return {};
 }
 
+/// No other tile needs the same, so they come from memory and not from L2.
 bool streams_keys(const HopperShape& shape, const AttentionShape& sizes) {
     return sizes.q_len * (sizes.heads / sizes.kv_heads) <= shape.rows;
 }
@@ -97,12 +98,14 @@ LaunchSetup set_up_hopper(const Request& request, const Knobs& knobs) {
     const HopperShape& shape = hopper_kernel_of(request).shape;
     const AttentionShape& sizes = geometry_of(request).shape;
     const Cycles cycles = cycles_of(shape, sizes, shape.config.blocks);
+    // A block then has few works, and nothing hides its start.
+    const double start_cycles = geometry_of(request).has_device_lengths() ? 4000 : 0;
     return choose_grid(request,
                        {.rows = shape.rows,
                         .keys = shape.keys,
                         .workers = shape.config.blocks * request.device.compute_units,
                         .block_seconds = cycles.block / request.device.clock_hz,
-                        .work_seconds = cycles.work / request.device.clock_hz,
+                        .work_seconds = (cycles.work + start_cycles) / request.device.clock_hz,
                         .launch_seconds = 2.2e-6,
                         .lone_share = cycles_of(shape, sizes, 1).block / cycles.block},
                        knobs);
@@ -141,7 +144,6 @@ void launch_hopper(const Request& request, const LaunchSetup& setup, const Argum
                               .all = all,
                               .q_box_bytes = pack * all.grid.positions * slab_row_bytes,
                               .piece = piece,
-                              .streams_keys = streams_keys(kernel.shape, shape),
                               .clears_stale = geometry.has_device_lengths() || shape.page_size > 0 ||
                                               shape.window > 0 || (shape.is_causal && shape.q_len < shape.kv_len),
                               .stages_results = stages_results};

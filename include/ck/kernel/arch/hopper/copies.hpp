@@ -45,27 +45,6 @@ CK_DEVICE void store_matrix(SharedAddress row, std::uint32_t pair) {
     }
 }
 
-/// How long L2 keeps what a load brings.
-struct CachePolicy {
-    std::uint64_t bits;
-};
-
-CK_DEVICE CachePolicy cache_policy(bool evicts_first) {
-    std::uint64_t first, normal;
-    asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(first));
-    asm("createpolicy.fractional.L2::evict_normal.b64 %0;" : "=l"(normal));
-    return {evicts_first ? first : normal};
-}
-
-CK_DEVICE void tma_load_4d(SharedAddress to, const CUtensorMap& map, Coordinates4 at, Barrier done,
-                           CachePolicy policy) {
-    asm volatile(
-        "cp.async.bulk.tensor.4d.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint"
-        " [%0], [%1, {%2, %3, %4, %5}], [%6], %7;" ::"r"(to),
-        "l"(&map), "r"(at.of[0]), "r"(at.of[1]), "r"(at.of[2]), "r"(at.of[3]), "r"(done.address), "l"(policy.bits)
-        : "memory");
-}
-
 CK_DEVICE void tma_store_4d(const CUtensorMap& map, Coordinates4 at, SharedAddress from) {
     asm volatile("cp.async.bulk.tensor.4d.global.shared::cta.bulk_group [%0, {%1, %2, %3, %4}], [%5];" ::"l"(&map),
                  "r"(at.of[0]), "r"(at.of[1]), "r"(at.of[2]), "r"(at.of[3]), "r"(from)

@@ -60,8 +60,6 @@ struct HopperParams {
     int q_box_bytes;
     /// The keys of one load: a block, or as much of it as lies in one page.
     int piece;
-    /// No other tile needs the same keys, so L2 need not keep them.
-    bool streams_keys;
     /// Whether a block may hold rows of v that are neither live nor outside the tensor.
     bool clears_stale;
     /// Whether TMA stores the results of the works that are not split.

@@ -76,7 +76,6 @@ struct KeyLoader {
 
     const HopperParams& params;
     Stages<Spec> stages;
-    hopper::CachePolicy policy = hopper::cache_policy(params.streams_keys);
 
     CK_DEVICE void run() {
         for_each_work(params.all, [&](const Work& work) CK_INLINE_LAMBDA {
@@ -102,7 +101,7 @@ struct KeyLoader {
             CK_UNROLL
             for (int slab = 0; slab < Slabs; ++slab)
                 hopper::tma_load_4d(stages.keys.data() + (slab * shape.keys + key) * slab_row_bytes, map,
-                                    {{slab * slab_columns, kv_head, own.first, own.entry}}, done, policy);
+                                    {{slab * slab_columns, kv_head, own.first, own.entry}}, done);
         }
         __syncwarp();
         stages.keys.advance();

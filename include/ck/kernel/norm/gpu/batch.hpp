@@ -178,6 +178,12 @@ public:
         }
     }
 
+    CK_DEVICE void prefetch_weights() const {
+        for_each_of<depth, 1>([&](int vector, int) CK_INLINE_LAMBDA {
+            Prefetch{}(params_.context.weight, place_.of[in_parameters] + distance_of<in_x>(clamped(0, vector), 1));
+        });
+    }
+
     CK_DEVICE Real first(int vector, int item) const {
         const Real x = widen(x_[vector][item]);
         return fuses ? x + unweighted(vector, item) : x;

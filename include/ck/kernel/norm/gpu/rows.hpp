@@ -86,6 +86,10 @@ struct RowKernel : gpu::PlainKernel {
         if (looks_ahead) batch.prefetch(first, params.cells_ahead <= last - cell ? params.cells_ahead : 0);
         if (Own::is_across && thread.lane == 0) Formula::template each_input<Prefetch>(context, place);
         gpu::wait_for_previous_kernel();
+        // In decoding, the layer before has swept the weights out of the cache, and no other row hides the wait.
+        if constexpr (kind == Kind::normalise && Own::is_packed && looks_ahead) {
+            if (group == 0) batch.prefetch_weights();
+        }
 
         Row rows[cells];
         if constexpr (!Own::is_across) {

@@ -7,13 +7,6 @@
 
 namespace ck::detail::hopper {
 
-struct CachePolicy {};
-inline CachePolicy cache_policy(bool) { return {}; }
-
-inline void tma_load_4d(SharedAddress to, const CUtensorMap& map, Coordinates4 at, Barrier done, CachePolicy) {
-    tma_load_4d(to, map, at, done);
-}
-
 inline void tma_store_4d(const CUtensorMap& map, Coordinates4 at, SharedAddress from) {
     model::store_box(map, at.of, from);
 }
