@@ -71,8 +71,8 @@ target_link_libraries(ck_host_benchmark PRIVATE ck_kernels)
 add_executable(ck_fusion_benchmark fusion_benchmark.cpp)
 target_link_libraries(ck_fusion_benchmark PRIVATE ck_profiler)
 
-add_executable(ck_typed_benchmark typed_benchmark.cpp)
-target_link_libraries(ck_typed_benchmark PRIVATE ck_profiler)
+add_executable(ck_first_entry_benchmark first_entry_benchmark.cpp)
+target_link_libraries(ck_first_entry_benchmark PRIVATE ck_profiler)
 
 if(CK_BACKEND_CPU)
   add_subdirectory(emulator)

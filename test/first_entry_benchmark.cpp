@@ -1,7 +1,7 @@
 // What a client gets that does not tune: for each f16 2-D convolution of some workloads, the time of the first typed
 // entry that accepts it over that of ck::run. Both are timed in alternation, by ckProfiler's method.
 //
-// usage: ck_typed_benchmark WORKLOAD...
+// usage: ck_first_entry_benchmark WORKLOAD...
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -124,7 +124,7 @@ void compare_workload(const std::string& path) {
 
 int main(int count, char** words) {
     try {
-        if (count < 2) throw std::invalid_argument("usage: ck_typed_benchmark WORKLOAD...");
+        if (count < 2) throw std::invalid_argument("usage: ck_first_entry_benchmark WORKLOAD...");
         for (int i = 1; i < count; ++i) ck::test::compare_workload(words[i]);
         return 0;
     } catch (const std::exception& error) {
