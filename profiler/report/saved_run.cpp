@@ -1,8 +1,11 @@
 #include "report/saved_run.hpp"
 
 #include <cerrno>
+#include <cmath>
+#include <concepts>
 #include <cstring>
 #include <fstream>
+#include <limits>
 #include <nlohmann/json.hpp>
 
 #include "cli/words.hpp"
@@ -17,7 +20,12 @@ using SavedJson = nlohmann::json;
 
 template <class Value>
 std::optional<Value> field(const SavedJson& object, const char* key) {
-    return object.contains(key) && !object[key].is_null() ? std::optional(object[key].get<Value>()) : std::nullopt;
+    if (!object.contains(key) || object[key].is_null()) return std::nullopt;
+    if constexpr (std::signed_integral<Value>) {
+        if (!(std::abs(object[key].get<double>()) < static_cast<double>(std::numeric_limits<Value>::max())))
+            invalid("the field '{}' of a result is too large", key);
+    }
+    return object[key].get<Value>();
 }
 
 std::optional<double> seconds_field(const SavedJson& object, const char* key) {

@@ -77,6 +77,14 @@ TEST_F(UsersFiles, TuningWorksWithoutFileLocks) {
     EXPECT_EQ(TuningFile(folder / "tuned.jsonl").size(), 2);
 }
 
+TEST_F(CommandLine, ANumberThatFitsNoIntegerIsNamed) {
+    for (const char* own : {R"("count": 4e19)", R"("best": {"id": "a", "split_k": 4294967296})"}) {
+        std::ofstream(folder / "large.json")
+            << R"({"format": 1, "device": {}, "results": [{"problem": "a", "status": "ok", )" << own << "}]}";
+        expect_refusal("report large.json -o page.html", "of a result is too large");
+    }
+}
+
 TEST_F(CommandLine, PathologicalTextGetsAnAnswer) {
     // A library that backtracks takes hours on the first, and one that recurses overflows its stack on the others.
     EXPECT_EQ(shell(R"(timeout 20 ckProfiler list --instance '(\w+_?)+bf8$')").status, 0);
