@@ -48,6 +48,20 @@ TEST_F(Fusions, TakeTheirPartsInOrder) {
     }
 }
 
+TEST_F(Fusions, TakeABiasThatHasOneValueForEachRow) {
+    for (const DataType type : {DataType::f16, DataType::f32}) {
+        // The second width has no aligned rows, and the last activation is not among the unrolled ones.
+        for (const std::int64_t n : {72, 37}) {
+            for (const char* fusion : {"bias", "bias+relu", "bias+silu", "bias+hardswish"}) {
+                GemmSettings settings = fused_gemm(type, {.m = 301, .n = n, .k = 128, .batch = 2}, fusion);
+                settings.ds = {{type, Layout::col}};
+                settings.shape.ds = {{.ld = 0, .batch_stride = 301}};
+                GemmCase(settings).expect_correct();
+            }
+        }
+    }
+}
+
 TEST_F(Fusions, PassOverAResidualWhoseFactorIsZero) {
     GemmSettings settings = fused_gemm(DataType::f16, {.m = 24, .n = 40, .k = 16}, "residual+relu");
     settings.beta = 0;

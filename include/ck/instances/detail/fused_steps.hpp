@@ -39,6 +39,8 @@ struct FusedSteps {
     std::uint8_t activation = 0;  // see with_activation
     bool has_bias = false;
     bool only_clamps = true;
+    /// The only term has one value for each row, and the kernel may add it to the sums before all else.
+    bool has_row_bias = false;
 
     CK_HOST_DEVICE constexpr bool has(int term, Trait trait) const { return (traits >> 8 * term & trait) != 0; }
     constexpr void set(int term, Trait trait) { traits |= std::uint32_t{trait} << 8 * term; }

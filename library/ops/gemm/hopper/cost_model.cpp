@@ -135,7 +135,7 @@ const Fit convolution_fit{.wgmma_per_column = 0.39,
 EpilogueCost epilogue_cost(bool has_own_functor, const std::optional<FusionOrder>& fusion) {
     const FusedSteps steps = fusion ? fusion->steps : FusedSteps{};
     if (steps.form == FusedSteps::Form::plain) return {has_own_functor ? cycles_with_loads_ahead : 0, true};
-    if (steps.form == FusedSteps::Form::clamped) return {0, true};
+    if (needs_no_loop(steps) && steps.only_clamps) return {0, true};
     constexpr double slots_per_cycle = 128, loop_slots = 12, term_slots = 10;
     const double activating = activation_cost(steps.activation) / slots_per_cycle;
     // Unrolled, a part of it hides the latencies of the stores.

@@ -142,10 +142,23 @@ void launch_gemm(const Request& request, const LaunchSetup& setup, const Argumen
                 &reduction, stream);
 }
 
+/// Only the straight epilogue takes one, and that stores by TMA.
+bool is_row_bias(const Request& request, const FusionOrder& order) {
+    const FusedSteps& steps = order.steps;
+    if (steps.terms != 1 || (steps.traits & ~FusedSteps::times_beta) != FusedSteps::is_column_major) return false;
+    if (steps.has_bias || steps.alpha != 1 || steps.factor_of(0) != 1 || !has_unrolled_activation(steps)) return false;
+    bool fits = true;
+    for_each_gemm(request, [&](const GemmGeometry& gemm, std::size_t) {
+        fits = fits && gemm.d_matrices[order.source_of(0)].ld == 0 && tma_can_store(gemm.out_matrix);
+    });
+    return fits;
+}
+
 }  // namespace
 
 std::optional<FusionOrder> order_of_ds(const Request& request) {
     std::optional<FusionOrder> order = fusion_order_of(request, 2);
+    if (order) order->steps.has_row_bias = is_row_bias(request, *order);
     for (int term = 0; order && term < order->steps.terms; ++term) {
         const auto has_pairs = [](const MatrixGeometry& d) {
             return d.line_length % 2 == 0 && has_aligned_lines(d, 2 * d.element_bytes);

@@ -79,8 +79,11 @@ private:
     const FunctorBytes& functor_;
 };
 
+CK_HOST_DEVICE constexpr bool has_unrolled_activation(const FusedSteps& steps) {
+    return steps.only_clamps || steps.activation <= epilogue::activation::Unrolled::size;
+}
 CK_HOST_DEVICE constexpr bool needs_no_loop(const FusedSteps& steps) {
-    return steps.terms == 0 && (steps.only_clamps || steps.activation <= epilogue::activation::Unrolled::size);
+    return steps.has_row_bias || (steps.terms == 0 && has_unrolled_activation(steps));
 }
 
 /// The end of a residual block: one row-major term of the output's type is added, and at most a clamp follows. If its
@@ -92,7 +95,7 @@ CK_HOST_DEVICE constexpr bool only_adds_residual(const FusedSteps& steps) {
     return steps.terms == 1 && steps.only_clamps && (steps.traits & ~FusedSteps::times_beta) == FusedSteps::is_paired;
 }
 
-/// For the plain operation and all its fusions. Those with no term and a common activation run straight.
+/// For the plain operation and all its fusions. Those with only a bias and a common activation run straight.
 template <class Spec>
 class FusionFinisher {
     using Own = Pieces<Spec>;
@@ -104,6 +107,8 @@ class FusionFinisher {
     static constexpr bool is_cramped = Own::shape.consumer_registers - Own::shape.sum_registers < 80;
     static constexpr int fragment_pairs = smaller(Own::pair_count, is_cramped ? 8 / size_of(type) : 8);
     static constexpr int per_piece = Own::pair_count / fragment_pairs;
+    /// A convolution has no column-major D.
+    static constexpr bool may_have_row_bias = Spec::signature.op == Operator::gemm;
 
 public:
     static constexpr bool can_run_straight = true, can_need_loop = true;
@@ -125,6 +130,7 @@ public:
             for (int i = 0; i < bias_pairs; ++i)
                 bias_[i] = Pair::load(vector + smaller(origin.column + 2 * (i * warp_size + lane), to.n - 2));
         }
+        if (may_have_row_bias && steps().has_row_bias) load_row_bias(to, origin, lane);
         // The largest deferred tile has no register to spare for that, and is a poor pick for terms anyway.
         if constexpr (Own::shape.held_registers < 64) {
             CK_NO_UNROLL
@@ -135,14 +141,15 @@ public:
     CK_DEVICE bool runs_straight() const { return needs_no_loop(steps()); }
 
     template <class Store>
-    CK_DEVICE void run_straight(const typename Own::Sums& sums, Store& store) const {
+    CK_DEVICE void run_straight(typename Own::Sums& sums, Store& store) {
         if (steps().form == Form::plain) {
             CK_UNROLL
             for (int piece = 0; piece < Own::count; ++piece)
                 store.put(piece, 0, rounded<Own::pair_count>(Own::sums_of(sums, piece)));
             return;
         }
-        if (steps().form == Form::clamped)
+        if (may_have_row_bias && steps().has_row_bias) add_row_bias(sums);
+        if (steps().only_clamps)
             return run_biased(sums, store, [&](const Pack<float, 2>& values) CK_INLINE_LAMBDA {
                 return rounded_and_clamped(values);
             });
@@ -217,6 +224,28 @@ private:
             if (index > 0) return with_one_of(index - 1, act, TypeList<Others...>{});
         }
         act(First{});
+    }
+
+    /// It borrows a register of the other bias. Each eight lanes hold the rows of one wgmma.
+    CK_DEVICE void load_row_bias(const Destination& to, TileOrigin origin, int lane) {
+        static_assert(8 * Own::shape.row_steps <= warp_size);
+        const Element* const vector =
+            gpu::as_global(to.output.ds[0].template at<typename Own::Out>(origin.entry, 0, 0));
+        const int row = origin.row + lane / 8 * wgmma_rows + lane % 8;
+        bias_[0] = Pair::of([&](int half) { return vector[smaller(row + 8 * half, to.m - 1)]; });
+    }
+
+    /// In place, so that it needs no copy of the code that follows.
+    CK_DEVICE void add_row_bias(typename Own::Sums& sums) {
+        CK_UNROLL
+        for (int step = 0; step < Own::shape.row_steps; ++step) {
+            Pair bias = bias_[0];
+            CK_UNROLL
+            for (auto& word : bias.words) word = __shfl_sync(~0U, word, 8 * step + fresh_lane_index() / 4);
+            CK_UNROLL
+            for (int i = 0; i < columns / 2; ++i) sums[step][i] += widen(bias[i / 2 % 2]);
+        }
+        bias_[0] = {};
     }
 
     template <class Store, class Finish>

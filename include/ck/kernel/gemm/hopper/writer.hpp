@@ -34,7 +34,7 @@ public:
         if constexpr (deferred) held_.send_next(buffers_);
     }
 
-    CK_DEVICE void write(const Segment& segment, const Work& work, const Sums& sums) {
+    CK_DEVICE void write(const Segment& segment, const Work& work, Sums& sums) {
         if (Own::tile_m < wgmma_rows && first_row_ >= Own::tile_m) return;
         if (!always_scatters && !segment.is_whole()) return write_to_slot(segment, work, sums);
         const Destination to = destination_of(segment);
@@ -87,14 +87,14 @@ private:
     }
 
     template <class Store>
-    CK_DEVICE void finish(const Sums& sums, const Destination& to, TileOrigin origin, Store& store) const {
+    CK_DEVICE void finish(Sums& sums, const Destination& to, TileOrigin origin, Store& store) {
         if constexpr (Finish::can_run_straight) {
             if (finisher_.runs_straight()) return finisher_.run_straight(sums, store);
         }
         if constexpr (Finish::can_need_loop) finisher_.run_loop(sums, to, origin, store);
     }
 
-    CK_DEVICE void write_matrix(const Sums& sums, const Destination& to, TileOrigin origin) {
+    CK_DEVICE void write_matrix(Sums& sums, const Destination& to, TileOrigin origin) {
         if (origin.row >= to.m) return;
         if constexpr (Finish::can_run_straight) {
             if (to.map != nullptr && finisher_.runs_straight()) {
@@ -107,7 +107,7 @@ private:
     }
 
     /// The loop needs the registers that would hold the tile, so it stores at once.
-    CK_DEVICE void hold(const Sums& sums, const Destination& to, TileOrigin origin) {
+    CK_DEVICE void hold(Sums& sums, const Destination& to, TileOrigin origin) {
         held_.send_all(buffers_);
         if (finisher_.runs_straight()) {
             held_.begin(to.map, origin);
