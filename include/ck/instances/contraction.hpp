@@ -28,13 +28,7 @@ struct ContractionShape {
 /// and multiplied as tf32.
 constexpr Signature contraction_signature(DataType a, DataType b, DataType out, FunctorName epilogue = {},
                                           SmallList<DataType, max_d_tensors> ds = {}) {
-    Signature signature = strided_signature(Operator::contraction, a, out);
-    signature.b.push_back({stored_as(b), Layout::strided});
-    for (const DataType d : ds) signature.ds.push_back({stored_as(d), Layout::strided});
-    signature.a_compute = a;
-    signature.b_compute = b;
-    signature.epilogue = epilogue;
-    return signature;
+    return detail::strided_product_signature(Operator::contraction, a, b, out, epilogue, ds);
 }
 
 /// Throws ErrorCode::invalid_argument, naming the field, if the shape has no meaning or is past a limit.

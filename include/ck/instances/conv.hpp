@@ -38,13 +38,7 @@ constexpr bool is_convolution(Operator op) {
 /// It serves every rank and layout. An operand of type tf32 is stored as f32 and multiplied as tf32.
 constexpr Signature conv_signature(Operator op, DataType a, DataType b, DataType out, FunctorName epilogue = {},
                                    SmallList<DataType, max_d_tensors> ds = {}) {
-    Signature signature = strided_signature(op, a, out);
-    signature.b.push_back({stored_as(b), Layout::strided});
-    for (const DataType d : ds) signature.ds.push_back({stored_as(d), Layout::strided});
-    signature.a_compute = a;
-    signature.b_compute = b;
-    signature.epilogue = epilogue;
-    return signature;
+    return detail::strided_product_signature(op, a, b, out, epilogue, ds);
 }
 
 /// The storage of a forward bias: one value for each channel of y.

@@ -111,6 +111,21 @@ constexpr Signature strided_signature(Operator op, DataType in, DataType out) {
     return signature;
 }
 
+namespace detail {
+
+constexpr Signature strided_product_signature(Operator op, DataType a, DataType b, DataType out, FunctorName epilogue,
+                                              SmallList<DataType, max_d_tensors> ds) {
+    Signature signature = strided_signature(op, a, out);
+    signature.b.push_back({stored_as(b), Layout::strided});
+    for (const DataType d : ds) signature.ds.push_back({stored_as(d), Layout::strided});
+    signature.a_compute = a;
+    signature.b_compute = b;
+    signature.epilogue = epilogue;
+    return signature;
+}
+
+}  // namespace detail
+
 CK_API std::vector<Operator> all_operators();
 
 CK_API std::string_view to_string(Operator op);

@@ -6,6 +6,7 @@
 #include "ops/attention/geometry.hpp"
 #include "ops/attention/gpu/merge.hpp"
 #include "ops/gemm/hopper/tensor_map.hpp"
+#include "ops/gemm/hopper/tma_limits.hpp"
 
 namespace ck::detail::attention {
 namespace {
@@ -41,9 +42,8 @@ const char* fault_of_strides(const Input& input) {
     if ((input.entries > 1 && tensor.entry_stride == 0) || (input.heads > 1 && tensor.head_stride == 0) ||
         (input.rows > 1 && tensor.row_stride == 0))
         return " has a stride of 0";
-    return std::max({tensor.entry_stride, tensor.head_stride, tensor.row_stride}) >= std::int64_t{1} << 38
-               ? " has a stride that is too long for TMA"
-               : nullptr;
+    const std::int64_t longest = std::max({tensor.entry_stride, tensor.head_stride, tensor.row_stride});
+    return hopper::tma_can_step(longest, element_bytes) ? nullptr : " has a stride that is too long for TMA";
 }
 
 Support support_hopper(const Request& request) {

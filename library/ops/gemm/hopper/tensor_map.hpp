@@ -6,19 +6,14 @@
 
 #include "ck/kernel/arch/launch.hpp"
 #include "ck/kernel/gemm/hopper/operand.hpp"
+#include "ops/gemm/hopper/tma_limits.hpp"
 #include "ops/gemm/products.hpp"
 
 namespace ck::detail::hopper {
 
-inline constexpr int tma_alignment = 16;
-
-/// Coordinates are 32-bit, and the last tile may reach past the edge.
-inline constexpr std::int64_t max_tma_side = (std::int64_t{1} << 31) - 4096;
-
 inline bool tma_can_address(const MatrixGeometry& matrix) {
-    constexpr std::int64_t max_stride_bytes = (std::int64_t{1} << 40) - tma_alignment;
     return has_aligned_lines(matrix, tma_alignment) &&
-           larger(matrix.ld, matrix.batch_stride) <= max_stride_bytes / matrix.element_bytes;
+           tma_can_step(larger(matrix.ld, matrix.batch_stride), matrix.element_bytes);
 }
 
 /// A store that is clipped at the end of a line still writes the whole of its last 16 bytes.

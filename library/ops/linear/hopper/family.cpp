@@ -6,6 +6,9 @@
 namespace ck::detail::linear {
 namespace {
 
+/// Of an element of any tensor.
+constexpr int widest_bytes = 4;
+
 const CompiledHopper& hopper_kernel_of(const Request& request) {
     return *static_cast<const CompiledHopper*>(request.kernel);
 }
@@ -16,9 +19,9 @@ Support support_hopper(const Request& request) {
     for (const Product& product : layer.products) {
         if (hopper_kernel_of(request).shape.stages(panel_bytes_of(layer, product), 1) < 3)
             return refuse("fewer than three stages fit in shared memory; use a smaller tile");
-        if (std::max({product.x.ld, product.weights.ld * product.rows.count, product.expert_bytes}) >= std::int64_t{1}
-                                                                                                           << 38)
-            return refuse("a stride is too long for TMA", way_out);
+        const std::int64_t longest =
+            std::max({product.x.ld, product.weights.ld * product.rows.count, product.expert_bytes});
+        if (!hopper::tma_can_step(longest, widest_bytes)) return refuse("a stride is too long for TMA", way_out);
         if (layer.kind() == Kind::packed) continue;
         if (!product.weights.is_aligned || product.weights.ld == 0 ||
             (product.experts > 1 && product.expert_bytes == 0))
@@ -66,7 +69,8 @@ LaunchSetup set_up_hopper(const Request& request, const Knobs& knobs) {
 /// It may cost a stage, which a short main loop misses less than the time of its stores.
 bool buffers_whole_tile(const HopperShape& shape, const Product& product, int panel_bytes, int tiles_of_block) {
     if (shape.config.blocks > 1 || tiles_of_block < 2 || product.m < shape.config.tile.m || product.rows.is_gated ||
-        !product.out.is_aligned || product.rows.outputs() % run_length != 0 || product.out.ld >= std::int64_t{1} << 38)
+        !product.out.is_aligned || product.rows.outputs() % run_length != 0 ||
+        !hopper::tma_can_step(product.out.ld, widest_bytes))
         return false;
     const int stages = shape.stages(panel_bytes, 1, true);
     return stages >= 4 || (stages == 3 && ceil_div(product.k, shape.depth) <= 32);

@@ -5,6 +5,7 @@
 // products by turns, so that the softmax of one lies under the products of the others.
 #pragma once
 
+#include "ck/kernel/arch/hopper/descriptor.hpp"
 #include "ck/kernel/attention/gpu/scores.hpp"
 #include "ck/kernel/attention/hopper/results.hpp"
 
@@ -126,8 +127,8 @@ private:
         for (int column = 0; column < shape.head; column += depth) {
             const int slab = column / slab_columns, within = column % slab_columns * int{sizeof(Element)};
             hopper::Wgmma<shape.keys>::template issue<Text>(
-                scores_[0], describe(q, slab * shape.rows * slab_row_bytes + within),
-                describe(stages_.keys.data(), slab * shape.keys * slab_row_bytes + within), column > 0);
+                scores_[0], hopper::describe(q, slab * shape.rows * slab_row_bytes + within),
+                hopper::describe(stages_.keys.data(), slab * shape.keys * slab_row_bytes + within), column > 0);
         }
         hopper::wgmma_commit();
     }
@@ -218,7 +219,8 @@ private:
         for (int step = 0; step < shape.keys / depth; ++step)
             hopper::WgmmaFromRegisters<shape.values>::template issue<Text, false>(
                 sums_[0], weights_[step],
-                describe(values.data(), step * depth * slab_row_bytes, shape.keys * slab_row_bytes), step > 0 || adds);
+                hopper::describe(values.data(), step * depth * slab_row_bytes, shape.keys * slab_row_bytes),
+                step > 0 || adds);
         hopper::wgmma_commit();
     }
 

@@ -1,6 +1,7 @@
 // One operand's part of a stage: how TMA fills it and how wgmma reads it. Both are here so that they cannot disagree.
 #pragma once
 
+#include "ck/kernel/arch/hopper/descriptor.hpp"
 #include "ck/kernel/gemm/hopper/config.hpp"
 
 namespace ck::detail::hopper {
@@ -21,7 +22,6 @@ struct OperandTile {
     static constexpr int depth = step_bytes / ElementBytes;
     static constexpr int slab_lines = 64;
     static constexpr int slab_bytes = slab_lines * step_bytes;
-    static constexpr int swizzle_atom_bytes = 8 * step_bytes;
     static constexpr Box box = KMajor ? Box{depth, Lines / Sharers} : Box{slab_lines, depth / Sharers};
     static constexpr int slice_rows = box.outer;
 
@@ -68,12 +68,7 @@ struct OperandTile {
     /// Describes the lines from `offset` bytes into the tile on, at the `part`-th 32 bytes of K.
     static CK_DEVICE std::uint64_t descriptor(SharedAddress tile, int offset, int part) {
         constexpr int part_bytes = KMajor ? wgmma_depth_bytes : wgmma_depth_bytes / ElementBytes * step_bytes;
-        constexpr std::uint32_t leading_offset = KMajor ? 1 : (Overlaps ? step_bytes : slab_bytes) >> 4;
-        constexpr std::uint64_t swizzle_128 = std::uint64_t{1} << 62;
-        constexpr std::uint64_t high = swizzle_128 | std::uint64_t{swizzle_atom_bytes >> 4} << 32;
-        // In a cluster, the upper bits of a shared address hold the block's rank.
-        const std::uint32_t low = ((tile & 0x3ffff) >> 4) + (leading_offset << 16);
-        return high | (low + (offset + part * part_bytes) / 16);
+        return describe(tile, offset + part * part_bytes, KMajor ? 16 : Overlaps ? step_bytes : slab_bytes);
     }
 };
 
