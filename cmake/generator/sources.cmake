@@ -2,11 +2,14 @@
 
 include(${CMAKE_CURRENT_LIST_DIR}/table.cmake)
 
-# A source costs about 2 s before its first instance, and an edit to a table rebuilds a whole one. CPU instances are
-# small, and share most of their code within a source.
-set(CK_INSTANCES_PER_SOURCE 20)
+# A source costs about 3 s before its first instance, and an edit to a table rebuilds a whole one. CPU instances are
+# small, and share most of their code within a source. Those for AMD take the most memory.
 if(CK_BACKEND_CPU)
   set(CK_INSTANCES_PER_SOURCE 64)
+elseif(CK_BACKEND_CUDA)
+  set(CK_INSTANCES_PER_SOURCE 48)
+else()
+  set(CK_INSTANCES_PER_SOURCE 20)
 endif()
 
 # Leaves a file alone if it would not change, so that nothing is rebuilt.
