@@ -23,7 +23,7 @@ function(ck_add_instances library stem ids)
   list(REMOVE_DUPLICATES groups)
 
   # Each of these takes 3 s, and a source must rebuild within a minute.
-  if(CK_BACKEND_CUDA AND stem MATCHES "_(hopper|swapped|scaled|gather)$")
+  if(stem MATCHES "_(hopper|swapped|scaled|gather)$")
     set(CK_INSTANCES_PER_SOURCE 14)
   endif()
   foreach(group IN LISTS groups)
