@@ -48,17 +48,38 @@ TEST_F(Fusions, TakeTheirPartsInOrder) {
     }
 }
 
+GemmSettings row_biased_gemm(DataType type, const GemmShape& shape, const std::string& fusion) {
+    GemmSettings settings = fused_gemm(type, shape, fusion);
+    settings.ds = {{type, Layout::col}};
+    settings.shape.ds = {{.ld = 0, .batch_stride = shape.m}};
+    return settings;
+}
+
 TEST_F(Fusions, TakeABiasThatHasOneValueForEachRow) {
     for (const DataType type : {DataType::f16, DataType::f32}) {
         // The second width has no aligned rows, and the last activation is not among the unrolled ones.
         for (const std::int64_t n : {72, 37}) {
-            for (const char* fusion : {"bias", "bias+relu", "bias+silu", "bias+hardswish"}) {
-                GemmSettings settings = fused_gemm(type, {.m = 301, .n = n, .k = 128, .batch = 2}, fusion);
-                settings.ds = {{type, Layout::col}};
-                settings.shape.ds = {{.ld = 0, .batch_stride = 301}};
-                GemmCase(settings).expect_correct();
-            }
+            for (const char* fusion : {"bias", "bias+relu", "bias+silu", "bias+hardswish"})
+                GemmCase(row_biased_gemm(type, {.m = 301, .n = n, .k = 128, .batch = 2}, fusion)).expect_correct();
         }
+    }
+}
+
+TEST_F(Fusions, AddARowBiasOnceWhenKIsSplit) {
+    for (const DataType type : {DataType::f16, DataType::f32}) {
+        GemmCase gemm(row_biased_gemm(type, {.m = 301, .n = 72, .k = 1096, .batch = 2}, "bias+relu"));
+        for (const int slices : {2, 3, 16}) gemm.expect_correct({.split_k = slices});
+        gemm.expect_correct({.stream_k_blocks = 7});
+    }
+}
+
+TEST_F(Fusions, LoadARowBiasAfreshForEachTileOfABlock) {
+    // On a GPU, even the largest tiles take over two waves.
+    const GemmShape shape = CK_BACKEND_CPU ? GemmShape{.m = 601, .n = 328, .k = 72, .batch = 2}
+                                           : GemmShape{.m = 4101, .n = 2312, .k = 136, .batch = 2};
+    for (const DataType type : {DataType::f16, DataType::f32}) {
+        for (const char* fusion : {"bias", "bias+silu"})
+            GemmCase(row_biased_gemm(type, shape, fusion)).expect_correct();
     }
 }
 
