@@ -59,13 +59,16 @@ TEST_F(Fusions, TakeABiasThatHasOneValueForEachRow) {
     for (const DataType type : {DataType::f16, DataType::f32}) {
         // The second width has no aligned rows, and the last activation is not among the unrolled ones.
         for (const std::int64_t n : {72, 37}) {
+            const GemmShape shape = is_emulated() ? GemmShape{.m = 21, .n = n, .k = 16, .batch = 2}
+                                                  : GemmShape{.m = 301, .n = n, .k = 128, .batch = 2};
             for (const char* fusion : {"bias", "bias+relu", "bias+silu", "bias+hardswish"})
-                GemmCase(row_biased_gemm(type, {.m = 301, .n = n, .k = 128, .batch = 2}, fusion)).expect_correct();
+                GemmCase(row_biased_gemm(type, shape, fusion)).expect_correct();
         }
     }
 }
 
 TEST_F(Fusions, AddARowBiasOnceWhenKIsSplit) {
+    if (is_emulated()) GTEST_SKIP() << "it would take minutes";
     for (const DataType type : {DataType::f16, DataType::f32}) {
         GemmCase gemm(row_biased_gemm(type, {.m = 301, .n = 72, .k = 1096, .batch = 2}, "bias+relu"));
         for (const int slices : {2, 3, 16}) gemm.expect_correct({.split_k = slices});
@@ -74,6 +77,7 @@ TEST_F(Fusions, AddARowBiasOnceWhenKIsSplit) {
 }
 
 TEST_F(Fusions, LoadARowBiasAfreshForEachTileOfABlock) {
+    if (is_emulated()) GTEST_SKIP() << "it would take minutes";
     // On a GPU, even the largest tiles take over two waves.
     const GemmShape shape = CK_BACKEND_CPU ? GemmShape{.m = 601, .n = 328, .k = 72, .batch = 2}
                                            : GemmShape{.m = 4101, .n = 2312, .k = 136, .batch = 2};
