@@ -59,8 +59,7 @@ TEST_F(Fusions, TakeABiasThatHasOneValueForEachRow) {
     for (const DataType type : {DataType::f16, DataType::f32}) {
         // The second width has no aligned rows, and the last activation is not among the unrolled ones.
         for (const std::int64_t n : {72, 37}) {
-            const GemmShape shape = is_emulated() ? GemmShape{.m = 21, .n = n, .k = 16, .batch = 2}
-                                                  : GemmShape{.m = 301, .n = n, .k = 128, .batch = 2};
+            const GemmShape shape{.m = 301, .n = n, .k = 128, .batch = 2};
             for (const char* fusion : {"bias", "bias+relu", "bias+silu", "bias+hardswish"})
                 GemmCase(row_biased_gemm(type, shape, fusion)).expect_correct();
         }
